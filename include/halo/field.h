@@ -1,0 +1,95 @@
+/**
+ * @file
+ * Fields: the arrays and faces of a plan. Unless it says otherwise, a `set` or `add` call needs a building plan
+ * and a field on a grid, and is each rank's own choice.
+ */
+#ifndef HALO_FIELD_H
+#define HALO_FIELD_H
+
+#include <halo/view.h>
+
+/** Names any field, face or list, for messages. The text is copied. Allowed in any state but started. */
+HALO_API halo_status halo_field_set_name(halo_field *field, const char *name);
+
+/**
+ * Points a field, face or list of an idle plan at other arrays, whatever the peers do. The views need the type,
+ * extents, strides and kind of memory that it was added with, and any address aligned for the type. An idle plan's
+ * arrays may be freed, if it is rebound before its next start.
+ */
+HALO_API halo_status halo_field_rebind(halo_field *field, const halo_view views[]);
+
+/**
+ * The part of a block that reads no ghost, for a stencil that reaches as far as the field is exchanged: what the
+ * program may compute while the plan is in flight. `first` is an index into the view, ghosts included. The box may
+ * be empty. Allowed in any state.
+ */
+HALO_API halo_status halo_field_interior(const halo_field *field, int block, int64_t first[], int64_t count[]);
+
+/**
+ * The rest of the block, to compute after finish, as `*nboxes` disjoint boxes that are not empty. For a grid of
+ * `ndim` axes there are at most `2 * ndim`, each with `ndim` numbers in `first` and in `count`.
+ */
+HALO_API halo_status halo_field_rim(const halo_field *field, int block, int *nboxes, int64_t first[], int64_t count[]);
+
+/** Fills only the `lo` and `hi` layers nearest the block, of those that the view has. `hi` NULL means `lo`. */
+HALO_API halo_status halo_field_set_depth(halo_field *field, const int lo[], const int hi[]);
+
+/**
+ * Fills the ghosts in one direction. The first such call replaces the stencil: only the directions that are added
+ * are filled, each at most once.
+ *
+ * @param field       the field
+ * @param direction   for each axis, -1 for the ghosts below the block, 1 for those above, 0 for the block's own
+ *                    range; not all 0
+ * @param ncomponents the length of `components`
+ * @param components  distinct indices on the view's first further axis, such as the populations that cross this
+ *                    face; NULL means all
+ */
+HALO_API halo_status halo_field_add_direction(halo_field *field, const int direction[], int ncomponents,
+                                              const int components[]);
+
+/**
+ * Says what the ghosts beyond one end of an axis receive. The end must be neither periodic nor folded.
+ *
+ * A mirror stands on the grid's edge: cell -1 - k is the image of cell k, and on a staggered axis point -k is the
+ * image of point k, and the point on the wall is no ghost. An image beyond the opposite end follows that end's
+ * rule. In a corner, a ghost beyond any end that is left alone is left alone; otherwise the walls apply in axis
+ * order, a later one seeing the result of the earlier ones.
+ *
+ * `value` points at one element of the field's type for ::HALO_WALL_CONSTANT, and is otherwise ignored.
+ * ::HALO_WALL_MIRROR_ODD is refused for types that have no sign.
+ */
+HALO_API halo_status halo_field_set_wall(halo_field *field, int axis, halo_side side, halo_wall wall,
+                                         const void *value);
+
+/**
+ * Gives the ghosts that lie over a hole, directly or through a wall or a fold, the one element at `value`. No sign
+ * is applied to it.
+ */
+HALO_API halo_status halo_field_set_hole(halo_field *field, const void *value);
+
+/**
+ * Says what happens to shared points, on every rank alike. The default is ::HALO_SHARED_KEEP.
+ *
+ * A point's owner is the block of the first cell around it that a block owns. Cell i comes before cell i - 1, and
+ * earlier axes change slowest: in two dimensions (i, j), (i, j - 1), (i - 1, j), (i - 1, j - 1). The two ends of a
+ * periodic axis are the same point, also within one block. A block's own shared points are updated whatever the
+ * stencil, depth and directions.
+ */
+HALO_API halo_status halo_field_set_shared(halo_field *field, halo_shared shared);
+
+/**
+ * Sends only the first `count` elements of a face from now on; the receiver's other elements stay as they are.
+ *
+ * A first call while the plan is building makes the face variable; later calls need an idle plan. Both ends of a
+ * variable face must be contiguous, and its plan neither reversed nor host-free.
+ */
+HALO_API halo_status halo_field_set_count(halo_field *field, int64_t count);
+
+/**
+ * For a face of an idle plan: the elements that it sends, or that it received in the last exchange (0 before the
+ * first, and from `MPI_PROC_NULL`).
+ */
+HALO_API halo_status halo_field_count(const halo_field *field, int64_t *count);
+
+#endif

@@ -1,0 +1,39 @@
+/**
+ * @file
+ * Errors, and facts about the library itself. None of these calls needs MPI to be initialised.
+ */
+#ifndef HALO_LIBRARY_H
+#define HALO_LIBRARY_H
+
+#include <halo/types.h>
+
+/** This thread's last failure, in a sentence; empty before the first. Valid until the thread's next failure. */
+HALO_API const char *halo_last_error(void);
+
+/** The name of a status, such as "HALO_ERR_STATE"; "unknown" for a value that is none. */
+HALO_API const char *halo_status_name(halo_status status);
+
+/** The bytes in one element of `type`; 0 for a value that is no type. */
+HALO_API size_t halo_datatype_size(halo_datatype type);
+
+/** The version of the library that is running, as "major.minor.patch". */
+HALO_API const char *halo_library_version(void);
+
+/** What this build holds, as lines of text for people. The wording may change between releases. */
+HALO_API const char *halo_library_describe(void);
+
+/** The number of options. */
+HALO_API int halo_option_count(void);
+
+/**
+ * Describes option number `index`, from 0. Any output may be NULL; the strings are static.
+ * @param index   from 0 to halo_option_count() - 1
+ * @param key     its name
+ * @param initial its default
+ * @param values  the values that it takes
+ * @param meaning one or two sentences
+ */
+HALO_API halo_status halo_option_describe(int index, const char **key, const char **initial, const char **values,
+                                          const char **meaning);
+
+#endif

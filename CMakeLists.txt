@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.20)
+project(halo VERSION 0.1.0 DESCRIPTION "Fills the ghost cells of distributed arrays" LANGUAGES C)
+
+include(cmake/Options.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(src)
+
+if(HALO_BUILD_TESTS)
+  enable_language(CXX)
+  enable_testing()
+  include(cmake/Testing.cmake)
+endif()
+if(HALO_BUILD_PROGRAMS)
+  add_subdirectory(bench)
+  add_subdirectory(examples)
+  add_subdirectory(tools)
+endif()
+if(HALO_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,56 @@
+# The switches of the build, and the settings that all of halo's own targets share.
+include(GNUInstallDirs)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" HALO_IS_TOP_LEVEL)
+
+option(HALO_BUILD_TESTS "Build the tests" ${HALO_IS_TOP_LEVEL})
+option(HALO_BUILD_PROGRAMS "Build the examples, halo-bench and halo-info" ${HALO_IS_TOP_LEVEL})
+option(HALO_WERROR "Treat warnings in halo's own source as errors" OFF)
+
+if(HALO_IS_TOP_LEVEL)
+  option(BUILD_SHARED_LIBS "Build shared libraries" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+
+# Declares HALO_WITH_<name>: AUTO uses the dependency if it is found, ON requires it, OFF never looks.
+function(halo_optional name help)
+  set(HALO_WITH_${name} AUTO CACHE STRING "${help} (AUTO, ON or OFF)")
+  set_property(CACHE HALO_WITH_${name} PROPERTY STRINGS AUTO ON OFF)
+endfunction()
+
+# Sets HALO_HAVE_<name> from the switch and the variable named `found`. `missing` says what to install.
+function(halo_resolve name found missing)
+  if(HALO_WITH_${name} AND ${found})
+    set(have ON)
+    set(line "yes")
+  elseif(NOT HALO_WITH_${name})
+    set(have OFF)
+    set(line "switched off")
+  elseif(HALO_WITH_${name} STREQUAL "AUTO")
+    set(have OFF)
+    set(line "no: needs ${missing}")
+  else()
+    message(FATAL_ERROR "HALO_WITH_${name} is ${HALO_WITH_${name}}, but it needs ${missing}")
+  endif()
+  set(HALO_HAVE_${name} ${have} CACHE INTERNAL "")
+  set_property(GLOBAL APPEND PROPERTY HALO_SUMMARY "${name}: ${line}")
+endfunction()
+
+# Strict warnings, for the library and the programs.
+function(halo_strict target)
+  set(flags -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wvla -Wformat=2)
+  target_compile_options(${target} PRIVATE
+    "$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>"
+    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+    "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${HALO_WERROR}>>:-Werror>")
+  target_compile_definitions(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>")
+endfunction()

@@ -1,0 +1,110 @@
+#include "core/progress.h"
+
+#include <sched.h>
+#include <stddef.h>
+#include <time.h>
+
+enum { SPINS_BEFORE_YIELD = 2000, SPINS_WHEN_CROWDED = 4, YIELDS_BETWEEN_CLOCKS = 16, SPINS_FOR_A_LOCK = 200 };
+
+static atomic_bool list_locked, crowded;
+static halo_mover *oldest, *newest;
+
+static void relax(void) {
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+static bool try_lock(atomic_bool *locked) {
+    return !atomic_load_explicit(locked, memory_order_relaxed) &&
+           !atomic_exchange_explicit(locked, true, memory_order_acquire);
+}
+
+static void lock(atomic_bool *locked) {
+    for (int spins = 0; !try_lock(locked);) {
+        if (spins < SPINS_FOR_A_LOCK)
+            spins++, relax();
+        else
+            (void)sched_yield();
+    }
+}
+
+static void unlock(atomic_bool *locked) {
+    atomic_store_explicit(locked, false, memory_order_release);
+}
+
+void halo_mover_lock(halo_mover *mover) {
+    lock(&mover->locked);
+}
+
+void halo_mover_unlock(halo_mover *mover) {
+    unlock(&mover->locked);
+}
+
+void halo_mover_add(halo_mover *mover) {
+    lock(&list_locked);
+    mover->previous = newest;
+    mover->next = NULL;
+    *(newest ? &newest->next : &oldest) = mover;
+    newest = mover;
+    unlock(&list_locked);
+}
+
+void halo_mover_remove(halo_mover *mover) {
+    /* A thread that is advancing the mover holds its lock until it is back in the list. */
+    lock(&mover->locked);
+    lock(&list_locked);
+    *(mover->previous ? &mover->previous->next : &oldest) = mover->next;
+    *(mover->next ? &mover->next->previous : &newest) = mover->previous;
+    unlock(&list_locked);
+    unlock(&mover->locked);
+}
+
+bool halo_progress_all(halo_driver driver) {
+    bool moved = false;
+    lock(&list_locked);
+    for (halo_mover *mover = oldest, *next; mover; mover = next) {
+        if (!try_lock(&mover->locked)) {
+            next = mover->next;
+            continue;
+        }
+        unlock(&list_locked);
+        if (mover->advance(mover, driver)) moved = true;
+        lock(&list_locked);
+        next = mover->next;
+        unlock(&mover->locked);
+    }
+    unlock(&list_locked);
+    return moved;
+}
+
+bool halo_wait_round(halo_waiter *waiter) {
+    if (halo_progress_all(HALO_DRIVER_CALLER)) {
+        waiter->idle_rounds = 0;
+        return false;
+    }
+    return halo_wait_idle(waiter);
+}
+
+bool halo_wait_idle(halo_waiter *waiter) {
+    const uint64_t spins =
+        atomic_load_explicit(&crowded, memory_order_relaxed) ? SPINS_WHEN_CROWDED : SPINS_BEFORE_YIELD;
+    if (++waiter->idle_rounds < spins) {
+        relax();
+        return false;
+    }
+    (void)sched_yield();
+    return (waiter->idle_rounds - spins) % YIELDS_BETWEEN_CLOCKS == 0;
+}
+
+void halo_progress_set_crowded(void) {
+    atomic_store_explicit(&crowded, true, memory_order_relaxed);
+}
+
+double halo_seconds(void) {
+    struct timespec now;
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}

@@ -1,0 +1,84 @@
+#include "core/status.h"
+
+#include "core/options.h"
+
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static _Thread_local char last_sentence[HALO_SENTENCE_BYTES];
+static atomic_int default_level = HALO_LOG_WARN;
+
+const char *halo_last_error(void) {
+    return last_sentence;
+}
+
+const char *halo_status_name(halo_status status) {
+    switch (status) {
+    case HALO_OK: return "HALO_OK";
+    case HALO_ERR_ARGUMENT: return "HALO_ERR_ARGUMENT";
+    case HALO_ERR_MISMATCH: return "HALO_ERR_MISMATCH";
+    case HALO_ERR_STATE: return "HALO_ERR_STATE";
+    case HALO_ERR_UNSUPPORTED: return "HALO_ERR_UNSUPPORTED";
+    case HALO_ERR_MEMORY: return "HALO_ERR_MEMORY";
+    case HALO_ERR_TIMEOUT: return "HALO_ERR_TIMEOUT";
+    case HALO_ERR_TRANSPORT: return "HALO_ERR_TRANSPORT";
+    case HALO_ERR_DEVICE: return "HALO_ERR_DEVICE";
+    default: return "unknown";
+    }
+}
+
+void halo_error_set(const char *format, ...) {
+    char sentence[HALO_SENTENCE_BYTES] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    memcpy(last_sentence, sentence, sizeof sentence);
+}
+
+halo_status halo_report(halo_log_level level, const char *call, halo_status status) {
+    if (status != HALO_OK) {
+        halo_error_set("%s: %s", call, last_sentence);
+        halo_log(level, HALO_LOG_ERROR, "%s", last_sentence);
+    }
+    return status;
+}
+
+halo_status halo_report_default(const char *call, halo_status status) {
+    return status == HALO_OK ? status : halo_report(halo_log_default(), call, status);
+}
+
+halo_log_level halo_log_default(void) {
+    return (halo_log_level)halo_options_log_level(atomic_load_explicit(&default_level, memory_order_relaxed));
+}
+
+void halo_log_set_default(halo_log_level level) {
+    atomic_store_explicit(&default_level, (int)level, memory_order_relaxed);
+}
+
+void halo_log(halo_log_level level, halo_log_level needed, const char *format, ...) {
+    if (level < needed) return;
+    va_list arguments;
+    va_start(arguments, format);
+    char line[4 * HALO_SENTENCE_BYTES];
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    /* One call, so that the lines of different ranks do not mix. */
+    (void)fprintf(stderr, "halo %s: %s\n", halo_options_word("log", (int)needed).chars, line);
+}
+
+halo_status halo_failure_keep(halo_failure *failure, halo_status status) {
+    if (status != HALO_OK && failure->status == HALO_OK) {
+        failure->status = status;
+        memcpy(failure->sentence, last_sentence, sizeof last_sentence);
+    }
+    return status;
+}
+
+halo_status halo_failure_raise(const halo_failure *failure) {
+    if (failure->status != HALO_OK) memcpy(last_sentence, failure->sentence, sizeof last_sentence);
+    return failure->status;
+}

@@ -1,0 +1,57 @@
+/* Failures and the log. A failure is described once, where it is found, and printed once, where it leaves halo. */
+#ifndef HALO_CORE_STATUS_H
+#define HALO_CORE_STATUS_H
+
+#include <halo/library.h>
+
+#define HALO_PRINTF(string, first) __attribute__((format(printf, string, first)))
+
+enum { HALO_SENTENCE_BYTES = 1024 };
+
+typedef enum { HALO_LOG_OFF, HALO_LOG_ERROR, HALO_LOG_WARN, HALO_LOG_INFO, HALO_LOG_DEBUG } halo_log_level;
+
+/* Sets this thread's sentence. The arguments may include halo_last_error(). */
+void halo_error_set(const char *format, ...) HALO_PRINTF(1, 2);
+
+/* Sets the sentence and gives the status. A macro, so that analysers see which status comes back. */
+#define HALO_FAIL(status, ...) (halo_error_set(__VA_ARGS__), (halo_status)(status))
+
+#define HALO_TRY(call)                                                                                                 \
+    do {                                                                                                               \
+        const halo_status tried_ = (call);                                                                             \
+        if (tried_ != HALO_OK) return tried_;                                                                          \
+    } while (0)
+
+/* Returns from the function if an argument is NULL. */
+#define HALO_REQUIRE(argument)                                                                                         \
+    do {                                                                                                               \
+        if (!(argument)) return HALO_FAIL(HALO_ERR_ARGUMENT, "`%s` is NULL", #argument);                               \
+    } while (0)
+
+/* The last step of a public call: on failure, puts `call` before the sentence and prints it if `level` allows. */
+halo_status halo_report(halo_log_level level, const char *call, halo_status status);
+
+/* As halo_report(), for a call that has no handle to ask for the level. */
+#define HALO_REPORT(status) halo_report_default(__func__, status)
+halo_status halo_report_default(const char *call, halo_status status);
+
+/* The level of such calls: that of HALO_LOG, else of the latest context. */
+halo_log_level halo_log_default(void);
+void halo_log_set_default(halo_log_level level);
+
+/* Writes one line to stderr if `level` is at least `needed`. */
+void halo_log(halo_log_level level, halo_log_level needed, const char *format, ...) HALO_PRINTF(3, 4);
+
+/* A failure kept for a later call, or for another thread. */
+typedef struct {
+    halo_status status;
+    char sentence[HALO_SENTENCE_BYTES];
+} halo_failure;
+
+/* Keeps `status` with this thread's sentence, unless a failure is kept already. Returns `status`. */
+halo_status halo_failure_keep(halo_failure *failure, halo_status status);
+
+/* Makes a kept failure this thread's, and returns its status. */
+halo_status halo_failure_raise(const halo_failure *failure);
+
+#endif

@@ -1,0 +1,41 @@
+/* Copies as GPU code: one launch for a whole list, from one source text for CUDA and HIP. */
+#ifndef HALO_KERNELS_GPU_H
+#define HALO_KERNELS_GPU_H
+
+#include "core/copy.h"
+#include "core/options.h"
+#include "device/device.h"
+
+typedef struct halo_gpu_program halo_gpu_program;
+
+/*
+ * Generates, compiles and loads all that launches of a list of simplified copies can need, whatever addresses they
+ * are later given. `count` is 1 or more. It keeps no reference to the copies. It reads the options
+ * `gpu_specialize` and `gpu_dump`. `stream` is halo's own, for uploads, which have ended when it returns.
+ */
+halo_status halo_gpu_program_create(halo_device *device, const halo_copy copies[], size_t count,
+                                    const halo_options *options, void *stream, halo_gpu_program **program);
+
+/*
+ * Enqueues exactly one kernel. `base` is read now, so it may change for the next launch while this one is queued.
+ * It allocates and compiles nothing. Launches of one program must follow one another on the device.
+ */
+halo_status halo_gpu_program_launch(halo_gpu_program *program, char *const base[], void *stream);
+
+/* Whether a launch may be captured in a graph: it then uses nothing that a later launch changes. */
+bool halo_gpu_program_can_capture(const halo_gpu_program *program);
+
+/* Which kind of kernel it is and why, in a few words. */
+const char *halo_gpu_program_describe(const halo_gpu_program *program);
+
+/* Its launches must have ended. It may wait for the whole device. NULL is allowed. */
+void halo_gpu_program_destroy(halo_gpu_program *program);
+
+/*
+ * Enqueues a few simplified moves with no index, with no program: for one-off messages. The first call on a device
+ * compiles the table-driven kernel; none allocates device memory.
+ */
+halo_status halo_gpu_copy(halo_device *device, const halo_copy copies[], size_t count, char *const base[],
+                          void *stream);
+
+#endif

@@ -1,0 +1,29 @@
+/* Copies as host code: loops chosen once, by the shape of each copy. */
+#ifndef HALO_KERNELS_HOST_H
+#define HALO_KERNELS_HOST_H
+
+#include "core/copy.h"
+
+typedef struct halo_host_program halo_host_program;
+
+/*
+ * Orders a list of copies so that each cache line is visited once, and picks their loops. Slots below `narrays`
+ * are the program's arrays; the others are buffers. The result lives in `pool`, and refers to the index arrays.
+ */
+halo_status halo_host_program_create(halo_pool *pool, const halo_copy copies[], size_t count, int narrays,
+                                     halo_host_program **program);
+
+/* Runs it, on up to `threads` threads of those that halo_host_threads_reserve() started. It allocates nothing. */
+void halo_host_program_run(const halo_host_program *program, char *const base[], int threads);
+
+/* Makes sure that `threads` threads, the caller's included, can share a program; undone by one release. */
+halo_status halo_host_threads_reserve(int threads);
+void halo_host_threads_release(void);
+
+/* Runs one simplified copy with the tuned loops. It allocates nothing. */
+void halo_host_copy(const halo_copy *copy, char *const base[]);
+
+/* The plain twin of all of the above: one element at a time, straight from the record's definition. */
+void halo_host_copy_plain(const halo_copy *copy, char *const base[]);
+
+#endif

@@ -1,0 +1,14 @@
+find_package(Catch2 REQUIRED)
+
+add_library(halo_test_catch STATIC catch.cpp)
+target_include_directories(halo_test_catch PUBLIC "${PROJECT_SOURCE_DIR}/tests" "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(halo_test_catch PUBLIC Catch2::Catch2 MPI::MPI_C Threads::Threads)
+target_compile_definitions(halo_test_catch PUBLIC HALO_CATCH_MAJOR=${Catch2_VERSION_MAJOR} OMPI_SKIP_MPICXX
+                                                  MPICH_SKIP_MPICXX)
+# Catch2's macros take several times as long to compile when they are optimised.
+target_compile_options(halo_test_catch PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+
+foreach(main main main_mpi)
+  add_library(halo_test_${main} STATIC ${main}.cpp)
+  target_link_libraries(halo_test_${main} PUBLIC halo_test_catch)
+endforeach()

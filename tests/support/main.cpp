@@ -1,0 +1,5 @@
+#include "support/catch.hpp"
+
+int main(int argc, char **argv) {
+    return run_catch(argc, argv);
+}

@@ -4,6 +4,9 @@ project(halo VERSION 0.1.0 DESCRIPTION "Fills the ghost cells of distributed arr
 include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
 
+configure_file(cmake/version.h.in include/halo/version.h @ONLY)
+include_directories(include "${PROJECT_BINARY_DIR}/include")
+
 add_subdirectory(src)
 
 if(HALO_BUILD_TESTS)
@@ -12,8 +15,9 @@ if(HALO_BUILD_TESTS)
   include(cmake/Testing.cmake)
 endif()
 if(HALO_BUILD_PROGRAMS)
-  add_subdirectory(bench)
+  include(cmake/Programs.cmake)
   add_subdirectory(examples)
+  add_subdirectory(bench)
   add_subdirectory(tools)
 endif()
 if(HALO_BUILD_TESTS)

@@ -2,5 +2,14 @@
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
+include(CheckSymbolExists)
+include(CMakePushCheckState)
+cmake_push_check_state(RESET)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+set(CMAKE_REQUIRED_QUIET ON)
+check_symbol_exists(OPEN_MPI mpi.h HALO_BUILT_WITH_OPEN_MPI)
+check_symbol_exists(MPICH_VERSION mpi.h HALO_BUILT_WITH_MPICH)
+cmake_pop_check_state()
+
 find_path(HALO_HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
 find_library(HALO_HWLOC_LIBRARY hwloc REQUIRED)

@@ -18,7 +18,8 @@ endforeach()
 add_library(halo $<TARGET_OBJECTS:halo_objects>)
 add_library(halo::halo ALIAS halo)
 set_target_properties(halo PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
-target_include_directories(halo PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+target_include_directories(halo PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                                       "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
 target_link_libraries(halo PUBLIC MPI::MPI_C PRIVATE halo_dependencies)
 # Applications have functions of their own called halo_*: halo's calls to itself must not reach them.
 target_link_options(halo PRIVATE LINKER:-Bsymbolic-functions)
@@ -29,3 +30,13 @@ if(HALO_BUILD_TESTS)
 endif()
 
 add_subdirectory(fortran)
+
+# Last, because each folder above declares its own optional parts.
+get_property(parts GLOBAL PROPERTY HALO_SUMMARY)
+list(PREPEND parts "compiler: ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+list(TRANSFORM parts APPEND "\\n")
+string(REPLACE "\"" "'" parts "${parts}")
+list(JOIN parts "" HALO_BUILD_FACTS)
+configure_file("${PROJECT_SOURCE_DIR}/cmake/build_facts.h.in" generated/build_facts.h @ONLY)
+target_include_directories(halo_objects PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_sources(halo_objects PRIVATE runtime/library.c)

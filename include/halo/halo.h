@@ -18,6 +18,7 @@
 #include <halo/list.h>
 #include <halo/plan.h>
 #include <halo/types.h>
+#include <halo/version.h>
 #include <halo/view.h>
 
 #endif

@@ -1,0 +1,128 @@
+#include "cli_kind.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HELP_COLUMN = 28, MESSAGE_BYTES = 1024 };
+
+static const char *program_name = "halo";
+
+static bool mpi_is_running(void) {
+    int initialized, finalized;
+    MPI_Initialized(&initialized);
+    MPI_Finalized(&finalized);
+    return initialized && !finalized;
+}
+
+bool cli_is_root(void) {
+    int rank = 0;
+    if (mpi_is_running()) MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank == 0;
+}
+
+/* The barrier keeps a launcher from ending rank 0, for another rank's exit code, before it has printed. */
+_Noreturn static void leave_together(int code) {
+    (void)fflush(stdout);
+    if (mpi_is_running()) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Finalize();
+    }
+    exit(code);
+}
+
+_Noreturn static void leave_alone(void) {
+    (void)fflush(stdout);
+    if (mpi_is_running()) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+    exit(EXIT_FAILURE);
+}
+
+/* In one write, so that the lines of several ranks do not mix. */
+__attribute__((format(printf, 1, 0))) static void complain(const char *format, va_list arguments) {
+    char message[MESSAGE_BYTES];
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    (void)fprintf(stderr, "%s: %s\n", program_name, message);
+}
+
+void cli_refuse(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (cli_is_root()) complain(format, arguments);
+    va_end(arguments);
+    leave_together(CLI_EXIT_USAGE);
+}
+
+void cli_abort(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    complain(format, arguments);
+    va_end(arguments);
+    leave_alone();
+}
+
+void cli_check(halo_status status) {
+    if (status != HALO_OK) leave_alone();
+}
+
+static void print_flag(const cli_flag *flag) {
+    int column = printf("  --%s %s", flag->name, flag->words);
+    if (column >= HELP_COLUMN) {
+        putchar('\n');
+        column = 0;
+    }
+    printf("%*s%s", HELP_COLUMN - column, "", flag->help);
+    char initial[CLI_PHRASE_BYTES] = "";
+    if (flag->kind->show) flag->kind->show(flag, initial);
+    if (*initial) printf(" (default: %s)", initial);
+    putchar('\n');
+}
+
+static void print_help(const char *summary, const cli_flag flags[]) {
+    printf("Usage: [mpirun -n N] %s [flags]\n\n%s\n\n", program_name, summary);
+    for (const cli_flag *flag = flags; flag->name; flag++) print_flag(flag);
+    const cli_flag help = cli_switch("help", NULL, "print this text");
+    const cli_flag version = cli_switch("version", NULL, "print the version");
+    print_flag(&help);
+    print_flag(&version);
+}
+
+static const cli_flag *find_flag(const cli_flag flags[], const char *argument) {
+    if (strncmp(argument, "--", 2) != 0) cli_refuse("unexpected argument \"%s\"; see --help", argument);
+    const char *name = argument + 2;
+    const size_t length = strcspn(name, "=");
+    for (const cli_flag *flag = flags; flag->name; flag++)
+        if (strlen(flag->name) == length && strncmp(flag->name, name, length) == 0) return flag;
+    cli_refuse("unknown flag --%.*s; see --help", (int)length, name);
+}
+
+/* `text` is NULL if no value was given. */
+static void set_flag(const cli_flag *flag, const char *text) {
+    if (!flag->kind->read) {
+        if (text) cli_refuse("--%s takes no value, but was given \"%s\"", flag->name, text);
+        *(bool *)flag->value = true;
+        return;
+    }
+    if (text && flag->kind->read(flag, text)) return;
+    char takes[CLI_PHRASE_BYTES] = "";
+    flag->kind->explain(flag, takes);
+    if (!text) cli_refuse("--%s needs a value: %s", flag->name, takes);
+    cli_refuse("\"%s\" is no value for --%s, which takes %s", text, flag->name, takes);
+}
+
+void cli_parse(const char *program, const char *summary, const cli_flag flags[], int argc, char *const argv[]) {
+    program_name = program;
+    for (int i = 1; i < argc; i++) {
+        const bool help = strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0;
+        if (!help && strcmp(argv[i], "--version") != 0) continue;
+        if (cli_is_root() && help) print_help(summary, flags);
+        if (cli_is_root() && !help) printf("%s %s\n", program, halo_library_version());
+        leave_together(EXIT_SUCCESS);
+    }
+    for (int i = 1; i < argc; i++) {
+        const cli_flag *flag = find_flag(flags, argv[i]);
+        const char *equals = strchr(argv[i], '=');
+        const bool value_follows = !equals && flag->kind->read && i + 1 < argc && strncmp(argv[i + 1], "--", 2) != 0;
+        set_flag(flag, value_follows ? argv[++i] : equals ? equals + 1 : NULL);
+    }
+}

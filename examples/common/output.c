@@ -1,0 +1,98 @@
+#include "output.h"
+
+#include "cli.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char replacement_character[] = "\xef\xbf\xbd";
+
+FILE *output_open(const char *path) {
+    FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "wb");
+    if (!file) cli_abort("cannot write %s: %s", path, strerror(errno));
+    return file;
+}
+
+void output_close(FILE *file, const char *path) {
+    if (fflush(file) != 0 || ferror(file) || (file != stdout && fclose(file) != 0))
+        cli_abort("cannot write %s: %s", path, strerror(errno));
+}
+
+/* The length of the multi-byte UTF-8 character at `at`; 0 if it is malformed, or one that XML forbids. */
+static size_t character_bytes(const unsigned char *at) {
+    static const uint32_t shortest[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (at[0] < 0xc0 || at[0] >= 0xf8) return 0;
+    const size_t length = at[0] < 0xe0 ? 2 : at[0] < 0xf0 ? 3 : 4;
+    uint32_t code = at[0] & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80) return 0;
+        code = code << 6 | (at[i] & 0x3fU);
+    }
+    const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code < shortest[length] || code > 0x10ffff || surrogate || code == 0xfffe || code == 0xffff ? 0 : length;
+}
+
+static void write_text(FILE *file, const char *text, void (*write_ascii)(FILE *, char)) {
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        const size_t length = character_bytes(at);
+        if (length)
+            fwrite(at, 1, length, file);
+        else if (*at < 0x80)
+            write_ascii(file, (char)*at);
+        else
+            fputs(replacement_character, file);
+        at += length ? length : 1;
+    }
+}
+
+static void json_ascii(FILE *file, char c) {
+    if (c < ' ')
+        fprintf(file, "\\u%04x", (unsigned)c);
+    else
+        fprintf(file, "%s%c", c == '"' || c == '\\' ? "\\" : "", c);
+}
+
+void output_json_text(FILE *file, const char *text) {
+    fputc('"', file);
+    write_text(file, text, json_ascii);
+    fputc('"', file);
+}
+
+void output_json_number(FILE *file, double number) {
+    char text[32] = "null";
+    for (int digits = 15; digits <= 17 && isfinite(number); digits++) {
+        (void)snprintf(text, sizeof text, "%.*g", digits, number);
+        if (strtod(text, NULL) == number) break;
+    }
+    fputs(text, file);
+}
+
+static void csv_ascii(FILE *file, char c) {
+    if (c == '"') fputc('"', file);
+    fputc(c, file);
+}
+
+void output_csv_text(FILE *file, const char *text) {
+    const char *quote = strpbrk(text, ",\"\r\n") ? "\"" : "";
+    fputs(quote, file);
+    if (*text && strchr("=+-@\t\r", *text)) fputc('\'', file);
+    write_text(file, text, csv_ascii);
+    fputs(quote, file);
+}
+
+static void svg_ascii(FILE *file, char c) {
+    switch (c) {
+    case '&': fputs("&amp;", file); break;
+    case '<': fputs("&lt;", file); break;
+    case '>': fputs("&gt;", file); break;
+    case '"': fputs("&quot;", file); break;
+    case '\'': fputs("&apos;", file); break;
+    default: fputc(c < ' ' ? ' ' : c, file);
+    }
+}
+
+void output_svg_text(FILE *file, const char *text) {
+    write_text(file, text, svg_ascii);
+}

@@ -1,0 +1,31 @@
+/* The files that programs write. Whatever a user's text holds, it stays text in them, and they stay valid UTF-8. */
+#ifndef HALO_COMMON_OUTPUT_H
+#define HALO_COMMON_OUTPUT_H
+
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Each ends the job with the reason if the file cannot be opened, or was not written in full. "-" is stdout. */
+FILE *output_open(const char *path);
+void output_close(FILE *file, const char *path);
+
+/* A JSON string, with its quotes. */
+void output_json_text(FILE *file, const char *text);
+
+/* A JSON number that reads back with the same bits; null if it is not finite. */
+void output_json_number(FILE *file, double number);
+
+/* One CSV cell. Text that a spreadsheet would take for a formula gets a leading apostrophe. */
+void output_csv_text(FILE *file, const char *text);
+
+/* The content of an SVG element or attribute. */
+void output_svg_text(FILE *file, const char *text);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

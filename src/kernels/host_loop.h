@@ -1,0 +1,36 @@
+/* The tuned inner loops. Each sweeps a two-dimensional array of rows, where a row is contiguous at every end. */
+#ifndef HALO_KERNELS_HOST_LOOP_H
+#define HALO_KERNELS_HOST_LOOP_H
+
+#include "core/copy.h"
+
+#define HALO_INLINE static inline __attribute__((always_inline))
+
+enum {
+    HALO_LOOP_ENDS = 4,
+    HALO_SHORT_ROW = 64, /* bytes. Such rows wait on memory, so their loops prefetch and can run in pairs */
+    HALO_ROWS_AHEAD = 16
+};
+
+typedef struct {
+    int64_t row;      /* bytes */
+    int64_t count[2]; /* outer, inner */
+    int64_t stride[HALO_LOOP_ENDS][2];
+    const int64_t *index[HALO_LOOP_ENDS]; /* on the inner axis */
+} halo_sweep;
+
+/* The ends are (to, from) for a move, (to, from, to, from) for a pair of moves, and (to, a, b) for arithmetic. */
+typedef void halo_loop(const halo_sweep *sweep, char *const at[]);
+
+halo_loop *halo_loop_for_move(const halo_sweep *sweep);
+
+/* For short rows with no index. The two destinations have the same strides, and so have the two sources. */
+halo_loop *halo_loop_for_pair(const halo_sweep *sweep);
+
+/* to = op(a, b), where `to` may be either; NULL if only the plain twin can. */
+halo_loop *halo_loop_for_combine(halo_datatype type, halo_op op);
+
+/* to = -a */
+halo_loop *halo_loop_for_negate(halo_datatype type);
+
+#endif

@@ -1,0 +1,125 @@
+#include "kernels/host_step.h"
+
+#include "kernels/host.h"
+
+#include <string.h>
+
+/* Whether the last axis is contiguous at every end, and so part of a row. */
+static bool has_rows(const halo_copy *copy) {
+    const int last = copy->ndim - 1, size = halo_datatype_info(copy->type)->size;
+    bool rows = copy->nfrom > 0 && copy->to.stride[last] == size && (last > 0 || !halo_copy_is_indexed(copy));
+    for (int i = 0; i < copy->nfrom; i++) rows = rows && copy->from[i].stride[last] == size;
+    return rows;
+}
+
+int64_t halo_copy_row(const halo_copy *copy) {
+    return halo_datatype_info(copy->type)->size * (has_rows(copy) ? copy->extent[copy->ndim - 1] : 1);
+}
+
+static bool same_strides(const halo_end *a, const halo_end *b, int ndim) {
+    return memcmp(a->stride, b->stride, (size_t)ndim * sizeof a->stride[0]) == 0;
+}
+
+/* Combining into the destination, source by source, would overwrite it before a later turn of its own. */
+static bool combines_in_passes(const halo_copy *copy) {
+    for (int i = 0; i < copy->nfrom; i++) {
+        const halo_end *from = &copy->from[i];
+        const bool is_to = from->slot == copy->to.slot && from->offset == copy->to.offset;
+        if (from->negate || (i >= 2 && is_to)) return false;
+    }
+    return halo_loop_for_combine(copy->type, copy->op) != NULL;
+}
+
+int halo_step_count(const halo_copy *copy) {
+    return copy->nfrom > 1 && combines_in_passes(copy) ? copy->nfrom - 1 : 1;
+}
+
+bool halo_step_can_pair(const halo_copy *a, const halo_copy *b) {
+    return halo_copy_is_move(a) && halo_copy_is_move(b) && a->type == b->type && a->ndim == b->ndim &&
+           memcmp(a->extent, b->extent, (size_t)a->ndim * sizeof a->extent[0]) == 0 &&
+           same_strides(&a->to, &b->to, a->ndim) && same_strides(a->from, b->from, a->ndim) &&
+           !halo_copy_is_indexed(a) && !halo_copy_is_indexed(b) && halo_copy_row(a) <= HALO_SHORT_ROW;
+}
+
+/* The axes that are no part of a row, slowest first. An indexed axis comes last, for the loop to follow. */
+static int sweep_axes(const halo_copy *copy, int axes[HALO_MAX_DIMS]) {
+    const int count = copy->ndim - has_rows(copy), shift = halo_copy_is_indexed(copy);
+    for (int i = 0; i < count; i++) axes[i] = (i + shift) % count;
+    return count;
+}
+
+static void lay_out(halo_step *step, const halo_copy *copy, const halo_end *const ends[], halo_repeat repeats[]) {
+    int axes[HALO_MAX_DIMS];
+    const int naxes = sweep_axes(copy, axes);
+    step->sweep = (halo_sweep){.row = halo_copy_row(copy), .count = {1, 1}};
+    step->nrepeats = naxes > 2 ? naxes - 2 : 0;
+    step->repeats = repeats;
+    for (int e = 0; e < step->nends; e++) {
+        step->slot[e] = ends[e]->slot;
+        step->offset[e] = ends[e]->offset;
+        step->sweep.index[e] = ends[e]->index;
+        for (int i = 0; i < naxes; i++) {
+            const int level = i - (naxes - 2);
+            *(level < 0 ? &repeats[i].count : &step->sweep.count[level]) = copy->extent[axes[i]];
+            *(level < 0 ? &repeats[i].stride[e] : &step->sweep.stride[e][level]) = ends[e]->stride[axes[i]];
+        }
+    }
+}
+
+halo_step halo_step_make(const halo_copy *copy, const halo_copy *partner, int pass,
+                         halo_repeat repeats[HALO_MAX_DIMS]) {
+    static const halo_end value = {.slot = HALO_SLOT_VALUE};
+    const halo_end *ends[HALO_LOOP_ENDS] = {&copy->to, copy->nfrom ? copy->from : &value};
+    halo_step step = {.nends = 2, .copy = copy->nfrom ? NULL : copy};
+    if (partner) {
+        ends[step.nends++] = &partner->to;
+        ends[step.nends++] = partner->from;
+    } else if (copy->nfrom > 1) {
+        if (combines_in_passes(copy)) step.loop = halo_loop_for_combine(copy->type, copy->op);
+        if (pass > 0) ends[1] = &copy->to;
+        ends[step.nends++] = &copy->from[pass + 1];
+    } else if (ends[1]->negate) {
+        step.loop = halo_loop_for_negate(copy->type);
+        ends[step.nends++] = ends[1];
+    }
+    lay_out(&step, copy, ends, repeats);
+    if (step.nends != 3) step.loop = partner ? halo_loop_for_pair(&step.sweep) : halo_loop_for_move(&step.sweep);
+    if (!step.loop) step.copy = copy;
+    return step;
+}
+
+static void run_repeats(const halo_step *step, char *at[]) {
+    int64_t done[HALO_MAX_DIMS] = {0};
+    for (int axis = 0; axis >= 0;) {
+        step->loop(&step->sweep, at);
+        for (axis = step->nrepeats - 1; axis >= 0; axis--) {
+            const halo_repeat *repeat = &step->repeats[axis];
+            const int64_t steps = ++done[axis] < repeat->count ? 1 : 1 - repeat->count;
+            for (int e = 0; e < step->nends; e++) at[e] += steps * repeat->stride[e];
+            if (done[axis] < repeat->count) break;
+            done[axis] = 0;
+        }
+    }
+}
+
+void halo_step_run(const halo_step *step, char *const base[]) {
+    if (!step->loop) {
+        halo_host_copy_plain(step->copy, base);
+        return;
+    }
+    char *at[HALO_LOOP_ENDS] = {0};
+    for (int e = 0; e < step->nends; e++)
+        at[e] = step->slot[e] == HALO_SLOT_VALUE ? (char *)step->copy->value : base[step->slot[e]] + step->offset[e];
+    if (step->nrepeats == 0)
+        step->loop(&step->sweep, at);
+    else
+        run_repeats(step, at);
+}
+
+void halo_host_copy(const halo_copy *copy, char *const base[]) {
+    halo_repeat repeats[HALO_MAX_DIMS];
+    for (int pass = 0, passes = halo_step_count(copy); pass < passes; pass++) {
+        const halo_step step = halo_step_make(copy, NULL, pass, repeats);
+        halo_step_run(&step, base);
+    }
+}

@@ -1,0 +1,10 @@
+/* The process's team of threads for large host copies. They call nothing but the work that they are given. */
+#ifndef HALO_KERNELS_HOST_THREADS_H
+#define HALO_KERNELS_HOST_THREADS_H
+
+typedef void halo_share_fn(void *argument, int share, int shares);
+
+/* Runs every share of the work, and returns when all have ended. The caller does those that no thread takes. */
+void halo_host_threads_run(halo_share_fn *work, void *argument, int shares);
+
+#endif

@@ -1,3 +1,4 @@
 add_subdirectory(common)
 add_subdirectory(heat)
 add_subdirectory(cannon)
+include(common/gpu.cmake)

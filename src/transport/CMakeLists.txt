@@ -1,0 +1,1 @@
+target_sources(halo_objects PRIVATE mpi.c shm.c)

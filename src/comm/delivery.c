@@ -1,0 +1,75 @@
+/*
+ * Letters reach ranks that do not expect them. Each is sent synchronously; a rank whose letters have all been
+ * taken enters a nonblocking barrier, and takes letters until the barrier ends.
+ */
+#include "comm/group.h"
+
+#include "core/progress.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+/* Takes one letter, if one is waiting. A letter that finds no memory is still taken, to release its writer. */
+static halo_status take(halo_group *group, halo_mail *inbox, halo_failure *failure, int *found) {
+    MPI_Status envelope;
+    HALO_TRY(HALO_MPI_INSIST(MPI_Iprobe(MPI_ANY_SOURCE, HALO_TAG_LETTER, group->comm, found, &envelope)));
+    if (!*found) return HALO_OK;
+    int bytes;
+    HALO_TRY(HALO_MPI_INSIST(MPI_Get_count(&envelope, MPI_BYTE, &bytes)));
+    const int peer = envelope.MPI_SOURCE;
+    MPI_Request request;
+    if (halo_failure_keep(failure, halo_mail_write(inbox, peer, NULL, (size_t)bytes)) != HALO_OK) {
+        char discarded;
+        (void)MPI_Recv(&discarded, 1, MPI_BYTE, peer, HALO_TAG_LETTER, group->comm, MPI_STATUS_IGNORE);
+        return HALO_OK;
+    }
+    void *data = halo_mail_find(inbox, peer)->bytes.items;
+    HALO_TRY(HALO_MPI_INSIST(MPI_Irecv(data, bytes, MPI_BYTE, peer, HALO_TAG_LETTER, group->comm, &request)));
+    return halo_mpi_wait(&request);
+}
+
+static halo_status send(halo_group *group, const halo_letter *letter, MPI_Request *request) {
+    if (letter->bytes.count > INT_MAX)
+        return HALO_FAIL(HALO_ERR_UNSUPPORTED,
+                         "describing the exchange with rank %d takes %zu bytes; the limit is 2 GiB", letter->peer,
+                         letter->bytes.count);
+    return HALO_MPI(MPI_Issend(letter->bytes.items, (int)letter->bytes.count, MPI_BYTE, letter->peer, HALO_TAG_LETTER,
+                               group->comm, request));
+}
+
+static halo_status circulate(halo_group *group, MPI_Request sends[], int nsends, halo_mail *inbox,
+                             halo_failure *failure) {
+    halo_waiter waiter = {0};
+    MPI_Request barrier = MPI_REQUEST_NULL;
+    for (int sent = 0, ended = 0; !ended;) {
+        int found;
+        HALO_TRY(take(group, inbox, failure, &found));
+        if (sent) {
+            HALO_TRY(HALO_MPI_INSIST(MPI_Test(&barrier, &ended, MPI_STATUS_IGNORE)));
+        } else {
+            HALO_TRY(HALO_MPI_INSIST(MPI_Testall(nsends, sends, &sent, MPI_STATUSES_IGNORE)));
+            if (sent) HALO_TRY(HALO_MPI_INSIST(MPI_Ibarrier(group->comm, &barrier)));
+        }
+        if (!found && !ended) (void)halo_wait_round(&waiter);
+    }
+    return HALO_OK;
+}
+
+halo_status halo_group_deliver(halo_group *group, halo_status status, halo_mail *outbox, halo_mail *inbox) {
+    halo_failure failure;
+    failure.status = HALO_OK;
+    (void)halo_failure_keep(&failure, status);
+    MPI_Request *sends = halo_calloc(outbox->count, sizeof(MPI_Request));
+    if (!sends) (void)halo_failure_keep(&failure, HALO_ERR_MEMORY);
+    int nsends = 0;
+    for (size_t i = 0; sends && i < outbox->count && failure.status == HALO_OK; i++)
+        if (halo_failure_keep(&failure, send(group, &outbox->items[i], &sends[nsends])) == HALO_OK) nsends++;
+
+    halo_mail_clear(inbox);
+    MPI_Request none;
+    (void)halo_failure_keep(&failure, circulate(group, sends ? sends : &none, nsends, inbox, &failure));
+    free(sends);
+    halo_mail_clear(outbox);
+    /* Nobody leaves the agreement before all have left the loop, so the next delivery can use the same tag. */
+    return halo_group_agree(group, halo_failure_raise(&failure));
+}

@@ -1,0 +1,33 @@
+/* Calling MPI: its errors as sentences, waits that keep halo moving, and its end. */
+#ifndef HALO_COMM_MPI_CALLS_H
+#define HALO_COMM_MPI_CALLS_H
+
+#include "core/status.h"
+
+#include <halo/mpi.h>
+#include <stdbool.h>
+
+/* HALO_OK for MPI_SUCCESS; otherwise HALO_ERR_TRANSPORT, naming the function that `call` starts with. */
+halo_status halo_mpi_status(int code, const char *call);
+
+#define HALO_MPI(call) halo_mpi_status(call, #call)
+
+/* For a call that other ranks wait for. Giving up would leave them waiting, so it is tried a second time. */
+#define HALO_MPI_INSIST(call) ((call) == MPI_SUCCESS ? HALO_OK : HALO_MPI(call))
+
+/* Waits for a request, and moves all work in flight meanwhile. */
+halo_status halo_mpi_wait(MPI_Request *request);
+
+/* Starts a nonblocking collective, given its arguments but the request, and waits for it. */
+#define HALO_MPI_COLLECTIVE(request, function, ...)                                                                    \
+    (HALO_MPI_INSIST(function(__VA_ARGS__, request)) == HALO_OK ? halo_mpi_wait(request) : HALO_ERR_TRANSPORT)
+
+/* Whether MPI is initialised and not yet finalised. */
+bool halo_mpi_alive(void);
+
+bool halo_mpi_has_threads(void);
+
+/* Has MPI_Finalize call `last` before anything else. There is room for one such function. */
+halo_status halo_mpi_at_finalize(void (*last)(void));
+
+#endif

@@ -1,0 +1,54 @@
+/* The ranks that share this rank's node, their shared memory, and where all ranks run. */
+#ifndef HALO_COMM_NODE_H
+#define HALO_COMM_NODE_H
+
+#include "comm/arena.h"
+#include "comm/group.h"
+
+#include <sched.h>
+
+typedef struct {
+    int rank; /* in the group */
+    int numa; /* or -1 */
+    cpu_set_t cpus;
+    halo_arena_address arena;
+} halo_member;
+
+/* Ranks in a row, node by node and NUMA domain by domain, with the largest group sizes that fit all of them. */
+typedef struct {
+    int per_node, per_numa, seat;
+    int *rank_at; /* NULL if seats are ranks */
+} halo_seats;
+
+typedef struct {
+    int count, self;
+    halo_member *members;   /* by rank */
+    halo_mapping *mappings; /* of the members' arenas, each attached when a plan first needs it */
+    halo_arena arena;
+    halo_failure no_arena; /* why this rank has none */
+    halo_seats seats;
+    int turn; /* this rank's number among the members in its NUMA domain */
+} halo_node;
+
+/* Collective. Close the node also after a failure. */
+halo_status halo_node_open(halo_node *node, halo_group *group, halo_status status);
+void halo_node_close(halo_node *node);
+
+/* The place of a rank among the members, or -1 if it is on another node. */
+int halo_node_find(const halo_node *node, int rank);
+
+/* Maps a member's arena, unless it is mapped. */
+halo_status halo_node_attach(halo_node *node, int member, const halo_mapping **mapping);
+
+/* The processors that any member may run on. */
+cpu_set_t halo_node_taken(const halo_node *node);
+
+/* Where a rank runs: the lowest rank on its node, and its NUMA domain there. */
+typedef struct {
+    int node, numa, rank;
+} halo_place;
+
+/* Seats the ranks, given the places of all, which it reorders. */
+halo_status halo_seats_assign(halo_place places[], int nranks, int rank, halo_seats *seats);
+
+#endif

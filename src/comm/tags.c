@@ -1,0 +1,43 @@
+#include "comm/tags.h"
+
+enum { LEAST_TAG_LIMIT = 32767 }; /* what every MPI guarantees */
+
+static uint64_t bit_of(int number) {
+    return (uint64_t)1 << number % 64;
+}
+
+halo_status halo_tags_count(halo_tags *tags, halo_group *group, halo_tag_census *census) {
+    for (int word = 0; word < HALO_TAG_WORDS; word++) {
+        census->held[word] = atomic_load(&tags->held[word]);
+        census->burnt[word] = atomic_load(&tags->burnt[word]);
+    }
+    return halo_group_reduce(group, census, 2 * HALO_TAG_WORDS, MPI_UINT64_T, MPI_BOR);
+}
+
+bool halo_tag_census_holds(const halo_tag_census *census, int number) {
+    return census->held[number / 64] & bit_of(number);
+}
+
+halo_status halo_tags_take(halo_tags *tags, const halo_tag_census *census, const halo_group *group, int *number) {
+    int word = 0;
+    while (word < HALO_TAG_WORDS && (census->held[word] | census->burnt[word]) == UINT64_MAX) word++;
+    int lowest = 64 * word;
+    if (word < HALO_TAG_WORDS) lowest += __builtin_ctzll(~(census->held[word] | census->burnt[word]));
+
+    const int highest_tag = halo_tag_of(lowest + 1, HALO_TAG_DATA) - 1;
+    int *limit = NULL, known = 0;
+    if (highest_tag > LEAST_TAG_LIMIT) (void)MPI_Comm_get_attr(group->comm, MPI_TAG_UB, &limit, &known);
+    if (lowest == HALO_MAX_PLANS || highest_tag > (known ? *limit : LEAST_TAG_LIMIT))
+        return HALO_FAIL(HALO_ERR_UNSUPPORTED,
+                         "the context has %d plans that some rank has not destroyed, "
+                         "which is the limit",
+                         lowest);
+    atomic_fetch_or(&tags->held[word], bit_of(lowest));
+    *number = lowest;
+    return HALO_OK;
+}
+
+void halo_tags_drop(halo_tags *tags, int number, bool burn) {
+    if (burn) atomic_fetch_or(&tags->burnt[number / 64], bit_of(number));
+    atomic_fetch_and(&tags->held[number / 64], ~bit_of(number));
+}

@@ -9,17 +9,22 @@ typedef long long i64;
 
 #define INLINE static __device__ __forceinline__
 
+// GLOBAL tells the compiler which kind of memory an address is in.
 #if defined(__HIPCC_RTC__)
 typedef u64 unit __attribute__((ext_vector_type(2)));
-#define GLOBAL __attribute__((address_space(1)))
+#define GLOBAL(type, pointer) ((__attribute__((address_space(1))) type *)(pointer))
 #elif defined(__CUDACC_RTC__)
 typedef ulonglong2 unit;
-#define GLOBAL
+INLINE const char *in_global_memory(const char *pointer) {
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+#define GLOBAL(type, pointer) ((type *)in_global_memory(pointer))
 #else
 struct alignas(16) unit {
     u64 x, y;
 };
-#define GLOBAL
+#define GLOBAL(type, pointer) ((type *)(pointer))
 #endif
 
 #if defined(__HIPCC_RTC__) || defined(__CUDACC_RTC__)
@@ -38,10 +43,10 @@ struct alignas(16) unit {
 #endif
 
 #ifndef HALO_LOAD
-#define HALO_LOAD(type, pointer) (*(const GLOBAL type *)(pointer))
+#define HALO_LOAD(type, pointer) (*GLOBAL(const type, pointer))
 #endif
 #ifndef HALO_STORE
-#define HALO_STORE(type, pointer, value) (*(GLOBAL type *)(pointer) = (value))
+#define HALO_STORE(type, pointer, value) (*GLOBAL(type, pointer) = (value))
 #endif
 
 struct arguments {
@@ -64,50 +69,49 @@ INLINE unit unit_of(u64 x, u64 y) {
     return value;
 }
 
+// Item k of the thread that starts at `first`. Beyond the end it is the first again, so that reading needs no branch.
+INLINE u32 batch_item(u32 first, u32 k, u32 items) {
+    return first + k * HALO_GPU_THREADS < items ? first + k * HALO_GPU_THREADS : first;
+}
+
 // Memory. A unit of `width` bytes is read or written `access` bytes at a time.
 
-INLINE u64 load_word(const char *from, u32 width, u32 access) {
-    if (access == 8) return HALO_LOAD(u64, from);
-    u64 word = 0;
+INLINE unit load(const char *from, u32 width, u32 access) {
+    if (access == 16) return HALO_LOAD(unit, from);
+    if (access == 8) return unit_of(HALO_LOAD(u64, from), width == 16 ? HALO_LOAD(u64, from + 8) : 0);
+    u64 x = 0, y = 0;
     EACH_PART for (u32 at = 0; at < width; at += access) {
         const u32 part = access == 4   ? HALO_LOAD(u32, from + at)
                          : access == 2 ? HALO_LOAD(u16, from + at)
                                        : HALO_LOAD(u8, from + at);
-        word |= (u64)part << 8 * at;
+        const u64 placed = (u64)part << 8 * (at % 8);
+        x |= at < 8 ? placed : 0;
+        y |= at < 8 ? 0 : placed;
     }
-    return word;
-}
-
-INLINE unit load(const char *from, u32 width, u32 access) {
-    if (access == 16) return HALO_LOAD(unit, from);
-    return unit_of(load_word(from, width < 8 ? width : 8, access), width == 16 ? load_word(from + 8, 8, access) : 0);
-}
-
-INLINE void store_word(char *to, u32 width, u32 access, u64 word) {
-    if (access == 8) {
-        HALO_STORE(u64, to, word);
-        return;
-    }
-    EACH_PART for (u32 at = 0; at < width; at += access) {
-        const u32 part = (u32)(word >> 8 * at);
-        if (access == 4) HALO_STORE(u32, to + at, part);
-        if (access == 2) HALO_STORE(u16, to + at, (u16)part);
-        if (access == 1) HALO_STORE(u8, to + at, (u8)part);
-    }
+    return unit_of(x, y);
 }
 
 INLINE void store(char *to, u32 width, u32 access, unit value) {
     if (access == 16) {
         HALO_STORE(unit, to, value);
-        return;
+    } else if (access == 8) {
+        HALO_STORE(u64, to, value.x);
+        if (width == 16) HALO_STORE(u64, to + 8, value.y);
+    } else {
+        const u64 x = value.x, y = value.y;
+        EACH_PART for (u32 at = 0; at < width; at += access) {
+            const u32 part = low((at < 8 ? x : y) >> 8 * (at % 8));
+            if (access == 4) HALO_STORE(u32, to + at, part);
+            if (access == 2) HALO_STORE(u16, to + at, (u16)part);
+            if (access == 1) HALO_STORE(u8, to + at, (u8)part);
+        }
     }
-    store_word(to, width < 8 ? width : 8, access, value.x);
-    if (width == 16) store_word(to + 8, 8, access, value.y);
 }
 
 // Arithmetic, on numbers of `bits` bits in the low end of a word. Only a sum of reals uses floating point.
 
-template <class To, class From> INLINE To bit_cast(From value) {
+template <class To, class From>
+INLINE To bit_cast(From value) {
     union {
         From from;
         To to;

@@ -21,16 +21,17 @@ INLINE char *start(const arguments &args, u32 places, u32 end) {
 }
 
 // One block's share of a group. Neighbouring threads take neighbouring units, and read all before they write any.
-template <class Shape> INLINE void run(const arguments &args, u32 group) {
+template <class Shape>
+INLINE void run(const arguments &args, u32 group) {
     const u32 items = low(directory(args, group, 1)), places = high(directory(args, group, 1));
     const u32 first = (blockIdx.x - first_block(args, group)) * (HALO_GPU_THREADS * Shape::batch) + threadIdx.x;
-    const u32 each = HALO_PLACE_WORDS * Shape::places;
-    unit values[Shape::batch] = {};
-    char *targets[Shape::batch] = {};
+    if (first >= items) return;
+    unit values[Shape::batch];
+    char *targets[Shape::batch];
     UNROLLED for (u32 k = 0; k < Shape::batch; k++) {
-        const u32 item = first + k * HALO_GPU_THREADS;
-        if (item < items)
-            targets[k] = Shape::read(args, places + item / Shape::units * each, item % Shape::units, values[k]);
+        const u32 item = batch_item(first, k, items), copy = item / Shape::units;
+        targets[k] =
+            Shape::read(args, places + copy * Shape::places * HALO_PLACE_WORDS, item % Shape::units, values[k]);
     }
     UNROLLED for (u32 k = 0; k < Shape::batch; k++) {
         if (first + k * HALO_GPU_THREADS < items) store(targets[k], Shape::width, Shape::access, values[k]);

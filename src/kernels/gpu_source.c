@@ -15,20 +15,22 @@
 #include "gpu_text.inc"
 
 enum {
-    MAX_GROUPS = 64,    /* these two bound the compiler's time */
-    MAX_ACCESSES = 384, /* loads and stores of units, once batches are unrolled */
+    MAX_GROUPS = 64, /* this and the next bound the compiler's time */
+    MAX_COST = 384,  /* a load or store of a unit counts 1, once batches are unrolled */
+    STEP_COST = 2,
     FEWEST_WORDS = 64
 };
 
 const char *halo_gpu_source_obstacle(const halo_gpu_layout *layout) {
-    int64_t accesses = 0;
+    int64_t cost = 0;
     for (size_t group = 0; group < layout->ngroups; group++) {
         const int64_t *shape = halo_gpu_layout_shape(layout, group);
-        accesses += (shape[HALO_SHAPE_NFROM] + 1) * shape[HALO_SHAPE_BATCH];
-        for (int64_t end = 0; end <= shape[HALO_SHAPE_NFROM]; end++)
+        const int64_t nfrom = shape[HALO_SHAPE_NFROM];
+        cost += (nfrom + 1) * shape[HALO_SHAPE_BATCH] + (nfrom > 1 ? (nfrom - 1) * STEP_COST : 0);
+        for (int64_t end = 0; end <= nfrom; end++)
             if (halo_gpu_shape_end(shape, end)[HALO_END_INDEX_AXIS] >= 0) return "it has index lists";
     }
-    return layout->ngroups > MAX_GROUPS || accesses > MAX_ACCESSES ? "too varied to specialise" : NULL;
+    return layout->ngroups > MAX_GROUPS || cost > MAX_COST ? "too varied to specialise" : NULL;
 }
 
 bool halo_gpu_bases_fit(size_t nbases, size_t ngroups) {
@@ -99,12 +101,12 @@ static void add_source(halo_text *text, const int64_t *shape, int64_t end) {
 static void add_constants(halo_text *text, const int64_t *shape) {
     static const char *const steps[] = {"SUM", "MIN", "MAX"}, *const numbers[] = {"UNSIGNED", "SIGNED", "REAL"};
     halo_text_add(text,
-                  "    static const u32 units = %" PRId64 ", width = %" PRId64 ", access = %" PRId64
-                  ", batch = %" PRId64 ", places = %" PRId64 ";\n",
+                  "    enum : u32 { units = %" PRId64 ", width = %" PRId64 ", access = %" PRId64 ", batch = %" PRId64
+                  ", places = %" PRId64 " };\n",
                   shape[HALO_SHAPE_UNITS], shape[HALO_SHAPE_WIDTH], halo_gpu_shape_end(shape, 0)[HALO_END_ACCESS],
                   shape[HALO_SHAPE_BATCH], halo_gpu_shape_places(shape));
     if (shape[HALO_SHAPE_BITS])
-        halo_text_add(text, "    static const u32 step = HALO_STEP_%s, number = HALO_NUMBER_%s, bits = %" PRId64 ";\n",
+        halo_text_add(text, "    enum : u32 { step = HALO_STEP_%s, number = HALO_NUMBER_%s, bits = %" PRId64 " };\n",
                       steps[shape[HALO_SHAPE_STEP]], numbers[shape[HALO_SHAPE_NUMBER]], shape[HALO_SHAPE_BITS]);
 }
 

@@ -41,11 +41,12 @@ INLINE u32 place_position(const task &job, u32 copy, u32 end) {
     return job.places + HALO_PLACE_WORDS * (copy * (job.nfrom ? job.nfrom + 1 : 2) + end);
 }
 
-// The addresses of a thread's items at one end. Items beyond the group's last get the address of the first.
-template <u32 Batch> INLINE void locate(const arguments &args, const task &job, u32 end, char *(&at)[Batch]) {
+// The addresses of a thread's items at one end.
+template <u32 Batch>
+INLINE void locate(const arguments &args, const task &job, u32 end, char *(&at)[Batch]) {
     u32 rest[Batch], index[Batch];
     UNROLLED for (u32 k = 0; k < Batch; k++) {
-        const u32 wanted = job.first + k * HALO_GPU_THREADS, item = wanted < job.items ? wanted : job.first;
+        const u32 item = batch_item(job.first, k, job.items);
         const u32 place = place_position(job, item / job.units, end);
         const u64 word = table(args, place);
         at[k] = (char *)(base(args, low(word)) + table(args, place + 1));
@@ -65,17 +66,16 @@ template <u32 Batch> INLINE void locate(const arguments &args, const task &job, 
 }
 
 INLINE void move_batch(const arguments &args, const task &job) {
-    char *at[HALO_GPU_BATCH];
-    unit values[HALO_GPU_BATCH] = {};
-    locate(args, job, 1, at);
+    char *to[HALO_GPU_BATCH], *from[HALO_GPU_BATCH];
+    unit values[HALO_GPU_BATCH];
+    locate(args, job, 0, to);
+    locate(args, job, 1, from);
     UNROLLED for (u32 k = 0; k < HALO_GPU_BATCH; k++) {
-        if (job.first + k * HALO_GPU_THREADS < job.items)
-            values[k] = load(at[k], job.width, widest_access(at[k], job.width));
+        values[k] = load(from[k], job.width, widest_access(from[k], job.width));
     }
-    locate(args, job, 0, at);
     UNROLLED for (u32 k = 0; k < HALO_GPU_BATCH; k++) {
         if (job.first + k * HALO_GPU_THREADS < job.items)
-            store(at[k], job.width, widest_access(at[k], job.width), values[k]);
+            store(to[k], job.width, widest_access(to[k], job.width), values[k]);
     }
 }
 

@@ -1,0 +1,85 @@
+// The tuned host loops against the plain twin.
+#include "kernels/lists.hpp"
+#include "support/catch.hpp"
+
+namespace {
+
+struct Threads {
+    Threads() { REQUIRE_OK(halo_host_threads_reserve(3)); }
+    ~Threads() { halo_host_threads_release(); }
+};
+
+void check_host(const List &list, uint64_t seed) {
+    CAPTURE(seed);
+    const Memory memory(list, seed, seed % 2 == 1);
+    const std::vector<char> wanted = memory.expected(list);
+
+    std::vector<char> got = memory.bytes;
+    const std::vector<char *> base = memory.bases(got.data());
+    for (const halo_copy &copy : list.copies) halo_host_copy(&copy, base.data());
+    REQUIRE(memory.difference(got, wanted) == "");
+
+    halo_pool pool{};
+    halo_host_program *program = nullptr;
+    REQUIRE_OK(halo_host_program_create(&pool, list.copies.data(), list.copies.size(), list.narrays, &program));
+    for (const int threads : {1, 3}) {
+        CAPTURE(threads);
+        std::copy(memory.bytes.begin(), memory.bytes.end(), got.begin());
+        halo_host_program_run(program, base.data(), threads);
+        CHECK(memory.difference(got, wanted) == "");
+    }
+    halo_pool_clear(&pool);
+}
+
+} // namespace
+
+TEST_CASE_METHOD(Threads, "host kernels run random lists") {
+    for (uint64_t seed = 0; seed < 300; seed++) check_host(random_list(seed, 8, 600, true), seed);
+}
+
+TEST_CASE_METHOD(Threads, "host kernels run random lists of several megabytes") {
+    for (uint64_t seed = 0; seed < 4; seed++) check_host(random_list(seed, 16, 60000, true), seed);
+}
+
+TEST_CASE_METHOD(Threads, "host kernels combine and negate every type") {
+    for (const int64_t length : {1, 2, 3, 4, 7, 33, 500}) check_host(arithmetic_list(length, length), length);
+}
+
+TEST_CASE_METHOD(Threads, "host kernels move rows of every size, alone, in pairs and by index") {
+    for (int64_t row = 1; row <= 4200; row += row < 300 ? 1 : 65) {
+        List list(row, 3, 1);
+        const List::Extents extents = {3, 19, row};
+        const auto end = [&](int slot, Layout layout) { return list.carve(HALO_TYPE_BYTE, extents, slot, layout); };
+        for (const int array : {0, 1}) {
+            halo_end side = list.carve(HALO_TYPE_BYTE, {3, 19, 2 * row + 5}, array, Layout::padded);
+            for (int i = 0; i < 2; i++, side.offset += row + 5) {
+                const halo_end packed = end(3, Layout::dense);
+                list.add(HALO_TYPE_BYTE, extents, array ? side : packed, {array ? packed : side});
+            }
+        }
+        list.add(HALO_TYPE_BYTE, extents, end(2, Layout::padded), {end(2, Layout::padded)});
+        const List::Extents rows = {21, row};
+        for (const auto &[to, from] : {std::pair{Layout::indexed, Layout::dense},
+                                       {Layout::dense, Layout::indexed},
+                                       {Layout::indexed, Layout::indexed}}) {
+            const halo_end target = list.carve(HALO_TYPE_BYTE, rows, 2, to);
+            list.add(HALO_TYPE_BYTE, rows, target, {list.carve(HALO_TYPE_BYTE, rows, 3, from)});
+        }
+        check_host(list, row);
+    }
+}
+
+TEST_CASE_METHOD(Threads, "host kernels pack and unpack the ghosts of blocks") {
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        List list(seed, 2, 1);
+        const int64_t most = seed < 4 ? 70 : 12, least = seed < 4 ? 50 : 4;
+        for (const int array : {0, 1}) {
+            const halo_datatype type = list.any_type();
+            const List::Extents cells = {list.between(least, most), list.between(least, most), list.between(4, most)};
+            list.add_ghosts(type, cells, list.between(1, 4), array, 2, seed / 2 % 2 == 1);
+        }
+        check_host(list, seed);
+    }
+    check_host(fields_list(6, 64, false), 0);
+    check_host(fields_list(6, 64, true), 1);
+}

@@ -1,11 +1,12 @@
 # The switches of the build, and the settings that all of halo's own targets share.
-include(GNUInstallDirs)
-
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" HALO_IS_TOP_LEVEL)
 
 option(HALO_BUILD_TESTS "Build the tests" ${HALO_IS_TOP_LEVEL})
 option(HALO_BUILD_PROGRAMS "Build the examples, halo-bench and halo-info" ${HALO_IS_TOP_LEVEL})
+option(HALO_INSTALL "Let `cmake --install` install halo" ${HALO_IS_TOP_LEVEL})
 option(HALO_WERROR "Treat warnings in halo's own source as errors" OFF)
+set(HALO_SANITIZE "" CACHE STRING "Sanitizers for C and C++, such as address,undefined or thread")
+set(HALO_OPTIONAL AUTO CACHE STRING "What each HALO_WITH_* switch starts as in a new build folder (AUTO, ON or OFF)")
 
 if(HALO_IS_TOP_LEVEL)
   option(BUILD_SHARED_LIBS "Build shared libraries" ON)
@@ -16,14 +17,30 @@ if(HALO_IS_TOP_LEVEL)
   set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 endif()
 
+# Only when installing, because it leaves settings in the cache that a parent project would see.
+if(HALO_INSTALL)
+  include(GNUInstallDirs)
+  if(NOT DEFINED CMAKE_INSTALL_RPATH)
+    file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}" "$ORIGIN")
+    set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
+endif()
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 17)
 
+if(HALO_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${HALO_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
+  add_link_options(-fsanitize=${HALO_SANITIZE})
+endif()
+
 # Declares HALO_WITH_<name>: AUTO uses the dependency if it is found, ON requires it, OFF never looks.
 function(halo_optional name help)
-  set(HALO_WITH_${name} AUTO CACHE STRING "${help} (AUTO, ON or OFF)")
+  set(HALO_WITH_${name} ${HALO_OPTIONAL} CACHE STRING "${help} (AUTO, ON or OFF)")
   set_property(CACHE HALO_WITH_${name} PROPERTY STRINGS AUTO ON OFF)
 endfunction()
 
@@ -43,6 +60,14 @@ function(halo_resolve name found missing)
   endif()
   set(HALO_HAVE_${name} ${have} CACHE INTERNAL "")
   set_property(GLOBAL APPEND PROPERTY HALO_SUMMARY "${name}: ${line}")
+endfunction()
+
+function(halo_print_summary)
+  get_property(parts GLOBAL PROPERTY HALO_SUMMARY)
+  message(STATUS "halo ${PROJECT_VERSION}, with MPI from ${MPI_C_COMPILER}")
+  foreach(part IN LISTS parts)
+    message(STATUS "  HALO_WITH_${part}")
+  endforeach()
 endfunction()
 
 # Strict warnings, for the library and the programs.

@@ -1,14 +1,12 @@
 # How tests are declared.
 
-# Keeps test traffic on loopback and lets ranks outnumber cores. Each MPI ignores the variables of the others.
-set(HALO_TEST_ENVIRONMENT
-  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-  OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
-  OMPI_MCA_mpi_yield_when_idle=1
-  OMPI_MCA_pml=ob1 OMPI_MCA_btl=^openib,ofi,uct,usnic OMPI_MCA_osc=^ucx
-  OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
-  UCX_NET_DEVICES=lo FI_TCP_IFACE=lo OPENBLAS_NUM_THREADS=1)
+set(halo_environment_file "${PROJECT_SOURCE_DIR}/tests/environment.txt")
+file(STRINGS "${halo_environment_file}" HALO_TEST_ENVIRONMENT REGEX "^[A-Z]")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${halo_environment_file}")
+
+# MPI and its launcher leak, mostly from plug-ins that are unloaded before the report could name them, so leaks are
+# sought only in tests that run without it. The simulator's shim is preloaded, and so comes before the sanitizer.
+set(HALO_SANITIZER_OPTIONS allocator_may_return_null=1:verify_asan_link_order=0)
 
 # halo_add_test(<name> LABELS <label>... COMMAND <target or program> <argument>...
 #               [RANKS <count>...] [ENVIRONMENT <key=value>...] [TIMEOUT <seconds>])
@@ -21,6 +19,14 @@ function(halo_add_test name)
   endif()
   if(NOT arg_TIMEOUT)
     set(arg_TIMEOUT 300)
+  endif()
+  if(HALO_SANITIZE)
+    set(leaks 0)
+    if("unit" IN_LIST arg_LABELS AND NOT arg_RANKS)
+      set(leaks 1)
+    endif()
+    list(PREPEND arg_ENVIRONMENT ASAN_OPTIONS=${HALO_SANITIZER_OPTIONS}:detect_leaks=${leaks}
+                                 UBSAN_OPTIONS=print_stacktrace=1)
   endif()
   if(arg_RANKS)
     foreach(ranks IN LISTS arg_RANKS)

@@ -15,14 +15,27 @@ foreach(layer core plan device kernels comm transport runtime message)
   add_subdirectory(${layer})
 endforeach()
 
-add_library(halo $<TARGET_OBJECTS:halo_objects>)
+# Applications have functions of their own called halo_*, so only the public names may leave the library, and
+# halo's calls to itself must not reach the application.
+if(BUILD_SHARED_LIBS)
+  add_library(halo SHARED $<TARGET_OBJECTS:halo_objects>)
+  target_link_options(halo PRIVATE LINKER:-Bsymbolic-functions
+                                   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+elseif(CMAKE_OBJCOPY AND NOT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+  add_custom_command(OUTPUT halo.o
+    COMMAND "${CMAKE_LINKER}" -r $<TARGET_OBJECTS:halo_objects> -o halo.o
+    COMMAND "${CMAKE_OBJCOPY}" --localize-hidden halo.o
+    DEPENDS halo_objects $<TARGET_OBJECTS:halo_objects> COMMENT "Hiding halo's internal names"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_library(halo STATIC "${CMAKE_CURRENT_BINARY_DIR}/halo.o")
+else()
+  add_library(halo STATIC $<TARGET_OBJECTS:halo_objects>)
+endif()
 add_library(halo::halo ALIAS halo)
-set_target_properties(halo PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(halo PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINKER_LANGUAGE C)
 target_include_directories(halo PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                                        "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
 target_link_libraries(halo PUBLIC MPI::MPI_C PRIVATE halo_dependencies)
-# Applications have functions of their own called halo_*: halo's calls to itself must not reach them.
-target_link_options(halo PRIVATE LINKER:-Bsymbolic-functions)
 
 if(HALO_BUILD_TESTS)
   add_library(halo_internal STATIC)

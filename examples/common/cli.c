@@ -22,6 +22,15 @@ bool cli_is_root(void) {
     return rank == 0;
 }
 
+int cli_rank_on_node(void) {
+    MPI_Comm node;
+    int rank;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &rank);
+    MPI_Comm_free(&node);
+    return rank;
+}
+
 /* The barrier keeps a launcher from ending rank 0, for another rank's exit code, before it has printed. */
 _Noreturn static void leave_together(int code) {
     (void)fflush(stdout);

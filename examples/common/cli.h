@@ -74,6 +74,9 @@ void cli_check(halo_status status);
 /* Whether this process is the one that prints. */
 bool cli_is_root(void);
 
+/* This rank's number among those on its node, by which it picks a GPU. Collective, and needs MPI. */
+int cli_rank_on_node(void);
+
 #ifdef __cplusplus
 }
 #endif

@@ -53,3 +53,5 @@ function(halo_add_suite target)
     $<IF:$<BOOL:${arg_MPI}>,halo_test_main_mpi,halo_test_main>
     $<IF:$<BOOL:${arg_INTERNAL}>,halo_internal,halo::halo>)
 endfunction()
+
+include("${PROJECT_SOURCE_DIR}/tests/sim/Testing.cmake")

@@ -18,8 +18,12 @@ extern "C" {
 /* Loads the driver and makes the first GPU current on this thread. Gives NULL, or why there is no GPU. */
 const char *test_gpu_open(void);
 
-/* As test_gpu_open(), but with no GPU it prints why and exits with 77. Best called before MPI_Init. */
+/* As test_gpu_open(), but with no GPU it prints why and exits: with 77, or with 1 if TEST_GPU names a vendor. */
 void test_gpu_require(void);
+
+/* This thread's current GPU, or -1. It loads the driver, but makes no GPU current. */
+int test_gpu_current(void);
+void test_gpu_choose(int ordinal);
 
 /* "cuda" or "hip". */
 const char *test_gpu_vendor(void);
@@ -76,8 +80,8 @@ typedef struct {
     int64_t thread_calls; /* those not from the main thread */
     int64_t waits;        /* those that made the host wait for a stream or the device, frees included */
     int64_t launches, compiles, allocations;
-    int64_t bytes_up, bytes_down;                        /* by copies from and to host memory */
-    int64_t live_allocations, live_bytes;                /* device and pinned */
+    int64_t bytes_up, bytes_down;         /* by copies from and to host memory */
+    int64_t live_allocations, live_bytes; /* device and pinned */
     int64_t live_streams, live_events, live_ipc_mappings;
 } test_gpu_counters;
 

@@ -6,3 +6,18 @@ target_compile_options(halo_test_lists PRIVATE -O1)
 
 halo_add_suite(test_kernels INTERNAL SOURCES host_test.cpp layout_test.cpp plain_test.cpp LIBRARIES halo_test_lists)
 halo_add_test(kernels LABELS unit COMMAND test_kernels)
+
+set(architectures "")
+if(HALO_HAVE_CUDA)
+  list(APPEND architectures sm_80 sm_90)
+endif()
+if(HALO_HAVE_HIP)
+  list(APPEND architectures gfx90a)
+endif()
+if(NOT architectures)
+  return()
+endif()
+
+halo_add_suite(test_kernels_gpu INTERNAL SOURCES gpu_test.cpp LIBRARIES halo_test_lists halo_test_gpu)
+halo_add_gpu_test(kernels.run COMMAND test_kernels_gpu "~[stress]")
+halo_add_gpu_test(kernels.run_stress LABELS stress COMMAND test_kernels_gpu "[stress]" TIMEOUT 1800)

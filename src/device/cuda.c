@@ -67,7 +67,7 @@ static CUdeviceptr address(const void *data) {
 }
 
 static void *pointer(CUdeviceptr data) {
-    return (void *)(uintptr_t)data; /* NOLINT(performance-no-int-to-ptr) */
+    return (void *)(uintptr_t)data;
 }
 
 static halo_status memory_alloc(halo_device *device, halo_space space, size_t bytes, void **data) {

@@ -42,7 +42,7 @@ static halo_status find_or_add(const halo_adapter *adapter, const halo_place *pl
     *made = (halo_placed_device){{.ops = adapter->ops, .vendor = adapter->vendor, .ordinal = place->ordinal}, *place};
     halo_status status = adapter->describe(&made->device);
     if (status == HALO_OK) status = adapter->pci_id(place->ordinal, made->device.pci_id);
-    if (status == HALO_OK) status = HALO_PUSH(&devices, made); /* NOLINT(bugprone-sizeof-expression) */
+    if (status == HALO_OK) status = HALO_PUSH(&devices, made);
     if (status == HALO_OK) {
         *device = &made->device;
     } else {

@@ -1,7 +1,9 @@
 /* The adapter for HIP on AMD GPUs. HIP's ABI changes with its major version, so only the header's is loaded. */
+#include "core/alloc.h"
 #include "device/adapter.h"
 
 #include <hip/hip_runtime_api.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,10 +91,9 @@ static halo_status stream_destroy(halo_device *device, void *stream) {
     return CALL_ON(device, hipStreamDestroy, stream);
 }
 
-/* The default stream cannot be captured, and ROCm 5 takes the question for an error. */
 static halo_status stream_is_capturing(halo_device *device, void *stream, bool *capturing) {
     hipStreamCaptureStatus state = hipStreamCaptureStatusNone;
-    if (stream) HALO_TRY(CALL_ON(device, hipStreamIsCapturing, stream, &state));
+    HALO_TRY(CALL_ON(device, hipStreamIsCapturing, stream, &state));
     *capturing = state != hipStreamCaptureStatusNone;
     return HALO_OK;
 }
@@ -149,11 +150,18 @@ static halo_status kernel_load(const halo_code *code, const char *name, halo_ker
     return status;
 }
 
+/* A module points into the code that it was loaded from, so that lives as long as the kernel. */
 static halo_status kernel_build(halo_device *device, const char *source, const char *name, halo_kernel **kernel) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static HALO_ARRAY(char *) loaded;
     halo_code code;
     HALO_TRY(halo_hiprtc_compile(device->architecture, source, &code));
-    const halo_status status = enter(device) ? leave(device, kernel_load(&code, name, kernel)) : HALO_ERR_DEVICE;
-    free(code.bytes);
+    pthread_mutex_lock(&lock);
+    halo_status status = halo_reserve(&loaded.items, &loaded.capacity, loaded.count + 1, sizeof code.bytes);
+    if (status == HALO_OK) status = enter(device) ? leave(device, kernel_load(&code, name, kernel)) : HALO_ERR_DEVICE;
+    if (status == HALO_OK) loaded.items[loaded.count++] = code.bytes;
+    pthread_mutex_unlock(&lock);
+    if (status != HALO_OK) free(code.bytes);
     return status;
 }
 

@@ -160,7 +160,6 @@ CUresult cuGetErrorName(CUresult error, const char **pStr) {
         return entry(#function, [&] { __VA_ARGS__; });                                                                 \
     }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 // clang-format off
 ENTRY(cuInit, (unsigned flags), require(flags == 0); require(device_count() > 0, Error::no_device); initialised = true)
 ENTRY(cuDeviceGetCount, (int *count), *count = device_count())
@@ -260,4 +259,3 @@ ENTRY(cuLaunchKernel, (CUfunction function, unsigned bx, unsigned by, unsigned b
                        unsigned tz, unsigned shared, CUstream stream, void **parameters, void **extra),
       launch(function, {{bx, by, bz}, {tx, ty, tz}, shared, parameters, extra, CU_LAUNCH_PARAM_END}, stream))
     // clang-format on
-    // NOLINTEND(readability-inconsistent-declaration-parameter-name)

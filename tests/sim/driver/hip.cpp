@@ -170,7 +170,6 @@ const char *hiprtcGetErrorString(hiprtcResult result) {
         return static_cast<hiprtcResult>(rtc::action(#function, __VA_ARGS__));                                         \
     }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 // clang-format off
 ENTRY(hipInit, (unsigned flags), require(flags == 0))
 ENTRY(hipGetDeviceCount, (int *count), *count = device_count())
@@ -269,4 +268,3 @@ RTC_ENTRY(hiprtcGetProgramLog, (hiprtcProgram program, char *log), get, program,
 RTC_ENTRY(hiprtcGetCodeSize, (hiprtcProgram program, size_t *bytes), size, program, &Program::code, bytes)
 RTC_ENTRY(hiprtcGetCode, (hiprtcProgram program, char *code), get, program, &Program::code, code)
 // clang-format on
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -53,7 +53,6 @@ std::tuple_element_t<index, std::tuple<Parameter...>> parameter(int (*)(Paramete
         return PMPI_##name(EACH##n(PASS, name));                                                                       \
     }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 // clang-format off
 AWARE(Send, 6) AWARE(Ssend, 6) AWARE(Isend, 7) AWARE(Issend, 7) AWARE(Send_init, 7) AWARE(Ssend_init, 7)
 AWARE(Recv, 7) AWARE(Irecv, 7) AWARE(Recv_init, 7) AWARE(Mrecv, 5) AWARE(Imrecv, 5)
@@ -79,4 +78,3 @@ extern "C" int MPIX_GPU_query_support(int, int *is_supported) {
     *is_supported = !answers("no");
     return answers("fail") ? MPI_ERR_OTHER : MPI_SUCCESS;
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -21,6 +21,15 @@ typedef struct {
 } halo_loopback;
 
 /*
+ * Faces and lists that a reverse plan combines into may overlap. The schedule then writes them all through one
+ * array, so each must stay `distance` bytes after that one.
+ */
+typedef struct {
+    int array, base;
+    int64_t distance;
+} halo_tie;
+
+/*
  * Slots number the arrays, then the sends, the receives and the scratch buffers; every buffer is aligned to 64
  * bytes. Each copy is simplified, and touches at least one array. All its arrays are in one kind of memory, which
  * says whether the host or the device runs it. Copies are listed field by field.
@@ -37,6 +46,8 @@ typedef struct {
 
     /* Unpacking must wait for all packing: it reads scratch, or writes elements that are also sent. */
     bool ordered;
+
+    HALO_ARRAY(halo_tie) ties;
 
     halo_pool pool;
 } halo_schedule;
@@ -59,6 +70,9 @@ static inline int halo_slot_count(const halo_schedule *schedule) {
 
 /* Refuses elements that are written twice, or written and read, at the arrays' present addresses. */
 halo_status halo_schedule_check_overlap(const halo_schedule *schedule, const halo_spec *spec);
+
+/* Refuses arrays that were rebound so that a tie no longer holds. It allocates nothing. */
+halo_status halo_schedule_check_ties(const halo_schedule *schedule, const halo_spec *spec);
 
 /* One line for each message and each copy. */
 void halo_schedule_print(const halo_schedule *schedule, halo_text *text);

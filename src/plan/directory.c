@@ -1,0 +1,156 @@
+/*
+ * Finding the owners of numbered ghosts. Numbers are filed in pages, and each page has a home rank. Owners enrol
+ * their runs of numbers there, and the holders of ghosts ask there. A rank whose numbers lie close together thus
+ * writes to few others, and no rank sees more than its share of the pages.
+ */
+#include "plan/planning.h"
+#include "plan/sort.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { PAGE_NUMBERS = 4096 };
+
+/* An owner's run of `count` numbers and entries; or, with a count of 0, a question about ghost `entry`. */
+typedef struct {
+    int64_t number, entry;
+    int group, count;
+} card;
+
+typedef struct {
+    int64_t ghost, entry;
+    int group, owner;
+} answer;
+
+static int home_of(const halo_planner *planner, int64_t number) {
+    return (int)(halo_key_mix((uint64_t)(number / PAGE_NUMBERS)) % (uint64_t)planner->spec->nranks);
+}
+
+static halo_status post(const halo_planner *planner, card posted, halo_mail *outbox) {
+    return halo_mail_write(outbox, home_of(planner, posted.number), &posted, sizeof posted);
+}
+
+halo_status halo_directory_enrol(const halo_planner *planner, halo_mail *outbox) {
+    for (int group = 0; group < (int)planner->common.count; group++) {
+        const halo_numbering *numbers = &halo_planner_entry(planner, group)->numbering;
+        for (int64_t first = 0, end = 1; first < numbers->nowned; first = end++) {
+            const int64_t *owned = numbers->owned;
+            while (end < numbers->nowned && owned[end] - owned[end - 1] == 1 && owned[end] % PAGE_NUMBERS != 0) end++;
+            HALO_TRY(post(planner, (card){owned[first], first, group, (int)(end - first)}, outbox));
+        }
+        for (int64_t ghost = 0; ghost < numbers->nghosts; ghost++)
+            HALO_TRY(post(planner, (card){numbers->ghosts[ghost], ghost, group, 0}, outbox));
+    }
+    return HALO_OK;
+}
+
+typedef struct {
+    card card;
+    int writer;
+} filed;
+
+static const char *label_of(const halo_planner *planner, const filed *entry) {
+    return halo_spec_label(planner->spec, planner->common.items[entry->card.group].field);
+}
+
+/* `run` is the last run that starts at or before the card's number, or NULL. */
+static halo_status process(const halo_planner *planner, const filed *next, const filed *run, halo_mail *outbox) {
+    const card *c = &next->card;
+    const bool owned = run && run->card.group == c->group && c->number - run->card.number < run->card.count;
+    if (c->count > 0 && !owned) return HALO_OK;
+    if (!owned)
+        return HALO_FAIL(HALO_ERR_MISMATCH, "%s: number %" PRId64 ", ghost %" PRId64 " of rank %d, has no owner",
+                         label_of(planner, next), c->number, c->entry, next->writer);
+    const int64_t entry = run->card.entry + (c->number - run->card.number);
+    if (c->count > 0)
+        return HALO_FAIL(run->writer == next->writer ? HALO_ERR_ARGUMENT : HALO_ERR_MISMATCH,
+                         "%s: number %" PRId64 " has two owners: entry %" PRId64 " of rank %d, and entry %" PRId64
+                         " of rank %d",
+                         label_of(planner, next), c->number, entry, run->writer, c->entry, next->writer);
+    return halo_mail_write(outbox, next->writer, &(answer){c->entry, entry, c->group, run->writer}, sizeof(answer));
+}
+
+static halo_status answer_all(const halo_planner *planner, const filed cards[], halo_keyed order[], size_t count,
+                              halo_mail *outbox) {
+    /* By field, then by number, with a run before the questions about its first number. */
+    for (size_t i = 0; i < count; i++)
+        order[i] = (halo_keyed){(uint64_t)cards[i].card.number << 1 | (cards[i].card.count == 0), i};
+    HALO_TRY(halo_sort_keyed(order, count));
+    for (size_t i = 0; planner->common.count > 1 && i < count; i++)
+        order[i].key = (uint64_t)cards[order[i].item].card.group;
+    HALO_TRY(halo_sort_keyed(order, count));
+
+    const filed *run = NULL;
+    for (size_t i = 0; i < count; i++) {
+        const filed *next = &cards[order[i].item];
+        HALO_TRY(process(planner, next, run, outbox));
+        if (next->card.count > 0) run = next;
+    }
+    return HALO_OK;
+}
+
+halo_status halo_directory_answer(const halo_planner *planner, const halo_mail *inbox, halo_mail *outbox) {
+    size_t count = 0;
+    for (size_t i = 0; i < inbox->count; i++) count += inbox->items[i].bytes.count / sizeof(card);
+    filed *cards = halo_calloc(count, sizeof *cards), *next = cards;
+    halo_keyed *order = halo_calloc(count, sizeof *order);
+    for (size_t i = 0; cards && i < inbox->count; i++) {
+        halo_reader letter = halo_letter_open(&inbox->items[i]);
+        for (card read; halo_letter_read(&letter, &read, sizeof read);) *next++ = (filed){read, inbox->items[i].peer};
+    }
+    const halo_status status = cards && order ? answer_all(planner, cards, order, count, outbox) : HALO_ERR_MEMORY;
+    free(cards);
+    free(order);
+    return status;
+}
+
+halo_status halo_directory_read(halo_planner *planner, const halo_mail *inbox) {
+    for (int group = 0; group < (int)planner->common.count; group++) {
+        const size_t count = (size_t)halo_planner_entry(planner, group)->numbering.nghosts;
+        halo_ghost_owners *ghosts = &planner->common.items[group].ghosts;
+        ghosts->owner = halo_pool_alloc(&planner->pool, count, sizeof *ghosts->owner);
+        ghosts->entry = halo_pool_alloc(&planner->pool, count, sizeof *ghosts->entry);
+        if (!ghosts->owner || !ghosts->entry) return HALO_ERR_MEMORY;
+    }
+    for (size_t i = 0; i < inbox->count; i++) {
+        halo_reader letter = halo_letter_open(&inbox->items[i]);
+        for (answer read; halo_letter_read(&letter, &read, sizeof read);) {
+            const halo_ghost_owners *ghosts = &planner->common.items[read.group].ghosts;
+            ghosts->owner[read.ghost] = read.owner;
+            ghosts->entry[read.ghost] = read.entry;
+        }
+    }
+    return HALO_OK;
+}
+
+static halo_status ask_owners(halo_planner *planner, int group, halo_keyed order[], int64_t entries[],
+                              halo_mail *outbox) {
+    const halo_spec_entry *field = halo_planner_entry(planner, group);
+    const halo_ghost_owners *ghosts = &planner->common.items[group].ghosts;
+    const size_t count = (size_t)field->numbering.nghosts;
+    int64_t *index = halo_pool_alloc(&planner->pool, count, sizeof *index);
+    if (!index) return HALO_ERR_MEMORY;
+    for (size_t i = 0; i < count; i++) order[i] = (halo_keyed){(uint64_t)ghosts->owner[i], i};
+    HALO_TRY(halo_sort_keyed(order, count));
+
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        for (; end < count && order[end].key == order[first].key; end++) {
+            index[end] = field->numbering.nowned + (int64_t)order[end].item;
+            entries[end] = ghosts->entry[order[end].item];
+        }
+        halo_link link = halo_link_of(planner->spec, field->info.first_array, (int)order[first].key, group);
+        halo_link_select(&link, index + first, (int64_t)(end - first));
+        if (halo_link_count(&link) > 0) HALO_TRY(halo_request_entries(planner, &link, entries + first, outbox));
+    }
+    return HALO_OK;
+}
+
+halo_status halo_directory_ask(halo_planner *planner, int group, halo_mail *outbox) {
+    const size_t count = (size_t)halo_planner_entry(planner, group)->numbering.nghosts;
+    halo_keyed *order = halo_calloc(count, sizeof *order);
+    int64_t *entries = halo_calloc(count, sizeof *entries);
+    const halo_status status = order && entries ? ask_owners(planner, group, order, entries, outbox) : HALO_ERR_MEMORY;
+    free(order);
+    free(entries);
+    return status;
+}

@@ -18,6 +18,14 @@ if(NOT architectures)
   return()
 endif()
 
+halo_add_suite(test_kernels_rtc INTERNAL SOURCES code.cpp rtc_test.cpp schedules.cpp LIBRARIES halo_test_lists)
+foreach(architecture IN LISTS architectures)
+  halo_add_test(kernels.rtc.${architecture} LABELS rtc COMMAND test_kernels_rtc "~[stress]"
+                ENVIRONMENT TEST_ARCHITECTURE=${architecture})
+  halo_add_test(kernels.rtc_stress.${architecture} LABELS stress COMMAND test_kernels_rtc "[stress]"
+                ENVIRONMENT TEST_ARCHITECTURE=${architecture} TIMEOUT 1800)
+endforeach()
+
 halo_add_suite(test_kernels_gpu INTERNAL SOURCES gpu_test.cpp LIBRARIES halo_test_lists halo_test_gpu)
 halo_add_gpu_test(kernels.run COMMAND test_kernels_gpu "~[stress]")
 halo_add_gpu_test(kernels.run_stress LABELS stress COMMAND test_kernels_gpu "[stress]" TIMEOUT 1800)

@@ -7,7 +7,9 @@ extern "C" {
 #include "kernels/gpu_tables.h"
 }
 
+#include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <memory>
@@ -132,6 +134,26 @@ TEST_CASE_METHOD(Gpu, "lists with indices or too many shapes are table-driven") 
     const halo_end to = list.carve(HALO_TYPE_F32, extents, 0, Layout::dense);
     list.add(HALO_TYPE_F32, extents, to, {list.carve(HALO_TYPE_F32, extents, 1, Layout::indexed)});
     check(list, 0, "index lists");
+}
+
+TEST_CASE_METHOD(Gpu, "offsets may need more than 32 bits") {
+    const int64_t apart = (int64_t{3} << 29) + 16;
+    const char rows[3][16] = {"the first row", "the second row", "the third row"};
+    char *const array = static_cast<char *>(test_gpu_alloc(TEST_GPU_PLAIN, 2 * apart + 256));
+    char *const base[] = {array, array + 64};
+    for (int64_t row = 0; row < 3; row++) test_gpu_upload(array + row * apart, rows[2 - row], 16, stream);
+    List list(0, 2, 0);
+    list.add(HALO_TYPE_BYTE, {3, 16}, {1, false, 0, {16, 1}, nullptr}, {{0, false, 2 * apart, {-apart, 1}, nullptr}});
+    for (const int specialise : {HALO_SWITCH_ON, HALO_SWITCH_OFF}) {
+        options.gpu_specialize = specialise;
+        const Program program = build(list);
+        char got[3][16] = {};
+        test_gpu_upload(base[1], got, sizeof got, stream);
+        REQUIRE_OK(halo_gpu_program_launch(program.get(), base, stream));
+        test_gpu_download(got, base[1], sizeof got, stream);
+        CHECK(std::memcmp(got, rows, sizeof got) == 0);
+    }
+    test_gpu_free(TEST_GPU_PLAIN, array);
 }
 
 TEST_CASE_METHOD(Gpu, "500 fields are one launch, and a second plan compiles nothing") {

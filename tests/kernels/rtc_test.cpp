@@ -1,0 +1,75 @@
+// The vendors' real compilers on the generated source. TEST_ARCHITECTURE names the target, such as sm_90 or gfx90a.
+#include "kernels/code.hpp"
+#include "kernels/schedules.hpp"
+#include "kernels/source.hpp"
+
+namespace {
+
+std::string target() {
+    const char *architecture = getenv("TEST_ARCHITECTURE");
+    REQUIRE(architecture != nullptr);
+    return architecture;
+}
+
+// Returns whether the list has a kernel of its own.
+bool check_compiles(const std::vector<halo_copy> &copies) {
+    const Generated made(copies);
+    if (halo_gpu_source_obstacle(&made)) return false;
+    CHECK(local_bytes(target(), made.source()) == 0);
+    return true;
+}
+
+void check_random(uint64_t first, uint64_t plans, uint64_t lists) {
+    uint64_t specialised = 0;
+    for (uint64_t seed = first; seed < first + plans; seed++) {
+        CAPTURE(seed);
+        const RandomSchedule schedule(seed);
+        for (const std::vector<halo_copy> &copies : schedule.lists()) specialised += check_compiles(copies);
+    }
+    CHECK(specialised >= plans);
+    for (uint64_t seed = first; seed < first + lists; seed++) {
+        CAPTURE(seed);
+        CHECK(check_compiles(random_list(seed, 8, 100000, false).copies));
+    }
+}
+
+} // namespace
+
+TEST_CASE("local memory and narrow stores are noticed") {
+    const std::string source =
+        "extern \"C\" __global__ void k(int *p) { volatile int a[300]; a[p[0]] = 1; *p = a[7]; }";
+    CHECK(local_bytes(target(), source) >= 1200);
+    CHECK(count_accesses(target(), source).narrow_stores > 0);
+    CHECK(count_accesses(target(), source).wide_loads == 0);
+}
+
+TEST_CASE("the table-driven kernel keeps to registers") {
+    CHECK(local_bytes(target(), Generated::table_source()) == 0);
+}
+
+TEST_CASE("aligned ghosts move 16 bytes at a time") {
+    const Generated made(fields_list(1, 128, false).copies);
+    int units = 0;
+    for (size_t group = 0; group < made.ngroups; group++) units += int(made.shape(group)[HALO_SHAPE_BATCH]);
+    const Accesses count = count_accesses(target(), made.source());
+    CHECK(count.narrow_stores == 0);
+    CHECK(count.wide_stores >= HALO_GPU_BATCH);
+    // The places of a unit's two ends account for at most two.
+    CHECK(count.wide_loads > 2 * units);
+}
+
+TEST_CASE("a sample of plans and lists compiles") {
+    check_random(1, 2, 1);
+}
+
+TEST_CASE("the largest kernels compile", "[stress]") {
+    const Accesses count = count_accesses(target(), Generated::table_source());
+    CHECK(count.wide_loads > HALO_GPU_BATCH);
+    CHECK(count.wide_stores > HALO_GPU_BATCH);
+    CHECK(check_compiles(fields_list(500, 128, true).copies));
+    for (const int64_t length : {1, 64}) CHECK(check_compiles(arithmetic_list(0, length).copies));
+}
+
+TEST_CASE("hundreds of plans and lists compile", "[stress]") {
+    check_random(100, 200, 100);
+}

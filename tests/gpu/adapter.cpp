@@ -6,6 +6,7 @@ extern "C" {
 #include "device/device.h"
 }
 
+#include <cstdlib>
 #include <cstring>
 #include <numeric>
 #include <thread>
@@ -193,5 +194,14 @@ TEST_CASE("an operation works on its own device, and leaves the thread's current
 TEST_CASE("a driver with no device says so, and takes every address for the host's", "[.none]") {
     halo_device *device = nullptr;
     REQUIRE_FAILS(halo_device_current(&device), HALO_ERR_UNSUPPORTED, "no GPU: ");
+    REQUIRE(holder(&device) == nullptr);
+}
+
+// A library that lacked one of an adapter's symbols would not get as far as its first call.
+TEST_CASE("the installed libraries have every symbol, and say cleanly if there is no GPU", "[.installed]") {
+    halo_device *device = nullptr;
+    if (halo_device_current(&device) != HALO_OK) {
+        REQUIRE_FAILS(halo_device_current(&device), HALO_ERR_UNSUPPORTED, std::getenv("TEST_REASON"));
+    }
     REQUIRE(holder(&device) == nullptr);
 }

@@ -62,6 +62,13 @@ if(HALO_HAVE_HIP)
   file(CREATE_LINK ${hip_library} "${HALO_SIM_DIR}/hip/libhiprtc.so.${HALO_HIP_VERSION}" SYMBOLIC)
 endif()
 
+# For scripts, and for running a program by hand.
+foreach(vendor IN LISTS HALO_GPU_VENDORS)
+  halo_sim_environment(environment ${vendor})
+  list(JOIN environment "\n" lines)
+  file(WRITE "${HALO_SIM_DIR}/${vendor}.env" "${lines}\n")
+endforeach()
+
 halo_add_suite(test_sim INTERNAL SOURCES selftest.cpp LIBRARIES halo_test_gpu)
 halo_add_gpu_test(sim.faults SIM_ONLY COMMAND test_sim)
 halo_add_gpu_test(sim.single_queue SIM_ONLY COMMAND test_sim "a stream overtakes*" ENVIRONMENT SIM_SINGLE_QUEUE=1)

@@ -79,6 +79,7 @@ typedef struct {
     int64_t calls;        /* into the driver or the compiler */
     int64_t thread_calls; /* those not from the main thread */
     int64_t waits;        /* those that made the host wait for a stream or the device, frees included */
+    int64_t mpi_buffers;  /* device addresses that MPI was given */
     int64_t launches, compiles, allocations;
     int64_t bytes_up, bytes_down;         /* by copies from and to host memory */
     int64_t live_allocations, live_bytes; /* device and pinned */

@@ -80,9 +80,10 @@ Error call(const char *name, int device, const std::function<void()> &body) {
     return std::strstr(name, "lloc") ? Error::memory : Error::injected;
 }
 
-void library_call(const char *name) {
+void call_from_mpi() {
     const std::lock_guard<std::mutex> lock(driver);
-    count(name);
+    count("a GPU-aware MPI");
+    counters.mpi_buffers++;
 }
 
 void unlocked(const std::function<void()> &body) {

@@ -71,8 +71,8 @@ void ipc_export(void *data, void *handle);
 void *ipc_open(const void *handle);
 void ipc_close(void *data);
 
-// Where a GPU-aware library reaches `data`. Like a real one, it calls the driver for device memory.
-void *reach_from_library(const void *data);
+// Where a GPU-aware MPI reaches `data`. Like a real one, it calls the driver for device memory.
+void *reach_from_mpi(const void *data);
 
 // Copies of `depth` slices of `height` rows of `width` bytes.
 struct Rows {

@@ -15,8 +15,8 @@ extern test_gpu_counters counters;
 // Within a call: lets other threads call the driver while `body` runs.
 void unlocked(const std::function<void()> &body);
 
-// A call that a library makes on the program's behalf. It is never made to fail.
-void library_call(const char *name);
+// A call that MPI makes about a device buffer. It is never made to fail.
+void call_from_mpi();
 
 // Marks this thread as one that runs streams, from which the driver may not be called.
 void become_worker();

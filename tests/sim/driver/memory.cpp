@@ -116,10 +116,10 @@ char *translate(const void *data, size_t bytes) {
     return found->reach(data);
 }
 
-void *reach_from_library(const void *data) {
+void *reach_from_mpi(const void *data) {
     const auto found = find(data);
     if (!found || !faults(found->where.kind)) return const_cast<void *>(data);
-    library_call("a GPU-aware MPI");
+    call_from_mpi();
     return found->reach(data);
 }
 

@@ -26,7 +26,7 @@ T pass(T value) {
 }
 
 void *pass(const void *buffer) {
-    return answers("yes") ? sim::reach_from_library(buffer) : const_cast<void *>(buffer);
+    return answers("yes") ? sim::reach_from_mpi(buffer) : const_cast<void *>(buffer);
 }
 
 void *pass(void *buffer) {

@@ -35,6 +35,13 @@ struct alignas(16) unit {
 #define ROLLED
 #endif
 
+// Unless told that one block at a time will do, NVRTC may spill registers to make room for more.
+#if defined(__CUDACC_RTC__) && !defined(__HIPCC_RTC__)
+#define BOUNDS __launch_bounds__(HALO_GPU_THREADS, 1)
+#else
+#define BOUNDS __launch_bounds__(HALO_GPU_THREADS)
+#endif
+
 // For loops over the parts of a unit, whose length only a specialised kernel knows.
 #if SPECIALISED
 #define EACH_PART UNROLLED

@@ -129,8 +129,7 @@ void halo_gpu_source_specialised(const halo_gpu_layout *layout, halo_text *text)
                   !halo_gpu_bases_fit(layout->bases.count, layout->ngroups), gpu_shapes_text);
     for (size_t group = 0; group < layout->ngroups; group++)
         add_shape(text, halo_gpu_layout_shape(layout, group), group);
-    halo_text_add(text,
-                  "\nextern \"C\" __global__ void __launch_bounds__(HALO_GPU_THREADS) %s(const arguments args) {\n",
+    halo_text_add(text, "\nextern \"C\" __global__ void BOUNDS %s(const arguments args) {\n",
                   HALO_GPU_SPECIALISED_KERNEL);
     for (size_t group = layout->ngroups - 1; group > 0; group--)
         halo_text_add(text, "    if (blockIdx.x >= first_block(args, %zu)) return run<shape_%zu>(args, %zu);\n", group,

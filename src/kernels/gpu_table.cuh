@@ -100,7 +100,7 @@ INLINE void write_unit(const arguments &args, const task &job) {
     store(at[0], job.width, widest_access(at[0], job.width), value);
 }
 
-extern "C" __global__ void __launch_bounds__(HALO_GPU_THREADS) halo_copy_table(const arguments args) {
+extern "C" __global__ void BOUNDS halo_copy_table(const arguments args) {
     const u32 group = find_group(args);
     const u64 where = table(args, HALO_GROUP_WORDS * group), what = table(args, HALO_GROUP_WORDS * group + 1);
     task job;

@@ -80,6 +80,13 @@ HALO_API halo_status halo_plan_set_vector(halo_plan *plan, int count, halo_field
 HALO_API halo_status halo_plan_set_reverse(halo_plan *plan, halo_op op);
 
 /**
+ * Makes a building plan remember an error of the caller's, so that its commit fails on every rank with `reason`
+ * instead of leaving them waiting. It is meant for wrappers that check arguments of their own, and returns
+ * ::HALO_ERR_ARGUMENT.
+ */
+HALO_API halo_status halo_plan_fail(halo_plan *plan, const char *reason);
+
+/**
  * Matches the ranks' descriptions, picks the routes and builds the kernels. *Collective.* `options`, which may be
  * NULL, override the context's. A plan with device fields belongs to the GPU that holds them.
  */

@@ -2,11 +2,10 @@
 
 #include "core/progress.h"
 
-#include <pthread.h>
 #include <string.h>
 
-static pthread_mutex_t hook_lock = PTHREAD_MUTEX_INITIALIZER;
-static void (*hook)(void);
+static atomic_bool watched, ended;
+static void (*_Atomic hook)(void);
 
 halo_status halo_mpi_status(int code, const char *call) {
     if (code == MPI_SUCCESS) return HALO_OK;
@@ -25,10 +24,10 @@ halo_status halo_mpi_wait(MPI_Request *request) {
 }
 
 bool halo_mpi_alive(void) {
-    int started = 0, ended = 0;
+    int started = 0, finalised = 0;
     (void)MPI_Initialized(&started);
-    (void)MPI_Finalized(&ended);
-    return started && !ended;
+    (void)MPI_Finalized(&finalised);
+    return started && !finalised;
 }
 
 bool halo_mpi_has_threads(void) {
@@ -36,24 +35,30 @@ bool halo_mpi_has_threads(void) {
     return MPI_Query_thread(&level) == MPI_SUCCESS && level == MPI_THREAD_MULTIPLE;
 }
 
-static int run_hook(MPI_Comm comm, int key, void *value, void *extra) {
+static int note_end(MPI_Comm comm, int key, void *value, void *extra) {
     (void)comm, (void)key, (void)value, (void)extra;
-    hook();
+    void (*last)(void) = atomic_load(&hook);
+    if (last) last();
+    atomic_store(&ended, true);
     return MPI_SUCCESS;
 }
 
-halo_status halo_mpi_at_finalize(void (*last)(void)) {
-    halo_status status = HALO_OK;
-    pthread_mutex_lock(&hook_lock);
-    if (!hook) {
-        int key;
-        status = HALO_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, run_hook, &key, NULL));
-        if (status == HALO_OK) {
-            status = HALO_MPI(MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL));
-            (void)MPI_Comm_free_keyval(&key);
-        }
-        if (status == HALO_OK) hook = last;
+halo_status halo_mpi_watch_end(void) {
+    if (atomic_exchange(&watched, true)) return HALO_OK;
+    int key;
+    halo_status status = HALO_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, note_end, &key, NULL));
+    if (status == HALO_OK) {
+        status = HALO_MPI(MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL));
+        (void)MPI_Comm_free_keyval(&key);
     }
-    pthread_mutex_unlock(&hook_lock);
+    if (status != HALO_OK) atomic_store(&watched, false);
     return status;
+}
+
+bool halo_mpi_has_ended(void) {
+    return atomic_load_explicit(&ended, memory_order_relaxed);
+}
+
+void halo_mpi_at_end(void (*last)(void)) {
+    atomic_store(&hook, last);
 }

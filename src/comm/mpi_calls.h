@@ -27,7 +27,13 @@ bool halo_mpi_alive(void);
 
 bool halo_mpi_has_threads(void);
 
-/* Has MPI_Finalize call `last` before anything else. There is room for one such function. */
-halo_status halo_mpi_at_finalize(void (*last)(void));
+/* Makes MPI_Finalize tell halo, before it does anything else. */
+halo_status halo_mpi_watch_end(void);
+
+/* Whether it has done so. Unlike halo_mpi_alive(), this costs nothing. */
+bool halo_mpi_has_ended(void);
+
+/* Has it also call `last`. There is room for one such function. */
+void halo_mpi_at_end(void (*last)(void));
 
 #endif

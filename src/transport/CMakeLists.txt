@@ -1,1 +1,1 @@
-target_sources(halo_objects PRIVATE mpi.c shm.c)
+target_sources(halo_objects PRIVATE mpi.c shm.c ucx_absent.c)

@@ -1,0 +1,139 @@
+/* Commit: from a description to a running engine, in steps that all ranks take together. */
+#include "runtime/plan.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const halo_plan *plan;
+    const halo_options *options;
+} cutter;
+
+static halo_cuts cuts_for(void *user, int peer) {
+    const cutter *how = user;
+    return halo_wiring_cuts(how->plan->ctx, how->options, how->plan->device, peer);
+}
+
+static halo_status compare_facts(halo_group *group, halo_status status, const halo_planner *planner) {
+    for (int set = 0; set < HALO_FACT_SETS; set++) {
+        size_t count = 0;
+        const int64_t *facts = status == HALO_OK ? halo_planner_facts(planner, set, &count) : NULL;
+        halo_dispute dispute = {.index = count};
+        status = halo_group_compare(group, status, facts, count, &dispute);
+        if (dispute.index < count) return halo_planner_explain(planner, set, &dispute);
+        HALO_TRY(status);
+    }
+    return HALO_OK;
+}
+
+/* Its last step is each rank's own, so the status that it returns in `*own` is not agreed yet. */
+static halo_status correspond(halo_group *group, halo_planner *planner, halo_status *own) {
+    halo_mail inbox = {0}, outbox = {0};
+    halo_status status = HALO_OK;
+    for (int round = halo_planner_rounds(planner); round > 0 && status == HALO_OK; round--)
+        status = halo_group_deliver(group, halo_planner_step(planner, &inbox, &outbox), &outbox, &inbox);
+    if (status == HALO_OK) *own = halo_planner_step(planner, &inbox, &outbox);
+    halo_mail_clear(&inbox);
+    halo_mail_clear(&outbox);
+    return status;
+}
+
+halo_status halo_assembly_build(halo_assembly *assembly, halo_plan *plan, const halo_options *options,
+                                halo_meter *meter) {
+    halo_group *group = &plan->ctx->group;
+    cutter how = {plan, options};
+    halo_status status = halo_planner_create(plan->spec, cuts_for, &how, &assembly->planner);
+    HALO_TRY(compare_facts(group, status, assembly->planner));
+    HALO_TRY(correspond(group, assembly->planner, &status));
+
+    if (status == HALO_OK)
+        status = halo_engine_create(assembly->planner, plan->spec, plan->device, options, meter, &assembly->engine);
+    halo_engine *engine = assembly->engine;
+    int narrays;
+    halo_wiring_request request = {options, assembly->planner, .arrays = halo_spec_arrays(plan->spec, &narrays),
+                                   .device = plan->device, .portable = plan->portable};
+    if (status == HALO_OK) {
+        request.schedule = &engine->schedule;
+        request.users = engine->users;
+        status = halo_schedule_check_overlap(&engine->schedule, plan->spec);
+    }
+    HALO_TRY(halo_wiring_open(plan->ctx, status, &request, &assembly->wiring));
+    return halo_group_agree(group, halo_engine_build(engine, plan->spec, assembly->wiring));
+}
+
+void halo_assembly_clear(halo_assembly *assembly) {
+    halo_engine *engine = assembly->engine;
+    if (engine) halo_engine_run_out(engine);
+    const bool failed = engine && engine->failure.status != HALO_OK;
+    halo_engine_destroy(engine, true);
+    halo_wiring_close(assembly->wiring, failed);
+    if (assembly->planner) halo_planner_destroy(assembly->planner);
+    *assembly = (halo_assembly){0};
+}
+
+halo_status halo_plan_settle_device(halo_plan *plan) {
+    int narrays;
+    const halo_array *arrays = halo_spec_arrays(plan->spec, &narrays);
+    for (const halo_array *array = arrays; array < arrays + narrays && !plan->device; array++) {
+        if (array->ignored || array->view.memory != HALO_MEMORY_DEVICE) continue;
+        const halo_status status = halo_device_current(&plan->device);
+        if (status != HALO_OK)
+            return HALO_FAIL(status, "%s is in device memory, but %s", halo_spec_label(plan->spec, array->field),
+                             halo_last_error());
+    }
+    return HALO_OK;
+}
+
+static halo_status prepare(halo_plan *plan, int64_t number) {
+    HALO_TRY(halo_plan_settle_device(plan));
+    char label[32];
+    (void)snprintf(label, sizeof label, "plan %lld", (long long)number);
+    return plan->meter->label ? HALO_OK : halo_text_replace(&plan->meter->label, label);
+}
+
+static void open_meter(halo_plan *plan, double begun) {
+    halo_meter *meter = plan->meter;
+    halo_journal *journal = &plan->ctx->journal;
+    meter->summarised = plan->options.stats;
+    meter->timed = plan->options.stats || journal->spans;
+    if (meter->timed) halo_journal_keep(journal, meter);
+    meter->value[HALO_STAT_BUFFER_BYTES] =
+        (double)(plan->assembly.engine->buffer_bytes + plan->assembly.wiring->ring_bytes);
+    halo_meter_record(meter, HALO_STAT_COMMIT_SECONDS, HALO_DRIVER_CALLER, begun, halo_seconds());
+}
+
+halo_status halo_plan_join_commit(halo_context *ctx, halo_status status, halo_plan *plan) {
+    const double begun = halo_seconds();
+    const int64_t number = ctx->commits++;
+    if (status == HALO_OK) status = prepare(plan, number);
+    HALO_TRY(halo_context_compare_options(ctx, status, plan ? &plan->options : &ctx->options));
+    if (!plan) return status;
+    if (plan->options.tune) HALO_TRY(halo_plan_tune(plan));
+    HALO_TRY(halo_assembly_build(&plan->assembly, plan, &plan->options, plan->meter));
+    HALO_TRY(halo_group_agree(&ctx->group, halo_plan_write_description(plan)));
+    halo_plan_apply_counts(plan, plan->assembly.engine);
+    open_meter(plan, begun);
+    plan->state = HALO_PLAN_IDLE;
+    return HALO_OK;
+}
+
+static halo_status read_options(halo_plan *plan, const char *options) {
+    (void)halo_failure_keep(&plan->failure, halo_options_parse(&plan->options, options));
+    return halo_failure_raise(&plan->failure);
+}
+
+halo_status halo_plan_commit(halo_plan *plan, const char *options) {
+    halo_status status = halo_plan_require(plan, HALO_PLAN_BUILDING);
+    if (status == HALO_OK) status = halo_context_enter(plan->ctx);
+    if (status != HALO_OK) return halo_plan_report(plan, __func__, status);
+
+    halo_range_push("halo commit");
+    status = halo_plan_join_commit(plan->ctx, read_options(plan, options), plan);
+    halo_range_pop();
+    if (status == HALO_OK) return HALO_OK;
+    halo_failure failure = {0};
+    (void)halo_failure_keep(&failure, status);
+    halo_assembly_clear(&plan->assembly);
+    plan->state = HALO_PLAN_FAILED;
+    return halo_group_report(&plan->ctx->group, (halo_log_level)plan->options.log, __func__,
+                             halo_failure_raise(&failure));
+}

@@ -1,0 +1,104 @@
+/* Memory for the program's arrays. */
+#include "device/device.h"
+#include "runtime/context.h"
+
+#include <stdlib.h>
+
+/*
+ * Arrays that all start on a page would meet in the same cache sets, and a stencil reads several at once. So
+ * successive allocations start a few cache lines further in.
+ */
+enum { STAGGER_BYTES = 5 * HALO_CACHE_LINE, STAGGER_STEPS = 12 };
+
+struct halo_allocation {
+    halo_allocation *next;
+    void *data;
+    halo_device *device; /* for device memory */
+    halo_lease lease;    /* for shared memory */
+    void *heap;          /* where memory cannot be shared */
+};
+
+static halo_status obtain_host(halo_context *ctx, size_t bytes, halo_allocation *allocation) {
+    pthread_mutex_lock(&ctx->lock);
+    const size_t lead = ctx->allocations_made++ % STAGGER_STEPS * STAGGER_BYTES;
+    pthread_mutex_unlock(&ctx->lock);
+    if (bytes > PTRDIFF_MAX) return HALO_FAIL(HALO_ERR_MEMORY, "out of memory for %zu bytes", bytes);
+
+    halo_arena *arena = &ctx->node.arena;
+    halo_lease lease;
+    if (halo_arena_lease(arena, lead + bytes, &lease) == HALO_OK) {
+        if (halo_mapping_reserve(&arena->mapping, lease.offset, lease.bytes) == HALO_OK) {
+            allocation->lease = lease;
+            allocation->data = arena->mapping.base + lease.offset + lead;
+            return HALO_OK;
+        }
+        halo_arena_return(arena, lease);
+    }
+    allocation->heap = halo_buffer_alloc(lead + bytes);
+    if (!allocation->heap) return HALO_ERR_MEMORY;
+    allocation->data = (char *)allocation->heap + lead;
+    return HALO_OK;
+}
+
+static halo_status obtain_device(size_t bytes, halo_allocation *allocation) {
+    HALO_TRY(halo_device_current(&allocation->device));
+    return allocation->device->ops->alloc(allocation->device, HALO_SPACE_DEVICE, bytes, &allocation->data);
+}
+
+static halo_status allocate(halo_context *ctx, size_t bytes, halo_memory memory, void **data) {
+    HALO_REQUIRE(ctx);
+    HALO_REQUIRE(data);
+    if ((unsigned)memory > HALO_MEMORY_DEVICE) return HALO_FAIL(HALO_ERR_ARGUMENT, "%d is no halo_memory", memory);
+    if (bytes == 0) {
+        *data = NULL;
+        return HALO_OK;
+    }
+    halo_allocation *allocation = halo_calloc(1, sizeof *allocation);
+    if (!allocation) return HALO_ERR_MEMORY;
+    const halo_status status =
+        memory == HALO_MEMORY_DEVICE ? obtain_device(bytes, allocation) : obtain_host(ctx, bytes, allocation);
+    if (status != HALO_OK) {
+        free(allocation);
+        return status;
+    }
+    *data = allocation->data;
+    pthread_mutex_lock(&halo_context_retain(ctx)->lock);
+    allocation->next = ctx->allocations;
+    ctx->allocations = allocation;
+    pthread_mutex_unlock(&ctx->lock);
+    return HALO_OK;
+}
+
+halo_status halo_memory_alloc(halo_context *ctx, size_t bytes, halo_memory memory, void **data) {
+    return halo_context_report(ctx, __func__, allocate(ctx, bytes, memory, data));
+}
+
+static halo_allocation *unlist(halo_context *ctx, const void *data) {
+    pthread_mutex_lock(&ctx->lock);
+    halo_allocation **link = &ctx->allocations;
+    while (*link && (*link)->data != data) link = &(*link)->next;
+    halo_allocation *allocation = *link;
+    if (allocation) *link = allocation->next;
+    pthread_mutex_unlock(&ctx->lock);
+    return allocation;
+}
+
+halo_status halo_memory_free(halo_context *ctx, void *data) {
+    if (!data) return HALO_OK;
+    if (!ctx) return HALO_REPORT(HALO_FAIL(HALO_ERR_ARGUMENT, "`ctx` is NULL"));
+    halo_allocation *allocation = unlist(ctx, data);
+    if (!allocation)
+        return halo_context_report(ctx, __func__,
+                                   HALO_FAIL(HALO_ERR_ARGUMENT,
+                                             "%p is not from halo_memory_alloc on this context, or is already freed",
+                                             data));
+
+    halo_status status = HALO_OK;
+    if (allocation->device) status = allocation->device->ops->free(allocation->device, HALO_SPACE_DEVICE, data);
+    if (allocation->lease.bytes != 0) halo_arena_return(&ctx->node.arena, allocation->lease);
+    free(allocation->heap);
+    free(allocation);
+    status = halo_context_report(ctx, __func__, status);
+    halo_context_release(ctx);
+    return status;
+}

@@ -1,0 +1,68 @@
+/* The public calls that run a plan: they keep its state, and leave the work to its engine. */
+#include "runtime/plan.h"
+
+halo_status halo_plan_require_addresses(halo_plan *plan) {
+    int narrays;
+    const halo_array *arrays = halo_spec_arrays(plan->spec, &narrays);
+    for (const halo_array *array = arrays; array < arrays + narrays; array++)
+        if (!array->ignored && !array->view.data && halo_view_count(&array->view) > 0)
+            return HALO_FAIL(HALO_ERR_ARGUMENT, "%s has no data: its address is NULL, so rebind it before start",
+                             halo_spec_label(plan->spec, array->field));
+    plan->unbound = false;
+    return HALO_OK;
+}
+
+static halo_status settle(halo_plan *plan, halo_status status, halo_plan_state next) {
+    if (status == HALO_OK) plan->state = next;
+    if (status != HALO_OK && plan->assembly.engine->alarmed) plan->state = HALO_PLAN_FAILED;
+    return status;
+}
+
+static halo_status start(halo_plan *plan, void *stream) {
+    HALO_TRY(halo_plan_require(plan, HALO_PLAN_IDLE));
+    halo_engine *engine = plan->assembly.engine;
+    if (plan->unbound && !engine->spoiled) HALO_TRY(halo_plan_require_addresses(plan));
+    if (halo_mpi_has_ended()) return HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised");
+    if (engine->check && !engine->spoiled) HALO_TRY(halo_schedule_check_overlap(&engine->schedule, plan->spec));
+    halo_range_push("halo start");
+    const halo_status status = halo_engine_start(engine, stream);
+    halo_range_pop();
+    return settle(plan, status, HALO_PLAN_STARTED);
+}
+
+static halo_status finish(halo_plan *plan, void *stream) {
+    HALO_TRY(halo_plan_require(plan, HALO_PLAN_STARTED));
+    if (halo_mpi_has_ended()) return HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised");
+    halo_range_push("halo finish");
+    const halo_status status = halo_engine_finish(plan->assembly.engine, stream);
+    halo_range_pop();
+    return settle(plan, status, HALO_PLAN_IDLE);
+}
+
+static halo_status test(halo_plan *plan, int *done) {
+    HALO_TRY(halo_plan_require(plan, HALO_PLAN_STARTED));
+    HALO_REQUIRE(done);
+    if (halo_mpi_has_ended()) return HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised");
+    return settle(plan, halo_engine_test(plan->assembly.engine, done), HALO_PLAN_STARTED);
+}
+
+halo_status halo_plan_run(halo_plan *plan, void *stream) {
+    HALO_TRY(start(plan, stream));
+    return finish(plan, stream);
+}
+
+halo_status halo_plan_start(halo_plan *plan, void *stream) {
+    return halo_plan_report(plan, __func__, start(plan, stream));
+}
+
+halo_status halo_plan_test(halo_plan *plan, int *done) {
+    return halo_plan_report(plan, __func__, test(plan, done));
+}
+
+halo_status halo_plan_finish(halo_plan *plan, void *stream) {
+    return halo_plan_report(plan, __func__, finish(plan, stream));
+}
+
+halo_status halo_plan_exchange(halo_plan *plan, void *stream) {
+    return halo_plan_report(plan, __func__, halo_plan_run(plan, stream));
+}

@@ -1,0 +1,38 @@
+/* The MPI job that the benchmark runs in. */
+#ifndef BENCH_JOB_H
+#define BENCH_JOB_H
+
+#include "cli.h"
+
+#define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
+
+typedef struct {
+    int rank, size;
+    int node_rank, node_size;
+    bool thread_multiple;
+} job_facts;
+
+/* Filled by job_start(). */
+extern job_facts job;
+
+void job_start(bool thread_multiple);
+
+/* Collective. */
+_Noreturn void job_leave(int code);
+/* For a failure that every rank sees: prints it once, and ends the job with code 1. */
+_Noreturn void job_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Refuses to go on if the ranks of some node, with `bytes` each, would not fit in its memory. Collective. */
+void job_require_memory(double bytes);
+
+/* Resizes `data`, which may be NULL, or aborts. */
+void *job_resize(void *data, int64_t count, size_t size);
+/* Zeroed and aligned to a cache line, or aborts. */
+void *job_alloc(int64_t count, size_t size);
+
+/* Collective. */
+double job_max(double value);
+int64_t job_sum(int64_t value);
+/* Returns on all ranks of a node within a cache miss of one another, whatever MPI's transport. Collective. */
+void job_line_up(void);
+
+#endif

@@ -1,0 +1,63 @@
+/* The modes on index lists: the exchange, and the commit. */
+#include "lists/problem.h"
+#include "plans.h"
+
+#include <stdlib.h>
+
+#define LIST_FLAGS " entries ghosts run components shuffle type "
+
+static const suite_case exchanges[] = {{"few", "--entries 10000 --ghosts 500"},
+                                       {"scattered", "--entries 1000000 --ghosts 30000"},
+                                       {"shuffled", "--entries 1000000 --ghosts 30000 --shuffle"},
+                                       {"runs", "--entries 1000000 --ghosts 60000 --run 100"},
+                                       {"blocks", "--entries 200000 --ghosts 10000 --components 5"},
+                                       {0}};
+
+static const suite_case commits[] = {{"100k", "--entries 400000 --ghosts 100000"},
+                                     {"300k", "--entries 1200000 --ghosts 300000"},
+                                     {"1000k", "--entries 4000000 --ghosts 1000000"},
+                                     {0}};
+
+enum { BY_PEER, BY_NUMBER };
+
+static void add_lists(const list_problem *p, halo_plan *plan, const halo_view *view) {
+    halo_field *field;
+    cli_check(halo_plan_add_list(plan, view, &field));
+    int32_t *slots = job_resize(NULL, p->ghosts, sizeof *slots);
+    for (int32_t i = 0; i < p->ghosts; i++) slots[i] = p->entries + i;
+    for (int i = 0; i < p->link_count; i++) {
+        const list_link *link = &p->links[i];
+        cli_check(halo_field_add_send(field, link->target, i, HALO_TYPE_I32, link->count, p->index + link->first));
+        cli_check(halo_field_add_recv(field, link->source, i, HALO_TYPE_I32, link->count, slots + link->first));
+    }
+    free(slots);
+}
+
+static const char *halo_create(void *problem, int variant, const char *options, runner *made) {
+    list_problem *p = problem;
+    const int64_t extent[] = {p->entries + p->ghosts, p->components};
+    const halo_view view = halo_view_dense(p->array, p->type->type, 2, extent, HALO_ORDER_C);
+    halo_plan *plan;
+    cli_check(halo_plan_create(p->context, &plan));
+    if (variant == BY_PEER)
+        add_lists(p, plan, &view);
+    else
+        cli_check(halo_plan_add_numbered(plan, &view, HALO_TYPE_I64, p->entries, p->number, p->ghosts,
+                                         p->number + p->entries, NULL));
+    made->work = lists_workload(p);
+    return plans_commit(plan, options, NULL, made);
+}
+
+/* The expert comes first so that the commit mode can leave it out: it has nothing to set up. */
+static const contestant contestants[] = {
+    {"expert", "a gather and a persistent message per peer, received in place", ROLE_BASELINE, gather_create, 0, NULL,
+     LIBRARY_NONE},
+#ifdef BENCH_WITH_PETSC
+    {"vecscatter", "PETSc's VecScatter", ROLE_BASELINE, vecscatter_create, 0, NULL, LIBRARY_PETSC},
+#endif
+    {"halo", "halo, given the lists for each peer", ROLE_HALO, halo_create, BY_PEER, "", LIBRARY_NONE},
+    {"halo-numbered", "halo, given only global numbers", ROLE_HALO, halo_create, BY_NUMBER, "", LIBRARY_NONE},
+    {0}};
+
+const mode lists_mode = {"lists", LIST_FLAGS, exchanges, contestants, false, lists_open, lists_close, NULL};
+const mode commit_mode = {"commit", LIST_FLAGS, commits, contestants + 1, true, lists_open, lists_close, NULL};

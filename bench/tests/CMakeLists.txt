@@ -1,0 +1,39 @@
+add_executable(bench_faulty faulty.c)
+set_target_properties(bench_faulty PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+halo_strict(bench_faulty)
+target_link_libraries(bench_faulty PRIVATE halo_bench_parts)
+
+function(halo_bench_fault fault expected)
+  halo_add_test(bench.verifier.${fault} LABELS mpi RANKS 2 COMMAND bench_faulty ${fault})
+  set_tests_properties(bench.verifier.${fault}.np2 PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+endfunction()
+
+halo_bench_fault(none "accepted")
+foreach(fault missed shifted interior wall)
+  halo_bench_fault(${fault} "faulty failed verification in case small: 1 elements were wrong")
+endforeach()
+halo_bench_fault(late "faulty failed verification in case small: 1 received words")
+
+find_package(Python3 3.8 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  foreach(group Shapes Formats Flags)
+    string(TOLOWER ${group} name)
+    # Open MPI otherwise waits a second or two before it ends a job that has failed.
+    halo_add_test(bench.${name} LABELS mpi ENVIRONMENT OMPI_MCA_odls_base_sigkill_timeout=0
+      COMMAND ${Python3_EXECUTABLE} "${CMAKE_CURRENT_SOURCE_DIR}/check.py" ${group} $<TARGET_FILE:halo-bench>
+              ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+  endforeach()
+else()
+  message(STATUS "The tests of halo-bench's command line need Python 3.8 or later")
+endif()
+
+# The first runs through the timing too, but what it measures on the simulator means nothing.
+halo_add_gpu_test(bench.device RANKS 1 2
+  COMMAND halo-bench --device --cells 5x4x3 --fields 2 --seconds 0 --rounds 1 --thread-multiple --format json)
+halo_add_gpu_test(bench.device_aware AWARE SIM_ONLY VENDORS cuda RANKS 2
+  COMMAND halo-bench --device --gpu-aware --grid 7x4 --width 2,1 --fields 2 --type i16 --verify-only --format json)
+get_property(tests DIRECTORY PROPERTY TESTS)
+list(FILTER tests INCLUDE REGEX "^bench.device_aware")
+if(tests)
+  set_tests_properties(${tests} PROPERTIES FAIL_REGULAR_EXPRESSION "\"datatypes\"[^}]*\"skipped\": \"")
+endif()

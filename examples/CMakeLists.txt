@@ -1,4 +1,5 @@
 add_subdirectory(common)
 add_subdirectory(heat)
 add_subdirectory(cannon)
+add_subdirectory(cg)
 include(common/gpu.cmake)

@@ -31,9 +31,14 @@ endif()
 halo_add_gpu_test(bench.device RANKS 1 2
   COMMAND halo-bench --device --cells 5x4x3 --fields 2 --seconds 0 --rounds 1 --thread-multiple --format json)
 halo_add_gpu_test(bench.device_aware AWARE SIM_ONLY VENDORS cuda RANKS 2
-  COMMAND halo-bench --device --gpu-aware --grid 7x4 --width 2,1 --fields 2 --type i16 --verify-only --format json)
+  COMMAND halo-bench --device --gpu-aware --grid 7x4 --width 2,1 --fields 2 --type i16 --thread-multiple --verify-only)
+
+# On the simulator nothing may be skipped, but for the datatypes where MPI is not GPU-aware.
 get_property(tests DIRECTORY PROPERTY TESTS)
-list(FILTER tests INCLUDE REGEX "^bench.device_aware")
-if(tests)
-  set_tests_properties(${tests} PROPERTIES FAIL_REGULAR_EXPRESSION "\"datatypes\"[^}]*\"skipped\": \"")
-endif()
+foreach(test IN LISTS tests)
+  if(test MATCHES "device_aware")
+    set_tests_properties(${test} PROPERTIES FAIL_REGULAR_EXPRESSION "skipped")
+  elseif(test MATCHES "sim_")
+    set_tests_properties(${test} PROPERTIES FAIL_REGULAR_EXPRESSION "\"role\": \"halo\", \"skipped\": \"")
+  endif()
+endforeach()

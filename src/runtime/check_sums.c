@@ -95,6 +95,6 @@ bool halo_sums_await(const halo_engine *engine, int peer) {
 bool halo_sums_cancel(halo_engine *engine) {
     bool quiet = true;
     for (const parcel *sums = engine->sums; sums < engine->sums + parcel_count(engine); sums++)
-        if (sums->channel && !sums->channel->transport->cancel(sums->channel)) quiet = false;
+        if (sums->channel && !halo_channel_cancel(sums->channel)) quiet = false;
     return quiet;
 }

@@ -196,27 +196,28 @@ halo_status halo_engine_build(halo_engine *engine, const halo_spec *spec, halo_w
     if (engine->check) HALO_TRY(halo_races_create(engine, spec));
     if (engine->check) HALO_TRY(halo_sums_create(engine));
     HALO_TRY(hire_threads(engine));
-    return halo_engine_wake(engine);
-}
-
-static halo_status pin_buffers(const halo_engine *engine, bool pin) {
-    for (const halo_link *link = engine->links; link < engine->links + engine->nlinks; link++)
-        if (link->wire && link->channel->transport->pin)
-            HALO_TRY(link->channel->transport->pin(link->channel, pin ? link->wire : NULL));
+    halo_engine_wake(engine);
     return HALO_OK;
 }
 
-halo_status halo_engine_wake(halo_engine *engine) {
-    return pin_buffers(engine, true);
+static void pin_buffers(const halo_engine *engine, bool pin) {
+    for (const halo_link *link = engine->links; link < engine->links + engine->nlinks; link++)
+        if (link->wire && link->channel->transport->pin)
+            link->channel->transport->pin(link->channel, pin ? link->wire : NULL);
+}
+
+void halo_engine_wake(halo_engine *engine) {
+    pin_buffers(engine, true);
 }
 
 halo_status halo_engine_rest(halo_engine *engine) {
     if (engine->device) HALO_TRY(halo_stream_drain(engine));
     for (halo_link *link = engine->links; link < engine->links + engine->nlinks; link++) {
-        if (link->held) link->channel->transport->release(link->channel);
+        if (link->held) halo_channel_release(link->channel);
         link->held = false;
     }
-    return pin_buffers(engine, false);
+    pin_buffers(engine, false);
+    return HALO_OK;
 }
 
 static void free_engine(halo_engine *engine) {
@@ -243,14 +244,14 @@ void halo_engine_abandon(halo_engine *engine) {
     if (engine->sums && !halo_sums_cancel(engine)) engine->checksums = NULL;
     bool quiet = true;
     for (const halo_link *link = engine->links; link < engine->links + engine->nlinks; link++)
-        if (link->state == HALO_LINK_MOVING && !link->channel->transport->cancel(link->channel)) quiet = false;
+        if (link->state == HALO_LINK_MOVING && !halo_channel_cancel(link->channel)) quiet = false;
     if (!quiet) engine->host_buffers = engine->pinned_buffers = engine->device_buffers = NULL;
 }
 
 void halo_engine_destroy(halo_engine *engine, bool retire) {
     if (!engine) return;
     if (engine->failure.status != HALO_OK) halo_engine_abandon(engine);
-    (void)pin_buffers(engine, false);
+    pin_buffers(engine, false);
     if (engine->has_threads) halo_host_threads_release();
     if (engine->threaded) halo_progress_thread_dismiss();
     if (engine->threaded && engine->host_free) atomic_fetch_sub(&halo_host_free_engines, 1);

@@ -112,7 +112,7 @@ halo_status halo_engine_build(halo_engine *engine, const halo_spec *spec, halo_w
 
 /* Waits until the device has done with its messages, and releases them, so that another engine can use the wiring. */
 halo_status halo_engine_rest(halo_engine *engine);
-halo_status halo_engine_wake(halo_engine *engine);
+void halo_engine_wake(halo_engine *engine);
 
 /* Stops the messages of a failed engine. Buffers that a transport may still touch are never freed. */
 void halo_engine_abandon(halo_engine *engine);

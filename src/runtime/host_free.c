@@ -71,7 +71,7 @@ static halo_status move_link(halo_engine *engine, halo_link *link) {
                                    engine->served + channel->sends, &ready));
     if (ready) {
         char *wire = halo_link_wire(engine, link, engine->served);
-        if (link->held) transport->release(channel);
+        if (link->held) halo_channel_release(channel);
         link->held = false;
         HALO_TRY(channel->sends ? transport->publish(channel, wire, channel->bytes) : transport->post(channel, wire));
         link->state = HALO_LINK_MOVING;
@@ -82,7 +82,7 @@ static halo_status move_link(halo_engine *engine, halo_link *link) {
         link->held = ready && !channel->sends;
     }
     if (link->state == HALO_LINK_OPEN) {
-        HALO_TRY(transport->acquire(channel, &ready));
+        HALO_TRY(halo_channel_acquire(channel, &ready));
         if (ready) link->state = HALO_LINK_DONE;
     }
     return HALO_OK;

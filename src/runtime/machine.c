@@ -53,7 +53,7 @@ static void count_sent(turn *now, halo_link *link, size_t length) {
 
 static halo_status acquire(turn *now, halo_link *link) {
     bool ready, lent = false;
-    HALO_TRY(link->channel->transport->acquire(link->channel, &ready));
+    HALO_TRY(halo_channel_acquire(link->channel, &ready));
     if (!ready) return HALO_OK;
     const size_t length = halo_link_length(now->engine, link);
     if (link->route->narrays > 0)
@@ -99,7 +99,7 @@ static halo_status post(turn *now, halo_link *link) {
     if (ready && link->on_device && link->message->array >= 0 && !link->staged)
         HALO_TRY(engine->device->ops->event_query(engine->device, engine->started, &ready));
     if (!ready) return HALO_OK;
-    if (link->held) link->channel->transport->release(link->channel);
+    if (link->held) halo_channel_release(link->channel);
     link->held = false;
     HALO_TRY(link->channel->transport->post(link->channel, halo_link_wire(engine, link, now->exchange)));
     enter(now, link, HALO_LINK_MOVING);
@@ -130,7 +130,7 @@ static halo_status move_recv(turn *now, halo_link *link) {
     if (link->state == HALO_LINK_MOVING) HALO_TRY(poll_arrival(now, link));
     if (link->state != HALO_LINK_OPEN || link->tasks_left > 0) return HALO_OK;
     link->held = link->on_device;
-    if (!link->held) link->channel->transport->release(link->channel);
+    if (!link->held) halo_channel_release(link->channel);
     enter(now, link, HALO_LINK_DONE);
     return HALO_OK;
 }

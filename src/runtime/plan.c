@@ -125,8 +125,10 @@ halo_status halo_plan_locate(halo_plan *plan, int field) {
         if (status != HALO_OK)
             return HALO_FAIL(status, "%s: %s", halo_spec_label(plan->spec, field), halo_last_error());
         array->view.memory = memory;
+        if (!array->ignored && !array->view.data && halo_view_count(&array->view) > 0 && !plan->portable)
+            plan->unchecked = true;
     }
-    plan->unbound = true;
+
     return HALO_OK;
 }
 

@@ -30,7 +30,8 @@ struct halo_plan {
     HALO_ARRAY(halo_field *) fields;
     halo_device *device; /* that holds its device arrays */
     bool portable;       /* see halo_wiring_request */
-    bool unbound;        /* an array may have no address */
+    bool rebound;        /* since the last start: an array may have no address, or have broken a tie */
+    bool unchecked;      /* an array had no address when commit looked for overlaps */
     halo_meter *meter;
     halo_assembly assembly;
     char *description;
@@ -65,7 +66,7 @@ halo_status halo_plan_peer(const halo_plan *plan, int *peer);
 halo_status halo_plan_settle_device(halo_plan *plan);
 
 /* Refuses arrays whose address is NULL. */
-halo_status halo_plan_require_addresses(halo_plan *plan);
+halo_status halo_plan_require_addresses(const halo_plan *plan);
 
 /* Start and finish. After a failure of the engine's own, the plan has failed. */
 halo_status halo_plan_run(halo_plan *plan, void *stream);

@@ -1,14 +1,14 @@
 /* The public calls that run a plan: they keep its state, and leave the work to its engine. */
 #include "runtime/plan.h"
 
-halo_status halo_plan_require_addresses(halo_plan *plan) {
+halo_status halo_plan_require_addresses(const halo_plan *plan) {
     int narrays;
     const halo_array *arrays = halo_spec_arrays(plan->spec, &narrays);
     for (const halo_array *array = arrays; array < arrays + narrays; array++)
         if (!array->ignored && !array->view.data && halo_view_count(&array->view) > 0)
             return HALO_FAIL(HALO_ERR_ARGUMENT, "%s has no data: its address is NULL, so rebind it before start",
                              halo_spec_label(plan->spec, array->field));
-    plan->unbound = false;
+
     return HALO_OK;
 }
 
@@ -18,12 +18,20 @@ static halo_status settle(halo_plan *plan, halo_status status, halo_plan_state n
     return status;
 }
 
+static halo_status check_arrays(halo_plan *plan) {
+    const halo_schedule *schedule = &plan->assembly.engine->schedule;
+    HALO_TRY(halo_plan_require_addresses(plan));
+    HALO_TRY(plan->unchecked || plan->options.check ? halo_schedule_check_overlap(schedule, plan->spec)
+                                                    : halo_schedule_check_ties(schedule, plan->spec));
+    plan->rebound = plan->unchecked = false;
+    return HALO_OK;
+}
+
 static halo_status start(halo_plan *plan, void *stream) {
     HALO_TRY(halo_plan_require(plan, HALO_PLAN_IDLE));
-    halo_engine *engine = plan->assembly.engine;
-    if (plan->unbound && !engine->spoiled) HALO_TRY(halo_plan_require_addresses(plan));
     if (halo_mpi_has_ended()) return HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised");
-    if (engine->check && !engine->spoiled) HALO_TRY(halo_schedule_check_overlap(&engine->schedule, plan->spec));
+    halo_engine *engine = plan->assembly.engine;
+    if ((plan->rebound || plan->unchecked || engine->check) && !engine->spoiled) HALO_TRY(check_arrays(plan));
     halo_range_push("halo start");
     const halo_status status = halo_engine_start(engine, stream);
     halo_range_pop();

@@ -184,7 +184,7 @@ static halo_status choose_engine(update *entry, const request *call) {
         if (status != HALO_OK) drop_variant(&variants[choice], false);
         HALO_TRY(status);
     } else if (choice > 0) {
-        HALO_TRY(halo_engine_wake(variants[choice].engine));
+        halo_engine_wake(variants[choice].engine);
     }
     const variant chosen = variants[choice];
     for (; choice > 0; choice--) variants[choice] = variants[choice - 1];

@@ -2,6 +2,7 @@
 
 #include "comm/awareness.h"
 #include "transport/mpi.h"
+#include "transport/ucx.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -47,6 +48,7 @@ void halo_wiring_close(halo_wiring *wiring, bool failed) {
         if (wiring->peers[p].imported) (void)wiring->device->ops->ipc_close(wiring->device, wiring->peers[p].imported);
     halo_context *ctx = wiring->ctx;
     const int number = wiring->remnant.number;
+    if (wiring->uses_ucx) halo_ucx_use(ctx->ucx, false);
     if (number < 0) {
         free_wiring(&wiring->remnant, true);
     } else {

@@ -48,6 +48,7 @@ typedef struct {
     int nborrowed;                   /* arrays of peers, whose slots follow the schedule's */
     bool aware[HALO_VENDOR_HIP + 1]; /* whether MPI takes that vendor's buffers on every rank */
     const char *aware_reason[HALO_VENDOR_HIP + 1];
+    bool uses_ucx;
     halo_lease rings;
     size_t ring_bytes; /* in use, on the host and on the device */
     halo_pool pool;

@@ -20,9 +20,10 @@ static halo_status open_channels(halo_wiring *wiring, const halo_schedule *sched
     return HALO_OK;
 }
 
-static halo_status introduce(const halo_wiring *wiring, halo_mail *outbox) {
+static halo_status introduce(halo_wiring *wiring, halo_mail *outbox) {
     halo_context *ctx = wiring->ctx;
     if (!ctx->ucx) HALO_TRY(halo_ucx_open(&ctx->ucx));
+    halo_ucx_use(ctx->ucx, wiring->uses_ucx = true);
     size_t bytes;
     const void *address = halo_ucx_address(ctx->ucx, &bytes);
     for (int p = 0; p < wiring->npeers; p++) HALO_TRY(halo_mail_write(outbox, wiring->peers[p].rank, address, bytes));
@@ -44,6 +45,7 @@ halo_status halo_wiring_connect_ucx(halo_wiring *wiring, const halo_wiring_reque
     halo_mail outbox = {0}, inbox = {0};
     halo_status status = halo_group_deliver(group, introduce(wiring, &outbox), &outbox, &inbox);
     if (status == HALO_OK) status = halo_group_agree(group, connect_all(wiring, request->schedule, &inbox));
+    if (status == HALO_OK) status = halo_group_agree(group, halo_ucx_flush(wiring->ctx->ucx));
     halo_mail_clear(&inbox);
     return status;
 }

@@ -10,12 +10,6 @@ typedef struct {
     MPI_Request request;
 } mpi_channel;
 
-static halo_status acquire(halo_channel *head, bool *ready) {
-    (void)head;
-    *ready = true;
-    return HALO_OK;
-}
-
 static halo_status start(mpi_channel *channel, void *data, int count, MPI_Datatype type) {
     const int peer = channel->head.peer;
     if (!channel->head.sends)
@@ -66,10 +60,6 @@ static halo_status poll(halo_channel *head, bool *done) {
     return HALO_OK;
 }
 
-static void release(halo_channel *head) {
-    (void)head;
-}
-
 static bool cancel(halo_channel *head) {
     mpi_channel *channel = (mpi_channel *)head;
     if (channel->request == MPI_REQUEST_NULL || !halo_mpi_alive()) return true;
@@ -84,11 +74,11 @@ halo_channel *halo_mpi_channel(halo_pool *pool, halo_channel head, MPI_Comm comm
     static const halo_transport transport = {.name = "mpi",
                                              .calls_mpi = true,
                                              .in_order = true,
-                                             .acquire = acquire,
+
                                              .publish = publish,
                                              .post = post,
                                              .poll = poll,
-                                             .release = release,
+
                                              .cancel = cancel};
     head.transport = &transport;
     const mpi_channel channel = {head, comm, tag, one_way, .request = MPI_REQUEST_NULL};

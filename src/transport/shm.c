@@ -123,13 +123,7 @@ static void release(halo_channel *head) {
     atomic_store_explicit(&channel->control->released, ++channel->released, memory_order_release);
 }
 
-static bool cancel(halo_channel *head) {
-    (void)head;
-    return true;
-}
-
-#define OPERATIONS                                                                                                     \
-    .acquire = acquire, .publish = publish, .post = post, .poll = poll, .release = release, .cancel = cancel
+#define OPERATIONS .acquire = acquire, .publish = publish, .post = post, .poll = poll, .release = release
 
 static halo_channel *open_ring(halo_pool *pool, shm_channel *channel, char *control, char *slots) {
     channel->control = (control_block *)control;

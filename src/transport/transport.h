@@ -18,7 +18,7 @@ typedef struct {
     bool calls_mpi;
     bool in_order; /* the channels of one plan and peer must be published, and posted, in their order */
 
-    /* Whether the peer has room for the next message. */
+    /* Optional: whether the peer has room for the next message. */
     halo_status (*acquire)(halo_channel *channel, bool *ready);
 
     /* `data` is this exchange's ring slot, or memory of the caller's. */
@@ -30,12 +30,13 @@ typedef struct {
     /* On arrival it sets `length`. */
     halo_status (*poll)(halo_channel *channel, bool *done);
 
+    /* Optional: makes room for another. */
     void (*release)(halo_channel *channel);
 
     /* Optional: says that a buffer of the caller's will be used for every exchange, or with NULL that none is. */
-    halo_status (*pin)(halo_channel *channel, void *data);
+    void (*pin)(halo_channel *channel, void *data);
 
-    /* Gives up a message that is on its way. False means that its memory may still be touched, and must stay. */
+    /* Optional: gives up a message on its way. False means that its memory may still be touched, and must stay. */
     bool (*cancel)(halo_channel *channel);
 } halo_transport;
 
@@ -51,5 +52,18 @@ struct halo_channel {
     char *ring[2];
     bool ring_on_device;
 };
+
+static inline halo_status halo_channel_acquire(halo_channel *channel, bool *ready) {
+    *ready = true;
+    return channel->transport->acquire ? channel->transport->acquire(channel, ready) : HALO_OK;
+}
+
+static inline void halo_channel_release(halo_channel *channel) {
+    if (channel->transport->release) channel->transport->release(channel);
+}
+
+static inline bool halo_channel_cancel(halo_channel *channel) {
+    return !channel->transport->cancel || channel->transport->cancel(channel);
+}
 
 #endif

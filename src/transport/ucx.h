@@ -14,11 +14,17 @@ halo_status halo_ucx_open(halo_ucx **ucx);
 /* NULL is allowed. It waits for no peer. */
 void halo_ucx_close(halo_ucx *ucx);
 
+/* Counts a user more, or one fewer. While there is any, each wait inside halo drives the worker. */
+void halo_ucx_use(halo_ucx *ucx, bool used);
+
 /* What a peer needs to connect. It lives as long as the worker. */
 const void *halo_ucx_address(const halo_ucx *ucx, size_t *bytes);
 
 /* Makes an endpoint to a rank, unless there is one. */
 halo_status halo_ucx_connect(halo_ucx *ucx, int rank, const void *address);
+
+/* Waits until the endpoints are connected. The peers must be waiting inside halo, with their workers in use. */
+halo_status halo_ucx_flush(halo_ucx *ucx);
 
 /* Whether it takes that vendor's device buffers. */
 bool halo_ucx_takes(const halo_ucx *ucx, halo_vendor vendor);

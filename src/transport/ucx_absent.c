@@ -10,6 +10,14 @@ void halo_ucx_close(halo_ucx *ucx) {
     (void)ucx;
 }
 
+void halo_ucx_use(halo_ucx *ucx, bool used) {
+    (void)ucx, (void)used;
+}
+
+halo_status halo_ucx_flush(halo_ucx *ucx) {
+    return halo_ucx_open(&ucx);
+}
+
 const void *halo_ucx_address(const halo_ucx *ucx, size_t *bytes) {
     *bytes = 0;
     return ucx;

@@ -1,0 +1,297 @@
+// Placement, and planning for many ranks, blocks, fields and cells. "[figures]" prints the manual's numbers.
+#include "plan/world.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <numeric>
+#include <set>
+
+namespace {
+
+constexpr int ones[] = {1, 1, 1};
+
+void add_fields(Rank &rank, const Domain &domain, int fields = 1) {
+    std::vector<halo_view> views;
+    for (int block = 0; block < halo_domain_block_count(domain.get()); block++) {
+        const int64_t *count = halo_domain_block(domain.get(), block)->count;
+        views.push_back(dense(nullptr, {count[0] + 2, count[1] + 2, count[2] + 2}));
+    }
+    for (int field = 0; field < fields; field++)
+        if (halo_spec_add_grid(rank.spec, domain.get(), 1, views.data(), nullptr, ones, ones, HALO_STENCIL_BOX) !=
+            HALO_OK)
+            FAIL(halo_last_error());
+}
+
+std::set<int> neighbours(const Domain &domain, int block = 0) {
+    const halo_block *own = halo_domain_block(domain.get(), block);
+    std::set<int> found;
+    for (Numbers cell : indices_of({3, 3, 3})) {
+        for (int a = 0; a < 3; a++) cell[a] = own->first[a] + (cell[a] == 2 ? own->count[a] : cell[a] - 1);
+        found.insert(halo_domain_owner(domain.get(), cell.data()));
+    }
+    return found;
+}
+
+// Plans the last rank's part of a periodic grid, beside its neighbours, and no other rank.
+struct Neighbourhood {
+    Neighbourhood(const Ints &ranks, int64_t block, int fields)
+        : nranks(ranks[0] * ranks[1] * ranks[2]), world(nranks), rank(world[nranks - 1]) {
+        const halo_shape shape = shape_of({ranks[0] * block, ranks[1] * block, ranks[2] * block}, {1, 1, 1});
+        const auto domain_of = [&](int number) { return split(shape, ranks, number, nranks); };
+        const std::set<int> near = neighbours(domain_of(nranks - 1));
+        for (const int number : near) add_fields(world[number], domain_of(number), fields);
+        for (const int number : near) world[number].cuts = {1 << 30, 1 << 30, 1 << 30};
+        REQUIRE_OK(world.commit_one(nranks - 1));
+    }
+
+    int nranks;
+    World world;
+    Rank &rank;
+};
+
+// A cube of side^3 blocks of 4^3 cells, dealt to the ranks in runs.
+std::vector<halo_block> cube_of_blocks(int64_t side, int nranks) {
+    std::vector<halo_block> blocks;
+    for (const Numbers &at : indices_of({side, side, side}))
+        blocks.push_back({int(int64_t(blocks.size()) * nranks / (side * side * side)),
+                          {4 * at[0], 4 * at[1], 4 * at[2]},
+                          {4, 4, 4}});
+    return blocks;
+}
+
+Domain domain_of(const std::vector<halo_block> &blocks, int64_t side, int rank) {
+    const halo_shape shape = shape_of({4 * side, 4 * side, 4 * side}, {1, 1, 1});
+    halo_domain *domain;
+    REQUIRE_OK(halo_domain_from_blocks(&shape, blocks.data(), blocks.size(), rank, &domain));
+    return own(domain);
+}
+
+// The faces of cells that lie between groups of `group` ranks, over the whole grid.
+int64_t faces_between(const Domain &domain, const Ints &blocks, int group) {
+    const halo_shape *shape = halo_domain_shape(domain.get());
+    const int64_t *size = halo_domain_block(domain.get(), 0)->count;
+    int64_t faces = 0;
+    for (Numbers cell : indices_of(Numbers(blocks.begin(), blocks.end()))) {
+        for (int a = 0; a < shape->ndim; a++) cell[a] *= size[a];
+        for (int a = 0; a < shape->ndim; a++) {
+            Numbers next = cell;
+            next[a] += size[a];
+            const int one = halo_domain_owner(domain.get(), cell.data()),
+                      other = halo_domain_owner(domain.get(), next.data());
+            if (other >= 0 && one / group != other / group) faces += size[0] * size[1] * size[2] / size[a];
+        }
+    }
+    return faces;
+}
+
+// For grids that the blocks divide.
+Ints blocks_of(const Domain &domain) {
+    const halo_shape *shape = halo_domain_shape(domain.get());
+    Ints blocks;
+    for (int a = 0; a < shape->ndim; a++)
+        blocks.push_back(int(shape->cells[a] / halo_domain_block(domain.get(), 0)->count[a]));
+    return blocks;
+}
+
+// 64 nodes of 128 ranks, in NUMA domains of 16. MPI_Dims_create() gives 8,192 ranks as 32 x 16 x 16.
+Numbers faces_on_cluster(const Numbers &cells, int group) {
+    const halo_shape shape = shape_of(cells, {1, 1, 1});
+    const Domain placed = split(shape, {}, 0, 8192, 128, 16), plain = split(shape, {32, 16, 16}, 0, 8192);
+    return {faces_between(placed, blocks_of(placed), group), faces_between(plain, blocks_of(plain), group)};
+}
+
+// The shortest time of several runs, and the memory of one more.
+void print_cost(const char *what, int runs, const std::function<Cost()> &run) {
+    double best = 1e9;
+    for (int i = 0; i < runs; i++) best = std::min(best, run().seconds);
+    Cost::weighs = true;
+    std::printf("%-44s %10.3f ms %10.0f KiB\n", what, 1e3 * best, run().bytes / 1024);
+    Cost::weighs = false;
+}
+
+Cost cost_of_placing(int nranks) {
+    const halo_shape shape = shape_of({4096, 4096, 4096}, {1, 1, 1});
+    const halo_seating seating{nranks, std::min(nranks, 128), std::min(nranks, 16), 0, nullptr};
+    halo_domain *domain;
+    Cost cost;
+    REQUIRE_OK(cost.add([&] { return halo_domain_split(&shape, nullptr, HALO_ORDER_C, 0, &seating, &domain); }));
+    halo_domain_release(domain);
+    return cost;
+}
+
+// With `planned`, one rank holds all the blocks and plans a field on them.
+Cost cost_of_blocks(int64_t side, bool planned) {
+    const std::vector<halo_block> blocks = cube_of_blocks(side, planned ? 1 : 1000);
+    World world(1);
+    Domain domain;
+    REQUIRE_OK(world[0].cost.add([&] { return (domain = domain_of(blocks, side, 0)) ? HALO_OK : HALO_ERR_MEMORY; }));
+    if (planned) add_fields(world[0], domain);
+    REQUIRE_OK(world.commit());
+    return world[0].cost;
+}
+
+// Two ranks with shuffled numbers, each of which has a ghost of every number of the other.
+Cost cost_of_numbers(int count) {
+    World world(2);
+    const Ints numbers = Dice(1).shuffled(2 * count);
+    const halo_view view = dense(nullptr, {2 * int64_t{count}});
+    for (int rank = 0; rank < 2; rank++)
+        REQUIRE_OK(halo_spec_add_numbered(world[rank].spec, &view, HALO_TYPE_I32, count, &numbers[size_t(rank) * count],
+                                          count, &numbers[size_t(!rank) * count]));
+    REQUIRE_OK(world.commit());
+    return {(world[0].cost.seconds + world[1].cost.seconds) / 2, (world[0].cost.bytes + world[1].cost.bytes) / 2};
+}
+
+// Every other column of one matrix is sent to the next.
+Cost cost_of_faces(int count) {
+    World world(1);
+    Numbers memory(4 * size_t(count));
+    for (int i = 0; i < count; i++) {
+        const halo_view column = halo_view_slice(dense(memory.data(), {4, count}), 1, i, 1, 1);
+        REQUIRE_OK(halo_spec_add_face(world[0].spec, halo_flow(i % 2), &column, 0, i / 2));
+    }
+    REQUIRE_OK(world.commit());
+    return world[0].cost;
+}
+
+} // namespace
+
+TEST_CASE("an even split tiles the grid, wherever the ranks sit") {
+    for (unsigned seed = 0; seed < 60; seed++) {
+        INFO("seed " << seed);
+        Dice dice(seed);
+        const int per_numa = dice.roll(1, 3), per_node = per_numa * dice.roll(1, 3),
+                  nranks = per_node * dice.roll(1, 4);
+        const Numbers cells{dice.roll(1, 9), dice.roll(1, 9), dice.roll(1, 9)};
+        const halo_shape shape = shape_of(cells, {0, 1, 0});
+        const Ints rank_at = dice.shuffled(nranks), ranks{0, dice.one_in(3) ? per_node : 0, 0};
+        std::vector<Domain> domains;
+        int64_t covered = 0;
+        for (int seat = 0; seat < nranks; seat++) {
+            const halo_seating seating{nranks, per_node, per_numa, seat, rank_at.data()};
+            halo_domain *made;
+            REQUIRE_OK(halo_domain_split(&shape, ranks.data(), HALO_ORDER_C, rank_at[seat], &seating, &made));
+            const halo_block *block = halo_domain_block(domains.emplace_back(own(made)).get(), 0);
+            for (Numbers cell : indices_of(Numbers(block->count, block->count + 3))) {
+                for (int a = 0; a < 3; a++) cell[a] += block->first[a];
+                cell[1] -= 2 * cells[1];
+                covered += halo_domain_owner(domains[0].get(), cell.data()) == rank_at[seat];
+            }
+        }
+        REQUIRE(covered == cells[0] * cells[1] * cells[2]);
+        REQUIRE(halo_domain_owner(domains[0].get(), Numbers{cells[0], 0, 0}.data()) == -1);
+    }
+}
+
+TEST_CASE("ranks that are given lie as in a Cartesian communicator, and the first blocks are larger") {
+    const halo_shape shape = shape_of({5, 7}, {0, 0});
+    const Domain domain = split(shape, {2, 3}, 4, 6, 2);
+    const halo_block *block = halo_domain_block(domain.get(), 0);
+    CHECK(Numbers{block->first[0], block->first[1], block->count[0], block->count[1]} == Numbers{3, 3, 2, 2});
+}
+
+TEST_CASE("placement cuts small surfaces, spares the fastest axis and leaves no block empty") {
+    const auto blocks = [](const Numbers &cells, int nranks) {
+        return blocks_of(split(shape_of(cells, Ints(cells.size())), {}, 0, nranks, nranks));
+    };
+    CHECK(blocks({64, 64, 64}, 2) == Ints{2, 1, 1});
+    CHECK(blocks({64, 64, 64}, 8) == Ints{2, 2, 2});
+    CHECK(blocks({12, 1200}, 6) == Ints{1, 6});
+    CHECK(blocks({4, 5}, 5) == Ints{1, 5});
+
+    const halo_shape square = shape_of({8, 8}, {1, 1});
+    const halo_seating seating{2, 2, 2, 0, nullptr};
+    halo_domain *fortran;
+    REQUIRE_OK(halo_domain_split(&square, nullptr, HALO_ORDER_FORTRAN, 0, &seating, &fortran));
+    CHECK(blocks_of(own(fortran)) == Ints{1, 2});
+}
+
+TEST_CASE("nodes get cubes, where rank order gives them slabs") {
+    const int64_t plane = 2048 * 2048;
+    CHECK(faces_on_cluster({2048, 2048, 2048}, 128) == Numbers{12 * plane, 34 * plane});
+    CHECK(faces_on_cluster({2048, 2048, 2048}, 16) == Numbers{24 * plane, 48 * plane});
+}
+
+TEST_CASE("a rank's plan and letters do not grow with the ranks or the cells, and in step with the fields") {
+    const Neighbourhood few({2, 2, 2}, 8, 1), many({16, 16, 16}, 8, 1), million({128, 128, 64}, 8, 1);
+    const Neighbourhood large({16, 16, 16}, 80, 1), crowded({16, 16, 16}, 8, 10);
+    for (const Neighbourhood *one : {&few, &many, &million, &large}) {
+        CHECK(one->rank.copies() == 2 * 26);
+        CHECK(one->rank.schedule.nsends == (one == &few ? 7 : 26));
+        CHECK(one->rank.letters <= 2 * 26);
+        CHECK(one->rank.letter_bytes <= many.rank.letter_bytes);
+    }
+    CHECK(crowded.rank.copies() == 10 * many.rank.copies());
+    CHECK(crowded.rank.schedule.nsends == 26);
+    CHECK(crowded.rank.letter_bytes <= 10 * many.rank.letter_bytes);
+
+    const Domain placed = split(shape_of({1024, 1024, 512}, {1, 1, 1}), {}, 777777, 1 << 20, 128, 16);
+    CHECK(neighbours(placed).size() == 27);
+}
+
+TEST_CASE("a rank among 10^5 blocks asks only its neighbours") {
+    const std::vector<halo_block> blocks = cube_of_blocks(47, 1000);
+    const Domain domain = domain_of(blocks, 47, 500);
+    World world(1000);
+    add_fields(world[500], domain);
+    std::set<int> near;
+    for (int block = 0; block < halo_domain_block_count(domain.get()); block++) near.merge(neighbours(domain, block));
+
+    Rank &rank = world[500];
+    REQUIRE_OK(halo_planner_create(rank.spec, nullptr, nullptr, &rank.planner));
+    REQUIRE_OK(halo_planner_step(rank.planner, &rank.inbox, &rank.outbox));
+    std::set<int> asked;
+    for (size_t i = 0; i < rank.outbox.count; i++) asked.insert(rank.outbox.items[i].peer);
+    CHECK(asked == near);
+}
+
+TEST_CASE("the directory spreads its numbers, and each rank hears from few") {
+    const int nranks = 64;
+    const int64_t nowned = 8192, first_of_next = GENERATE(int64_t{8192}, int64_t{1} << 32);
+    World world(nranks);
+    for (int rank = 0; rank < nranks; rank++) {
+        Numbers owned(nowned), ghosts(100);
+        std::iota(owned.begin(), owned.end(), rank * first_of_next);
+        std::iota(ghosts.begin(), ghosts.end(), (rank + 1) % nranks * first_of_next);
+        const halo_view view = dense(nullptr, {nowned + 100});
+        REQUIRE_OK(
+            halo_spec_add_numbered(world[rank].spec, &view, HALO_TYPE_I64, nowned, owned.data(), 100, ghosts.data()));
+    }
+    REQUIRE_OK(world.commit());
+    for (int rank = 0; rank < nranks; rank++) {
+        REQUIRE(world[rank].letters < nranks / 3);
+        REQUIRE(world[rank].letter_bytes < 8 * nowned / 2);
+        REQUIRE(world[rank].copies() == 2);
+    }
+}
+
+TEST_CASE("the cost of planning", "[.figures]") {
+    const auto field = [](const char *what, const Ints &ranks, int64_t block, int fields) {
+        print_cost(what, 20, [&] { return Neighbourhood(ranks, block, fields).rank.cost; });
+    };
+    field("a field on 8 ranks", {2, 2, 2}, 64, 1);
+    field("a field on 4,096 ranks", {16, 16, 16}, 64, 1);
+    field("a field on 1,048,576 ranks", {128, 128, 64}, 64, 1);
+    field("a field of ten times the cells, on 4,096", {16, 16, 16}, 138, 1);
+    field("10 fields on 4,096 ranks", {16, 16, 16}, 64, 10);
+    field("100 fields on 4,096 ranks", {16, 16, 16}, 64, 100);
+    print_cost("placing 8 ranks", 9, [] { return cost_of_placing(8); });
+    print_cost("placing 4,096 ranks", 9, [] { return cost_of_placing(4096); });
+    print_cost("placing 1,048,576 ranks", 9, [] { return cost_of_placing(1 << 20); });
+    print_cost("a grid of 10,648 blocks", 3, [] { return cost_of_blocks(22, false); });
+    print_cost("a grid of 103,823 blocks", 3, [] { return cost_of_blocks(47, false); });
+    print_cost("a field on 1,000 blocks of one rank", 3, [] { return cost_of_blocks(10, true); });
+    print_cost("a field on 10,648 blocks of one rank", 2, [] { return cost_of_blocks(22, true); });
+    print_cost("1,000 interleaved faces", 3, [] { return cost_of_faces(1000); });
+    print_cost("10,000 interleaved faces", 3, [] { return cost_of_faces(10000); });
+    print_cost("10^5 shuffled numbers and ghosts", 3, [] { return cost_of_numbers(100000); });
+    print_cost("10^6 shuffled numbers and ghosts", 2, [] { return cost_of_numbers(1000000); });
+    for (const Numbers &cells : {Numbers{2048, 2048, 2048}, Numbers{4096, 4096, 256}}) {
+        for (const int group : {128, 16}) {
+            const Numbers faces = faces_on_cluster(cells, group);
+            std::printf("%d x %d x %d doubles, between groups of %d: %.0f MiB placed, %.0f MiB in rank order\n",
+                        int(cells[0]), int(cells[1]), int(cells[2]), group, double(faces[0]) * 16 / 0x100000,
+                        double(faces[1]) * 16 / 0x100000);
+        }
+    }
+}

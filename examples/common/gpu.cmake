@@ -4,3 +4,14 @@ add_library(halo_program_gpu STATIC "${CMAKE_CURRENT_LIST_DIR}/gpu.c" "${CMAKE_C
 target_include_directories(halo_program_gpu PUBLIC "${CMAKE_CURRENT_LIST_DIR}")
 target_link_libraries(halo_program_gpu PRIVATE ${CMAKE_DL_LIBS})
 halo_strict(halo_program_gpu)
+
+# Where a library is looked for when the system's search does not find it.
+function(halo_program_gpu_folder vendor usual)
+  set(folder "${usual}")
+  if(HALO_${vendor}_LIBRARY_DIR_FILE)
+    get_filename_component(folder "${HALO_${vendor}_LIBRARY_DIR_FILE}" DIRECTORY)
+  endif()
+  target_compile_definitions(halo_program_gpu PRIVATE GPU_${vendor}_FOLDER="${folder}")
+endfunction()
+halo_program_gpu_folder(CUDA /usr/local/cuda/lib64)
+halo_program_gpu_folder(HIP /opt/rocm/lib)

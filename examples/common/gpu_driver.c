@@ -66,10 +66,8 @@ bool gpu_check(int result, const char *action) {
 static void *open_library(gpu_vendor vendor, const char *name) {
     void *library = dlopen(name, RTLD_NOW);
     if (library) return library;
-    const char *root = getenv(vendor == GPU_CUDA ? "CUDA_HOME" : "ROCM_PATH");
-    if (!root) root = vendor == GPU_CUDA ? "/usr/local/cuda" : "/opt/rocm";
-    char path[1024];
-    snprintf(path, sizeof path, "%s/%s/%s", root, vendor == GPU_CUDA ? "lib64" : "lib", name);
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s", vendor == GPU_CUDA ? GPU_CUDA_FOLDER : GPU_HIP_FOLDER, name);
     return dlopen(path, RTLD_NOW);
 }
 

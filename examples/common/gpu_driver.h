@@ -7,6 +7,10 @@
 
 #include "gpu.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* A function pointer to fill, and its names. A vendor that has no such function has NULL. */
 typedef struct {
     void *slot;
@@ -15,7 +19,7 @@ typedef struct {
 
 /*
  * Fills `count` slots from the first library of `names`, a list that ends in NULL, that the loader finds or that lies
- * in the vendor's usual folders. The last symbol is the one that a library must have in order to be chosen.
+ * in the toolkit that the build found. The last symbol is the one that a library must have in order to be chosen.
  */
 bool gpu_load(gpu_vendor vendor, const char *const names[], const gpu_symbol symbols[], size_t count);
 
@@ -64,6 +68,9 @@ typedef struct {
 /* Filled by gpu_open(). */
 extern gpu_driver_table gpu_driver;
 
+/* What gpu_kernel_build() puts before a source. */
+extern const char gpu_kernel_prelude[];
+
 /* CUDA_MEMCPY3D. */
 typedef struct {
     struct gpu_cuda_end {
@@ -86,5 +93,9 @@ typedef struct {
     size_t row_bytes, rows, planes;
     int kind;
 } gpu_hip_copy_3d;
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -6,10 +6,10 @@
 
 enum { CUDA_CAPABILITY_MAJOR = 75, CUDA_CAPABILITY_MINOR = 76 };
 
-static const char prelude[] = "#ifndef HALO_LOAD\n"
-                              "#define HALO_LOAD(type, pointer) (*(const type *)(pointer))\n"
-                              "#define HALO_STORE(type, pointer, value) (*(type *)(pointer) = (value))\n"
-                              "#endif\n";
+const char gpu_kernel_prelude[] = "#ifndef HALO_LOAD\n"
+                                  "#define HALO_LOAD(type, pointer) (*(const type *)(pointer))\n"
+                                  "#define HALO_STORE(type, pointer, value) (*(type *)(pointer) = (value))\n"
+                                  "#endif\n";
 
 static struct {
     int (*create)(void **program, const char *source, const char *name, int nheaders, const char *const *headers,
@@ -79,7 +79,8 @@ static bool build(void *program, const char *name, void **kernel) {
 bool gpu_kernel_build(const char *source, const char *name, void **kernel) {
     char *text = NULL;
     if (!load_compiler()) return false;
-    if (asprintf(&text, "%s%s", prelude, source) < 0) return gpu_fail("no memory for the source of %s", name);
+    if (asprintf(&text, "%s%s", gpu_kernel_prelude, source) < 0)
+        return gpu_fail("no memory for the source of %s", name);
     void *program = NULL;
     int result = rtc.create(&program, text, name, 0, NULL, NULL);
     bool ok = result == 0 ? build(program, name, kernel) : gpu_fail("cannot start the compiler: error %d", result);

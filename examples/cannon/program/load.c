@@ -1,0 +1,64 @@
+#include "load.h"
+
+#include "cli.h"
+#include "failure.h"
+#include "progress.h"
+
+#include <errno.h>
+#include <float.h>
+#include <string.h>
+
+enum { PIECE = 16384 };
+
+static bool open_on_root(load_source *source) {
+    FILE *file = strcmp(source->path, "-") == 0 ? stdin : fopen(source->path, "rb");
+    if (!file) return cannon_fail("cannot read %s: %s", source->path, strerror(errno));
+    return market_open(&source->reader, file, source->path) || cannon_fail("%s", source->reader.error);
+}
+
+bool load_open(load_source *source, const char *path) {
+    *source = (load_source){.path = path};
+    if (!cannon_agree(MPI_COMM_WORLD, !cli_is_root() || open_on_root(source))) return false;
+    source->header = source->reader.header;
+    MPI_Bcast(&source->header, sizeof source->header, MPI_BYTE, 0, MPI_COMM_WORLD);
+    return true;
+}
+
+/* Zeros are left out, so that they make no blocks. */
+static bool read_piece(market_reader *reader, market_entry entries[], int *count) {
+    while (*count < PIECE && market_next(reader, &entries[*count]))
+        *count += entries[*count].re != 0 || entries[*count].im != 0;
+    if (*count == PIECE) progress_show((double)reader->listed / (double)reader->header.entries, NULL);
+    return !*reader->error || cannon_fail("%s", reader->error);
+}
+
+static bool add_own_entries(cannon *c, cannon_matrix matrix, const market_entry entries[], int count) {
+    const halo_datatype type = cannon_problem_of(c)->type;
+    cannon_block block = {0};
+    for (const market_entry *entry = entries; entry < entries + count; entry++) {
+        const bool inside = entry->row >= block.row && entry->row - block.row < block.rows &&
+                            entry->column >= block.column && entry->column - block.column < block.columns;
+        if (!inside && !cannon_block_touch(c, matrix, entry->row, entry->column, &block)) return false;
+        if (!block.data) continue;
+        const int64_t at = entry->row - block.row + (entry->column - block.column) * block.stride;
+        cannon_set(type, block.data, at,
+                   cannon_plus(cannon_get(type, block.data, at), (cannon_scalar){entry->re, entry->im}));
+    }
+    return true;
+}
+
+bool load_matrix(load_source *source, cannon *c, cannon_matrix matrix) {
+    static market_entry entries[PIECE];
+    if (cannon_is_single(cannon_problem_of(c)->type)) source->reader.largest = FLT_MAX;
+    progress_stage("reading %s", source->path);
+    bool ok = true;
+    for (int count = PIECE; ok && count == PIECE;) {
+        count = 0;
+        ok = !cli_is_root() || read_piece(&source->reader, entries, &count);
+        MPI_Bcast(&count, 1, MPI_INT, 0, MPI_COMM_WORLD);
+        MPI_Bcast(entries, count * (int)sizeof *entries, MPI_BYTE, 0, MPI_COMM_WORLD);
+        ok = cannon_agree(MPI_COMM_WORLD, ok && add_own_entries(c, matrix, entries, count));
+    }
+    if (cli_is_root() && source->reader.file != stdin) fclose(source->reader.file);
+    return ok;
+}

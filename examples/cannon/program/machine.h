@@ -1,0 +1,21 @@
+/* The node that this rank shares with others. */
+#ifndef CANNON_MACHINE_H
+#define CANNON_MACHINE_H
+
+#include <stdbool.h>
+
+/* Finds the ranks of the node, and keeps their BLAS threads from outnumbering its cores. Collective. */
+void machine_start(void);
+
+int machine_rank_on_node(void);
+
+/* The BLAS, with the kernels that it chose, where it tells. */
+const char *machine_blas(void);
+
+/* In bytes: an even share of the node's or the container's, or the process's limit. */
+double machine_memory_per_rank(void);
+
+/* Whether every rank can have `bytes` of memory; if not, the reason begins with `what`. Collective. */
+bool machine_has_memory(double bytes, const char *what);
+
+#endif

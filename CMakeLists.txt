@@ -3,6 +3,7 @@ project(halo VERSION 0.1.0 DESCRIPTION "Fills the ghost cells of distributed arr
 
 include(cmake/Options.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Fortran.cmake)
 
 configure_file(cmake/version.h.in include/halo/version.h @ONLY)
 include_directories(include "${PROJECT_BINARY_DIR}/include")

@@ -1,0 +1,209 @@
+!> Making grids. Cells, axes and blocks count from 1, and ranks from 0. No axis is periodic unless `periodic` says so.
+module halo_f08_grid
+    use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_null_ptr, c_ptr
+    use halo_f08_arguments, only: given_or, has_size
+    use halo_f08_axes, only: read_axes, read_small_axes, store_axes
+    use halo_f08_constants, only: HALO_MAX_DIMS, HALO_OK, HALO_ORDER_FORTRAN
+    use halo_f08_integers, only: read_table
+    use halo_f08_outcome, only: refuse, refused, settle
+    use halo_f08_types, only: halo_context, halo_grid
+    implicit none
+    private
+    public :: halo_grid_create, halo_grid_create_ordered, halo_grid_create_blocks, halo_grid_add_fold
+    public :: halo_grid_preview, halo_grid_destroy
+
+    ! The whole grid, as C takes it.
+    type :: domain
+        integer(c_int) :: ndim = 0
+        integer(c_int64_t) :: cells(HALO_MAX_DIMS) = 0
+        integer(c_int) :: periodic(HALO_MAX_DIMS) = 0, ranks(HALO_MAX_DIMS) = 0
+    end type domain
+
+    interface
+        integer(c_int) function c_create(ctx, ndim, cells, periodic, ranks, order, grid) &
+            bind(C, name="halo_grid_create_ordered")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: ctx
+            integer(c_int), value :: ndim, order
+            integer(c_int64_t), intent(in) :: cells(*)
+            integer(c_int), intent(in) :: periodic(*), ranks(*)
+            type(c_ptr), intent(inout) :: grid
+        end function c_create
+        integer(c_int) function c_create_blocks(ctx, ndim, cells, periodic, nblocks, first, count, grid) &
+            bind(C, name="halo_grid_create_blocks")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: ctx
+            integer(c_int), value :: ndim, nblocks
+            integer(c_int64_t), intent(in) :: cells(*), first(*), count(*)
+            integer(c_int), intent(in) :: periodic(*)
+            type(c_ptr), intent(inout) :: grid
+        end function c_create_blocks
+        integer(c_int) function c_add_fold(grid, axis, side, along, pivot) bind(C, name="halo_grid_add_fold")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: grid
+            integer(c_int), value :: axis, side, along, pivot
+        end function c_add_fold
+        integer(c_int) function c_preview(ndim, cells, periodic, ranks, order, nranks, per_node, rank, first, count) &
+            bind(C, name="halo_grid_preview")
+            import :: c_int, c_int64_t
+            integer(c_int), value :: ndim, order, nranks, per_node, rank
+            integer(c_int64_t), intent(in) :: cells(*)
+            integer(c_int), intent(in) :: periodic(*), ranks(*)
+            integer(c_int64_t), intent(inout) :: first(*), count(*)
+        end function c_preview
+        integer(c_int) function c_destroy(grid) bind(C, name="halo_grid_destroy")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: grid
+        end function c_destroy
+    end interface
+
+contains
+
+    subroutine read_domain(cells, periodic, whole)
+        type(*), contiguous, intent(in) :: cells(:)
+        logical, intent(in), optional :: periodic(:)
+        type(domain), intent(out) :: whole
+        integer :: n
+        whole%ndim = size(cells)
+        call read_axes("cells", cells, size(cells), whole%cells)
+        if (.not. present(periodic)) return
+        n = min(size(cells), HALO_MAX_DIMS)
+        if (has_size("periodic", size(periodic), size(cells))) whole%periodic(:n) = merge(1, 0, periodic(:n))
+    end subroutine read_domain
+
+    ! After a refusal C is still called, with no axes, so that the call fails on the other ranks too.
+    integer(c_int) function axes_for_c(whole)
+        type(domain), intent(in) :: whole
+        axes_for_c = merge(0, whole%ndim, refused())
+    end function axes_for_c
+
+    !> Creates a grid with one block on each rank. *Collective.*
+    !!
+    !! With `first` and `count`, the program names this rank's block. Without them halo splits the grid, and where
+    !! splits tie it avoids cutting the first axis; `ranks` gives the blocks on each axis, 0 leaving one to halo.
+    subroutine halo_grid_create(grid, ctx, cells, periodic, first, count, ranks, stat, errmsg)
+        type(halo_grid), intent(out) :: grid
+        type(halo_context), intent(in) :: ctx
+        type(*), contiguous, intent(in) :: cells(:)
+        logical, intent(in), optional :: periodic(:)
+        type(*), contiguous, intent(in), optional :: first(:), count(:), ranks(:)
+        integer, intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        type(domain) :: whole
+        integer(c_int64_t) :: firsts(HALO_MAX_DIMS), counts(HALO_MAX_DIMS)
+        integer(c_int) :: status
+
+        call read_domain(cells, periodic, whole)
+        if (present(ranks)) call read_small_axes("ranks", ranks, size(cells), whole%ranks)
+        if (present(first) .or. present(count)) then
+            firsts = 1
+            counts = 0
+            if (present(first) .neqv. present(count)) call refuse("give both `first` and `count`, or neither")
+            if (present(ranks)) call refuse("`ranks` is for a grid that halo splits, not one with `first` and `count`")
+            if (present(first)) call read_axes("first", first, size(cells), firsts)
+            if (present(count)) call read_axes("count", count, size(cells), counts)
+            status = c_create_blocks(ctx%handle, axes_for_c(whole), whole%cells, whole%periodic, 1, firsts - 1, &
+                                     counts, grid%handle)
+        else
+            status = split(ctx, whole, HALO_ORDER_FORTRAN, grid)
+        end if
+        call settle("halo_grid_create", status, stat, errmsg)
+    end subroutine halo_grid_create
+
+    integer(c_int) function split(ctx, whole, order, grid)
+        type(halo_context), intent(in) :: ctx
+        type(domain), intent(in) :: whole
+        integer, intent(in) :: order
+        type(halo_grid), intent(inout) :: grid
+        split = c_create(ctx%handle, axes_for_c(whole), whole%cells, whole%periodic, whole%ranks, order, grid%handle)
+    end function split
+
+    !> As halo_grid_create() when halo splits, for arrays in the memory order `order`. *Collective.*
+    subroutine halo_grid_create_ordered(grid, ctx, cells, order, periodic, ranks, stat, errmsg)
+        type(halo_grid), intent(out) :: grid
+        type(halo_context), intent(in) :: ctx
+        type(*), contiguous, intent(in) :: cells(:)
+        integer, intent(in) :: order
+        logical, intent(in), optional :: periodic(:)
+        type(*), contiguous, intent(in), optional :: ranks(:)
+        integer, intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        type(domain) :: whole
+        call read_domain(cells, periodic, whole)
+        if (present(ranks)) call read_small_axes("ranks", ranks, size(cells), whole%ranks)
+        call settle("halo_grid_create_ordered", split(ctx, whole, order, grid), stat, errmsg)
+    end subroutine halo_grid_create_ordered
+
+    !> Creates a grid in which this rank has any number of blocks: `first(:, b)` and `count(:, b)` are block `b`.
+    !! *Collective.*
+    subroutine halo_grid_create_blocks(grid, ctx, cells, first, count, periodic, stat, errmsg)
+        type(halo_grid), intent(out) :: grid
+        type(halo_context), intent(in) :: ctx
+        type(*), contiguous, intent(in) :: cells(:), first(:, :), count(:, :)
+        logical, intent(in), optional :: periodic(:)
+        integer, intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        type(domain) :: whole
+        integer(c_int64_t), allocatable :: firsts(:, :), counts(:, :)
+        integer :: nblocks
+
+        nblocks = size(first, 2)
+        call read_domain(cells, periodic, whole)
+        call read_table("first", first, firsts)
+        call read_table("count", count, counts)
+        if (any(shape(firsts) /= shape(counts)) .or. (nblocks > 0 .and. size(firsts, 1) /= size(cells))) then
+            call refuse("`first` and `count` each need a row for each axis, and a column for each block")
+        end if
+        call settle("halo_grid_create_blocks", c_create_blocks(ctx%handle, axes_for_c(whole), whole%cells, &
+                    whole%periodic, nblocks, firsts - 1, counts, grid%handle), stat, errmsg)
+    end subroutine halo_grid_create_blocks
+
+    !> Folds one `side` of `axis` onto itself, reversing the periodic axis `along`, as tripolar grids do.
+    subroutine halo_grid_add_fold(grid, axis, side, along, pivot, stat, errmsg)
+        type(halo_grid), intent(in) :: grid
+        integer, intent(in) :: axis, side, along, pivot
+        integer, intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        call settle("halo_grid_add_fold", c_add_fold(grid%handle, axis - 1, side, along - 1, pivot), stat, errmsg)
+    end subroutine halo_grid_add_fold
+
+    !> The block that halo would give to `rank` among `nranks`, which fill nodes of `ranks_per_node` (one node, if
+    !! absent). It needs neither a context nor MPI.
+    subroutine halo_grid_preview(cells, nranks, rank, first, count, periodic, ranks, order, ranks_per_node, &
+                                 stat, errmsg)
+        type(*), contiguous, intent(in) :: cells(:)
+        integer, intent(in) :: nranks, rank
+        type(*), contiguous, intent(inout) :: first(:), count(:)
+        logical, intent(in), optional :: periodic(:)
+        type(*), contiguous, intent(in), optional :: ranks(:)
+        integer, intent(in), optional :: order, ranks_per_node
+        integer, intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        type(domain) :: whole
+        integer(c_int64_t) :: firsts(HALO_MAX_DIMS), counts(HALO_MAX_DIMS)
+        integer(c_int) :: status
+
+        call read_domain(cells, periodic, whole)
+        if (present(ranks)) call read_small_axes("ranks", ranks, size(cells), whole%ranks)
+        status = HALO_OK
+        if (.not. refused()) then
+            status = c_preview(whole%ndim, whole%cells, whole%periodic, whole%ranks, &
+                               given_or(order, HALO_ORDER_FORTRAN), nranks, given_or(ranks_per_node, nranks), rank, &
+                               firsts, counts)
+            if (status == HALO_OK) call store_axes("first", firsts(:whole%ndim) + 1, first)
+            if (status == HALO_OK) call store_axes("count", counts(:whole%ndim), count)
+        end if
+        call settle("halo_grid_preview", status, stat, errmsg)
+    end subroutine halo_grid_preview
+
+    !> Destroys a grid. Plans that were built on it are not affected.
+    subroutine halo_grid_destroy(grid, stat, errmsg)
+        type(halo_grid), intent(inout) :: grid
+        integer, intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        integer(c_int) :: status
+        status = c_destroy(grid%handle)
+        if (status == HALO_OK) grid%handle = c_null_ptr
+        call settle("halo_grid_destroy", status, stat, errmsg)
+    end subroutine halo_grid_destroy
+end module halo_f08_grid

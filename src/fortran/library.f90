@@ -1,0 +1,90 @@
+!> Errors, and facts about the library itself. None of these calls needs MPI to be initialised.
+module halo_f08_library
+    use, intrinsic :: iso_c_binding, only: c_int, c_null_ptr, c_ptr, c_size_t
+    use halo_f08_outcome, only: from_c_string, last_sentence, settle
+    implicit none
+    private
+    public :: halo_last_error, halo_status_name, halo_datatype_size, halo_library_version, halo_library_describe
+    public :: halo_option_count, halo_option_describe
+
+    interface
+        type(c_ptr) function c_status_name(status) bind(C, name="halo_status_name")
+            import :: c_int, c_ptr
+            integer(c_int), value :: status
+        end function c_status_name
+        integer(c_size_t) function c_datatype_size(datatype) bind(C, name="halo_datatype_size")
+            import :: c_int, c_size_t
+            integer(c_int), value :: datatype
+        end function c_datatype_size
+        type(c_ptr) function c_version() bind(C, name="halo_library_version")
+            import :: c_ptr
+        end function c_version
+        type(c_ptr) function c_describe() bind(C, name="halo_library_describe")
+            import :: c_ptr
+        end function c_describe
+        integer(c_int) function c_option_count() bind(C, name="halo_option_count")
+            import :: c_int
+        end function c_option_count
+        integer(c_int) function c_option_describe(index, key, initial, values, meaning) &
+            bind(C, name="halo_option_describe")
+            import :: c_int, c_ptr
+            integer(c_int), value :: index
+            type(c_ptr), intent(inout) :: key, initial, values, meaning
+        end function c_option_describe
+    end interface
+
+contains
+
+    !> The sentence of this thread's last Fortran call that failed; empty before the first.
+    function halo_last_error() result(text)
+        character(len=:), allocatable :: text
+        call last_sentence(text)
+    end function halo_last_error
+
+    !> The name of a status, such as "HALO_ERR_STATE".
+    function halo_status_name(status) result(text)
+        integer, intent(in) :: status
+        character(len=:), allocatable :: text
+        call from_c_string(c_status_name(status), text)
+    end function halo_status_name
+
+    !> The bytes in one element of a `HALO_TYPE_*`; 0 for a value that is no type.
+    integer function halo_datatype_size(datatype)
+        integer, intent(in) :: datatype
+        halo_datatype_size = int(c_datatype_size(datatype))
+    end function halo_datatype_size
+
+    !> The version of the library that is running, as "major.minor.patch".
+    function halo_library_version() result(text)
+        character(len=:), allocatable :: text
+        call from_c_string(c_version(), text)
+    end function halo_library_version
+
+    !> What this build holds, as lines of text for people.
+    function halo_library_describe() result(text)
+        character(len=:), allocatable :: text
+        call from_c_string(c_describe(), text)
+    end function halo_library_describe
+
+    !> The number of options.
+    integer function halo_option_count()
+        halo_option_count = c_option_count()
+    end function halo_option_count
+
+    !> The name, default, values and meaning of option number `index`, from 1.
+    subroutine halo_option_describe(index, key, initial, values, meaning, stat, errmsg)
+        integer, intent(in) :: index
+        character(len=:), allocatable, intent(out), optional :: key, initial, values, meaning
+        integer, intent(out), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        type(c_ptr) :: texts(4)
+        integer(c_int) :: status
+        texts = c_null_ptr
+        status = c_option_describe(index - 1, texts(1), texts(2), texts(3), texts(4))
+        if (present(key)) call from_c_string(texts(1), key)
+        if (present(initial)) call from_c_string(texts(2), initial)
+        if (present(values)) call from_c_string(texts(3), values)
+        if (present(meaning)) call from_c_string(texts(4), meaning)
+        call settle("halo_option_describe", status, stat, errmsg)
+    end subroutine halo_option_describe
+end module halo_f08_library

@@ -1,0 +1,56 @@
+! integers.f90 for a compiler whose descriptors are missing or broken.
+module halo_f08_integers
+    use, intrinsic :: iso_c_binding, only: c_int64_t
+    use halo_f08_arguments, only: integer_of, store
+    implicit none
+    private
+    public :: read_list, read_table, store_list, store_table
+
+contains
+
+    subroutine read_list(name, given, values)
+        character(len=*), intent(in) :: name
+        class(*), intent(in) :: given(:)
+        integer(c_int64_t), allocatable, intent(out) :: values(:)
+        integer(c_int64_t) :: i
+        allocate (values(size(given, kind=c_int64_t)))
+        do i = 1, size(values, kind=c_int64_t)
+            values(i) = integer_of(name, given(i))
+        end do
+    end subroutine read_list
+
+    subroutine read_table(name, given, values)
+        character(len=*), intent(in) :: name
+        class(*), intent(in) :: given(:, :)
+        integer(c_int64_t), allocatable, intent(out) :: values(:, :)
+        integer :: i, j
+        allocate (values(size(given, 1), size(given, 2)))
+        do j = 1, size(values, 2)
+            do i = 1, size(values, 1)
+                values(i, j) = integer_of(name, given(i, j))
+            end do
+        end do
+    end subroutine read_table
+
+    subroutine store_list(name, values, variable)
+        character(len=*), intent(in) :: name
+        integer(c_int64_t), intent(in) :: values(:)
+        class(*), intent(inout) :: variable(:)
+        integer :: i
+        do i = 1, size(values)
+            call store(name, values(i), variable(i))
+        end do
+    end subroutine store_list
+
+    subroutine store_table(name, values, variable)
+        character(len=*), intent(in) :: name
+        integer(c_int64_t), intent(in) :: values(:, :)
+        class(*), intent(inout) :: variable(:, :)
+        integer :: i, j
+        do j = 1, size(values, 2)
+            do i = 1, size(values, 1)
+                call store(name, values(i, j), variable(i, j))
+            end do
+        end do
+    end subroutine store_table
+end module halo_f08_integers

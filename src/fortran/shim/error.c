@@ -1,0 +1,75 @@
+#include "fortran/shim/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In Fortran, so that the program's units are flushed. */
+void halo_f08_stop(void);
+
+static _Thread_local halo_status noted;
+static _Thread_local char fault[512], sentence[1200];
+
+bool halo_f08_refuse(const char *format, ...) {
+    if (noted != HALO_OK) return false;
+    noted = HALO_ERR_ARGUMENT;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(fault, sizeof fault, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+void halo_f08_refuse_text(const char *text) {
+    halo_f08_refuse("%s", text);
+}
+
+void *halo_f08_allocate(size_t bytes) {
+    void *data = malloc(bytes > 0 ? bytes : 1);
+    if (!data && noted == HALO_OK) {
+        halo_f08_refuse("could not allocate %zu bytes", bytes);
+        noted = HALO_ERR_MEMORY;
+    }
+    return data;
+}
+
+const char *halo_f08_fault(void) {
+    return noted != HALO_OK ? fault : NULL;
+}
+
+/* Whether a sentence of the C library has a number that Fortran would count from 1. */
+static bool counts_from_zero(const char *text) {
+    static const char *const words[] = {"axis ", "block ", "cell ", "field ", "entry ", "index ", "component "};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        for (const char *at = strstr(text, words[i]); at; at = strstr(at + 1, words[i]))
+            if (strspn(at + strlen(words[i]), "(-0123456789") > 0) return true;
+    return false;
+}
+
+halo_status halo_f08_conclude(const char *call, halo_status status) {
+    if (noted != HALO_OK && (status == HALO_OK || status == HALO_ERR_ARGUMENT)) {
+        if (status == HALO_OK) status = noted;
+        (void)snprintf(sentence, sizeof sentence, "%s: %s", call, fault);
+    } else if (status != HALO_OK) {
+        const char *text = halo_last_error();
+        (void)snprintf(sentence, sizeof sentence, "%s%s", text,
+                       counts_from_zero(text) ? " (this sentence counts from 0)" : "");
+    }
+    noted = HALO_OK;
+    return status;
+}
+
+const char *halo_f08_sentence(void) {
+    return sentence;
+}
+
+void halo_f08_settle(const char *call, halo_status status, int *stat, const halo_f08_descriptor *errmsg) {
+    status = halo_f08_conclude(call, status);
+    if (stat) *stat = (int)status;
+    if (status == HALO_OK) return;
+    if (!stat) halo_f08_stop();
+    if (!halo_f08_present(errmsg)) return;
+    memset(errmsg->base_addr, ' ', errmsg->elem_len);
+    memcpy(errmsg->base_addr, sentence, strnlen(sentence, errmsg->elem_len));
+}

@@ -1,0 +1,91 @@
+/* The calls that move a plan to other arrays, and those that run it. */
+#include "fortran/shim/entries.h"
+
+#include "fortran/shim/error.h"
+#include "fortran/shim/layout.h"
+#include "fortran/shim/match.h"
+
+void halo_f08_field_rebind(const halo_f08_field *field, const halo_f08_descriptor *array, HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_binding *binding = field->binding;
+    halo_status status = HALO_OK;
+    if (!binding)
+        halo_f08_refuse("the field was not set by a Fortran call that added it to a plan");
+    else if (binding->nviews == 0 ||
+             halo_f08_array_views(array, &binding->arrangement, binding->nviews, binding->offered))
+        status = halo_f08_binding_move(binding);
+    halo_f08_settle("halo_field_rebind", status, stat, errmsg);
+}
+
+static halo_status rebind_array(const halo_f08_plan *plan, const halo_view *from, const halo_view *to) {
+    if (from->ndim >= 0 && !halo_f08_layout_same(from, to)) {
+        halo_f08_refuse("`to` needs the type, extents and strides of `from`");
+        return HALO_OK;
+    }
+    const halo_status status = halo_plan_rebind_array(plan->handle, from, to->data);
+    if (status != HALO_OK || !plan->bindings) return status;
+    for (halo_f08_binding *binding = plan->bindings->first; binding; binding = binding->next)
+        for (halo_view *view = binding->views; view < binding->views + binding->nviews; view++)
+            if (halo_f08_layout_within(view, from))
+                view->data = (char *)to->data + ((char *)view->data - (char *)from->data);
+    return HALO_OK;
+}
+
+void halo_f08_plan_rebind_array(const halo_f08_plan *plan, const halo_f08_descriptor *from,
+                                const halo_f08_descriptor *to, HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_array old_array, new_array;
+    halo_status status = HALO_OK;
+    if (halo_f08_array_read_one(from, &old_array) && halo_f08_array_read_one(to, &new_array))
+        status = rebind_array(plan, &old_array.view, &new_array.view);
+    halo_f08_settle("halo_plan_rebind_array", status, stat, errmsg);
+}
+
+typedef halo_status run_call(halo_plan *plan, void *stream);
+
+/* Binds the plan to the arrays, if there are any, and then runs it. */
+static halo_status begin(run_call *run, const halo_f08_plan *plan, const halo_f08_descriptor *const arrays[],
+                         const halo_f08_descriptor *stream_argument) {
+    void *stream;
+    const int narrays = halo_f08_arrays_given(arrays);
+    if (!halo_f08_read_stream(stream_argument, &stream)) return HALO_OK;
+    if (narrays == 0) return run(plan->handle, stream);
+    if (!halo_f08_match(plan, narrays, arrays)) return HALO_OK;
+    for (halo_f08_binding *binding = plan->bindings->first; binding; binding = binding->next) {
+        const halo_status status = binding->is_offered ? halo_f08_binding_move(binding) : HALO_OK;
+        if (status != HALO_OK) return status;
+    }
+    return run(plan->handle, stream);
+}
+
+/* An array that has moved since start was a temporary then, or is one now. */
+static bool check_unmoved(const halo_f08_plan *plan) {
+    int field = 1;
+    for (const halo_f08_binding *binding = plan->bindings->first; binding; binding = binding->next, field++)
+        for (int i = 0; binding->is_offered && !binding->vacant && i < binding->nviews; i++)
+            if (binding->offered[i].data != binding->views[i].data && !halo_f08_layout_empty(&binding->views[i]))
+                return halo_f08_refuse("field %d is at %p, but its array is at %p: pass the same arrays as to start, "
+                                       "and not copies that the compiler made for a procedure's arguments; gfortran "
+                                       "also shifts an allocatable `a` that is passed as `a%%x`, so write `a(:)%%x`",
+                                       field, binding->views[i].data, binding->offered[i].data);
+    return true;
+}
+
+void halo_f08_plan_start(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
+    const halo_f08_descriptor *const arrays[] = {HALO_F08_ARRAYS(array)};
+    halo_f08_settle("halo_plan_start", begin(halo_plan_start, plan, arrays, stream), stat, errmsg);
+}
+
+void halo_f08_plan_exchange(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
+    const halo_f08_descriptor *const arrays[] = {HALO_F08_ARRAYS(array)};
+    halo_f08_settle("halo_plan_exchange", begin(halo_plan_exchange, plan, arrays, stream), stat, errmsg);
+}
+
+void halo_f08_plan_finish(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
+    const halo_f08_descriptor *const arrays[] = {HALO_F08_ARRAYS(array)};
+    const int narrays = halo_f08_arrays_given(arrays);
+    void *queue;
+    halo_status status = HALO_OK;
+    if (halo_f08_read_stream(stream, &queue) &&
+        (narrays == 0 || (halo_f08_match(plan, narrays, arrays) && check_unmoved(plan))))
+        status = halo_plan_finish(plan->handle, queue);
+    halo_f08_settle("halo_plan_finish", status, stat, errmsg);
+}

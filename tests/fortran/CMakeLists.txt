@@ -1,0 +1,62 @@
+if(NOT HALO_HAVE_FORTRAN OR NOT HALO_FORTRAN_LINKS_MPI)
+  return()
+endif()
+
+# halo_add_fortran_test_program(<target> <library> <source>...)
+function(halo_add_fortran_test_program target library)
+  add_executable(${target} ${ARGN})
+  halo_strict_fortran(${target})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  target_compile_definitions(${target} PRIVATE HALO_FORTRAN_MPI_F08=$<BOOL:${HALO_FORTRAN_MPI_F08}>)
+  target_link_libraries(${target} PRIVATE ${library})
+endfunction()
+
+halo_add_fortran_test_program(fortran_views halo::fortran harness.F90 views.f90)
+halo_add_test(fortran.views LABELS fortran RANKS 2 COMMAND fortran_views)
+halo_add_fortran_test_program(fortran_views_plain halo_fortran_plain harness.F90 views.f90)
+halo_add_test(fortran.views_without_descriptors LABELS fortran RANKS 2 COMMAND fortran_views_plain)
+
+if(NOT HALO_FORTRAN_DESCRIPTORS)
+  return()
+endif()
+
+# Where a compiler makes temporaries, and what it keeps in registers, depends on the optimisation.
+foreach(level O0 O2)
+  halo_add_fortran_test_program(fortran_${level} halo::fortran
+    errors.f90 geometry.f90 harness.F90 main.f90 passing.f90 sections.f90)
+  # Some arrays are passed unallocated on purpose.
+  target_compile_options(fortran_${level} PRIVATE -${level} $<$<Fortran_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+  halo_add_test(fortran.${level} LABELS fortran RANKS 1 2 4 COMMAND fortran_${level})
+endforeach()
+
+if(HALO_FORTRAN_MPI_F08)
+  halo_add_fortran_test_program(fortran_own_names halo::fortran own_names.f90)
+  halo_add_test(fortran.own_names LABELS fortran RANKS 3 COMMAND fortran_own_names)
+endif()
+
+halo_add_fortran_test_program(fortran_stops halo::fortran stops.f90)
+set(stops "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:fortran_stops>)
+set(script -P "${CMAKE_CURRENT_SOURCE_DIR}/stops.cmake")
+halo_add_test(fortran.stops_in_c LABELS fortran COMMAND ${stops} "-DMESSAGE=halo_grid_update: the grid" ${script})
+halo_add_test(fortran.stops_in_fortran LABELS fortran
+              COMMAND ${stops} -DARGUMENT=module "-DMESSAGE=halo_memory_alloc: .bytes. is negative" ${script})
+
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  foreach(check twins temporaries)
+    halo_add_test(fortran.${check} LABELS fortran
+      COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/interface.py" ${check}
+              "${PROJECT_SOURCE_DIR}/include/halo" "${CMAKE_Fortran_COMPILER}"
+              "-I$<TARGET_PROPERTY:halo_fortran,Fortran_MODULE_DIRECTORY>")
+  endforeach()
+endif()
+
+if(HALO_GPU_VENDORS AND TARGET halo_test_gpu)
+  halo_add_fortran_test_program(fortran_device "halo::fortran;halo_test_gpu" harness.F90 device.f90)
+  halo_add_gpu_test(fortran.device SIM_ONLY LABELS fortran RANKS 2 COMMAND fortran_device)
+  # On a real GPU it has the label gpu alone, so that nothing with the label fortran is ever skipped.
+  halo_add_gpu_test(fortran.device VENDORS none RANKS 2 COMMAND fortran_device)
+endif()
+
+# A benchmark, and no test: see docs/fortran.md.
+halo_add_fortran_test_program(fortran_overhead halo::fortran harness.F90 overhead.f90 overhead_loop.c)

@@ -1,0 +1,173 @@
+! A mistake on one rank is named there, and leaves no other rank waiting.
+module test_errors
+    use, intrinsic :: iso_fortran_env, only: int64, real64
+    use halo_f08
+    use harness
+    implicit none
+    private
+    public :: run_errors
+
+    character(len=400) :: errmsg
+    integer :: stat
+
+contains
+
+    subroutine run_errors()
+        integer :: mistake
+        do mistake = 1, 11
+            call bad_description(mistake)
+        end do
+        do mistake = 1, 4
+            call bad_grid(mistake)
+        end do
+        call bad_update()
+        call stat_and_errmsg()
+        call null_handles()
+    end subroutine run_errors
+
+    subroutine expect(words)
+        character(len=*), intent(in) :: words
+        call check_failure(stat, errmsg, HALO_ERR_ARGUMENT, words)
+    end subroutine expect
+
+    subroutine bad_description(mistake)
+        integer, intent(in) :: mistake
+        real(real64), target :: u(nx + 2, ny + 2)
+        real(real64), allocatable, target :: never(:, :)
+        type(halo_plan) :: plan
+        type(halo_field) :: field
+        character(len=:), allocatable :: words
+
+        call halo_plan_create(plan, ctx)
+        call halo_plan_add_field(plan, grid, u, width=1, field=field)
+        select case (merge(mistake, 0, rank == nranks - 1))
+        case (1)
+            call halo_plan_add_field(plan, grid, u, width=[1, 1, 1], stat=stat, errmsg=errmsg)
+        case (2)
+            call halo_plan_add_field(plan, grid, u, width=1.0, stat=stat, errmsg=errmsg)
+        case (3)
+            call halo_plan_add_field(plan, grid, u, stat=stat, errmsg=errmsg)
+        case (4)
+            call halo_plan_add_field(plan, grid, u, width=1, axes=[1, 3], stat=stat, errmsg=errmsg)
+        case (5)
+            call halo_plan_add_field(plan, grid, never, width=1, stat=stat, errmsg=errmsg)
+        case (6)
+            call halo_plan_add_field(plan, grid, u(:, 1), width=1, stat=stat, errmsg=errmsg)
+        case (7)
+            call halo_plan_add_field(plan, grid, u, width=2_int64**32 + 1, stat=stat, errmsg=errmsg)
+        case (8)
+            call halo_field_set_wall(field, 2, HALO_SIDE_LOW, HALO_WALL_CONSTANT, 0.1, stat=stat, errmsg=errmsg)
+        case (9)
+            call halo_field_set_depth(field, lo=[1], stat=stat, errmsg=errmsg)
+        case (10)
+            call send_assumed_size(plan, u)
+        case (11)
+            call halo_plan_fail(plan, "the mesh is torn", stat, errmsg)
+        case default
+        end select
+        words = cause(mistake)
+        if (rank == nranks - 1) call expect(words)
+        errmsg = ""
+        call halo_plan_commit(plan, stat=stat, errmsg=errmsg)
+        call expect(words)
+        call halo_plan_destroy(plan)
+    end subroutine bad_description
+
+    function cause(mistake)
+        integer, intent(in) :: mistake
+        character(len=:), allocatable :: cause
+        character(len=*), parameter :: causes(*) = [character(len=40) :: "`width` has 3 elements, but needs 2", &
+            "`width` must be of type integer", "give either `width`", "beyond the array's rank", "not allocated", &
+            "has rank 1, but needs 2", "4294967297", "type and kind of the field", "`lo` has 1 elements", &
+            "assumed size", "the mesh is torn"]
+        cause = trim(causes(mistake))
+    end function cause
+
+    subroutine send_assumed_size(plan, face)
+        type(halo_plan), intent(in) :: plan
+        real(real64), intent(inout) :: face(*)
+        call halo_plan_add_send(plan, face, rank, stat=stat, errmsg=errmsg)
+    end subroutine send_assumed_size
+
+    subroutine bad_grid(mistake)
+        integer, intent(in) :: mistake
+        type(halo_grid) :: never
+
+        select case (merge(mistake, 0, rank == 0))
+        case (1)
+            call halo_grid_create(never, ctx, [8, 8], periodic=[.true.], stat=stat, errmsg=errmsg)
+            call expect("`periodic` has 1 elements, but needs 2")
+        case (2)
+            call halo_grid_create(never, ctx, [8.0, 8.0], stat=stat, errmsg=errmsg)
+            call expect("`cells` must be of type integer")
+        case (3)
+            call halo_grid_create(never, ctx, [8, 8], first=[1, 1], stat=stat, errmsg=errmsg)
+            call expect("both `first` and `count`")
+        case (4)
+            call halo_grid_create(never, ctx, [8, 8], first=[1, 1], count=[8], stat=stat, errmsg=errmsg)
+            call expect("`count` has 1 elements")
+        case default
+            if (mistake <= 2) call halo_grid_create(never, ctx, [8, 8], stat=stat, errmsg=errmsg)
+            if (mistake > 2) call halo_grid_create(never, ctx, [8, 8], first=[1, 1], count=[0, 0], &
+                                                   stat=stat, errmsg=errmsg)
+            call expect("rank 0")
+        end select
+    end subroutine bad_grid
+
+    subroutine bad_update()
+        real(real64) :: u(nx + 6, ny + 6)
+        u = before(3)
+        call halo_grid_update(grid, u, width=3, axes=[1, merge(1, 2, rank == 0)], stat=stat, errmsg=errmsg)
+        call check(stat == HALO_ERR_ARGUMENT, "a new combination with a mistake fails on every rank")
+        if (rank == 0) call expect("halo_grid_update: `axes` names axis 1 twice")
+        call halo_grid_update(grid, u, width=3)
+        call check(all(u == after(3)), "an update after one that failed")
+    end subroutine bad_update
+
+    subroutine stat_and_errmsg()
+        type(halo_plan) :: plan
+        character(len=20) :: short(2)
+        integer :: first(2), wrong(3)
+
+        errmsg = "as it was"
+        call halo_plan_create(plan, ctx, stat=stat, errmsg=errmsg)
+        call check(stat == HALO_OK .and. errmsg == "as it was", "success leaves errmsg alone")
+        short = "next door"
+        call halo_plan_start(plan, stat=stat, errmsg=short(1))
+        call check(stat == HALO_ERR_STATE .and. short(1)(:16) == "halo_plan_start:", "a short errmsg")
+        call check(short(2) == "next door", "nothing is written beyond errmsg")
+        call check(index(halo_last_error(), short(1)) == 1, "halo_last_error")
+        call check(halo_status_name(stat) == "HALO_ERR_STATE", "halo_status_name")
+        call halo_plan_commit(plan, options="tranport=mpi", stat=stat, errmsg=errmsg)
+        call expect("transport")
+        call halo_plan_destroy(plan)
+        call halo_grid_block(grid, 1, first, wrong, stat, errmsg)
+        call expect("`count` has 3 elements, but needs 2")
+        call halo_grid_preview([2_int64**40, 1_int64], 2, 1, first, wrong(:2), stat=stat, errmsg=errmsg)
+        call expect("549755813889, which does not fit in 32 bits")
+        call halo_grid_block(grid, 2, first, stat=stat, errmsg=errmsg)
+        call expect("counts from 0")
+    end subroutine stat_and_errmsg
+
+    subroutine null_handles()
+        type(halo_context) :: no_context
+        type(halo_grid) :: no_grid
+        type(halo_plan) :: plan
+        type(halo_field) :: no_field
+        real(real64) :: u(3, 3)
+
+        call halo_plan_create(plan, ctx)
+        call halo_plan_destroy(plan)
+        call halo_plan_destroy(plan)
+        call halo_grid_destroy(no_grid)
+        call halo_context_destroy(no_context)
+        call halo_plan_add_field(plan, grid, u, width=1, stat=stat, errmsg=errmsg)
+        call expect("was destroyed")
+        call halo_plan_exchange(plan, u, stat=stat, errmsg=errmsg)
+        call expect("was destroyed")
+        call halo_grid_update(no_grid, u, width=1, stat=stat, errmsg=errmsg)
+        call expect("the grid was not created")
+        call halo_field_rebind(no_field, u, stat=stat, errmsg=errmsg)
+        call expect("the field was not set")
+    end subroutine null_handles
+end module test_errors

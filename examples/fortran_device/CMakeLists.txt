@@ -1,0 +1,23 @@
+if(NOT HALO_HAVE_FORTRAN OR NOT HALO_FORTRAN_DESCRIPTORS OR NOT HALO_FORTRAN_MPI_F08)
+  return()
+endif()
+
+function(halo_add_fortran_device target)
+  add_executable(${target} main.f90 ${ARGN})
+  halo_strict(${target})
+  halo_strict_fortran(${target})
+  target_link_libraries(${target} PRIVATE halo::fortran)
+endfunction()
+
+foreach(vendor IN LISTS HALO_GPU_COMPILERS)
+  halo_add_fortran_device(fortran_device_${vendor})
+  halo_gpu_source(fortran_device_${vendor} ${vendor} gpu.cu)
+endforeach()
+
+if(HALO_BUILD_TESTS AND HALO_GPU_VENDORS)
+  halo_add_fortran_device(fortran_device_simulated simulated.c)
+  set_target_properties(fortran_device_simulated PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  target_include_directories(fortran_device_simulated PRIVATE "${PROJECT_SOURCE_DIR}/tests")
+  target_link_libraries(fortran_device_simulated PRIVATE halo_test_gpu)
+  halo_add_gpu_test(fortran.device_example SIM_ONLY LABELS fortran RANKS 2 COMMAND fortran_device_simulated)
+endif()

@@ -1,0 +1,16 @@
+if(NOT HALO_HAVE_FORTRAN OR NOT HALO_FORTRAN_DESCRIPTORS OR NOT HALO_FORTRAN_MPI_F08)
+  return()
+endif()
+
+add_executable(shallow_water scheme.f90 shallow_water.f90)
+halo_strict_fortran(shallow_water)
+target_link_libraries(shallow_water PRIVATE halo::fortran)
+# A point must round alike wherever it falls in a loop.
+target_compile_options(shallow_water PRIVATE "$<$<COMPILE_LANG_AND_ID:Fortran,GNU,LLVMFlang>:-ffp-contract=off>")
+
+if(HALO_BUILD_TESTS)
+  halo_add_test(fortran.shallow_water LABELS fortran
+    COMMAND "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:shallow_water> "-DLAUNCHER=${MPIEXEC_EXECUTABLE}"
+            -DRANKS_FLAG=${MPIEXEC_NUMPROC_FLAG} "-DLAUNCHER_FLAGS=$<JOIN:${MPIEXEC_PREFLAGS},$<SEMICOLON>>"
+            -P "${CMAKE_CURRENT_SOURCE_DIR}/same_bits.cmake")
+endif()

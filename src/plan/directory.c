@@ -22,8 +22,12 @@ typedef struct {
     int group, owner;
 } answer;
 
+static uint64_t page_key(int64_t number) {
+    return halo_key_mix((uint64_t)(number / PAGE_NUMBERS));
+}
+
 static int home_of(const halo_planner *planner, int64_t number) {
-    return (int)(halo_key_mix((uint64_t)(number / PAGE_NUMBERS)) % (uint64_t)planner->spec->nranks);
+    return (int)(page_key(number) % (uint64_t)planner->spec->nranks);
 }
 
 static halo_status post(const halo_planner *planner, card posted, halo_mail *outbox) {
@@ -89,36 +93,60 @@ static halo_status answer_all(const halo_planner *planner, const filed cards[], 
     return HALO_OK;
 }
 
+/* A home deals its pages into drawers that fit in cache, and answers drawer by drawer. */
+typedef struct {
+    size_t ndrawers;
+    size_t *next; /* each drawer's next free place in `cards` */
+    filed *cards;
+    HALO_ARRAY(halo_keyed) order;
+} cabinet;
+
+/* Without `cards`, it only counts. */
+static void deal(const halo_mail *inbox, size_t ndrawers, size_t next[], filed cards[]) {
+    for (size_t i = 0; i < inbox->count; i++) {
+        halo_reader letter = halo_letter_open(&inbox->items[i]);
+        for (card read; halo_letter_read(&letter, &read, sizeof read);) {
+            const size_t place = next[halo_key_mix(page_key(read.number)) % ndrawers]++;
+            if (cards) cards[place] = (filed){read, inbox->items[i].peer};
+        }
+    }
+}
+
+static halo_status answer_drawers(const halo_planner *planner, const halo_mail *inbox, cabinet *c, halo_mail *outbox) {
+    deal(inbox, c->ndrawers, c->next + 1, NULL);
+    for (size_t drawer = 1; drawer < c->ndrawers; drawer++) c->next[drawer] += c->next[drawer - 1];
+    deal(inbox, c->ndrawers, c->next, c->cards);
+    for (size_t drawer = 0, first = 0; drawer < c->ndrawers; first = c->next[drawer++]) {
+        const size_t count = c->next[drawer] - first;
+        HALO_TRY(halo_reserve(&c->order.items, &c->order.capacity, count, sizeof(halo_keyed)));
+        HALO_TRY(answer_all(planner, c->cards + first, c->order.items, count, outbox));
+    }
+    return HALO_OK;
+}
+
 halo_status halo_directory_answer(const halo_planner *planner, const halo_mail *inbox, halo_mail *outbox) {
     size_t count = 0;
     for (size_t i = 0; i < inbox->count; i++) count += inbox->items[i].bytes.count / sizeof(card);
-    filed *cards = halo_calloc(count, sizeof *cards), *next = cards;
-    halo_keyed *order = halo_calloc(count, sizeof *order);
-    for (size_t i = 0; cards && i < inbox->count; i++) {
-        halo_reader letter = halo_letter_open(&inbox->items[i]);
-        for (card read; halo_letter_read(&letter, &read, sizeof read);) *next++ = (filed){read, inbox->items[i].peer};
-    }
-    const halo_status status = cards && order ? answer_all(planner, cards, order, count, outbox) : HALO_ERR_MEMORY;
-    free(cards);
-    free(order);
+    cabinet c = {.ndrawers = count / PAGE_NUMBERS + 1, .cards = halo_buffer_alloc(count * sizeof(filed))};
+    c.next = halo_calloc(c.ndrawers + 1, sizeof *c.next);
+    const halo_status status = c.cards && c.next ? answer_drawers(planner, inbox, &c, outbox) : HALO_ERR_MEMORY;
+    free(c.next);
+    free(c.cards);
+    free(c.order.items);
     return status;
 }
 
 halo_status halo_directory_read(halo_planner *planner, const halo_mail *inbox) {
     for (int group = 0; group < (int)planner->common.count; group++) {
         const size_t count = (size_t)halo_planner_entry(planner, group)->numbering.nghosts;
-        halo_ghost_owners *ghosts = &planner->common.items[group].ghosts;
-        ghosts->owner = halo_pool_alloc(&planner->pool, count, sizeof *ghosts->owner);
-        ghosts->entry = halo_pool_alloc(&planner->pool, count, sizeof *ghosts->entry);
-        if (!ghosts->owner || !ghosts->entry) return HALO_ERR_MEMORY;
+        planner->common.items[group].owners = halo_buffer_alloc(count * sizeof(halo_keyed));
+        if (!planner->common.items[group].owners) return HALO_ERR_MEMORY;
     }
     for (size_t i = 0; i < inbox->count; i++) {
         halo_reader letter = halo_letter_open(&inbox->items[i]);
-        for (answer read; halo_letter_read(&letter, &read, sizeof read);) {
-            const halo_ghost_owners *ghosts = &planner->common.items[read.group].ghosts;
-            ghosts->owner[read.ghost] = read.owner;
-            ghosts->entry[read.ghost] = read.entry;
-        }
+        for (answer read; halo_letter_read(&letter, &read, sizeof read);)
+            planner->common.items[read.group].owners[read.ghost] =
+                (halo_keyed){(uint64_t)read.owner, (size_t)read.entry};
     }
     return HALO_OK;
 }
@@ -126,17 +154,17 @@ halo_status halo_directory_read(halo_planner *planner, const halo_mail *inbox) {
 static halo_status ask_owners(halo_planner *planner, int group, halo_keyed order[], int64_t entries[],
                               halo_mail *outbox) {
     const halo_spec_entry *field = halo_planner_entry(planner, group);
-    const halo_ghost_owners *ghosts = &planner->common.items[group].ghosts;
+    const halo_keyed *owners = planner->common.items[group].owners;
     const size_t count = (size_t)field->numbering.nghosts;
     int64_t *index = halo_pool_alloc(&planner->pool, count, sizeof *index);
     if (!index) return HALO_ERR_MEMORY;
-    for (size_t i = 0; i < count; i++) order[i] = (halo_keyed){(uint64_t)ghosts->owner[i], i};
+    for (size_t i = 0; i < count; i++) order[i] = (halo_keyed){owners[i].key, i};
     HALO_TRY(halo_sort_keyed(order, count));
 
     for (size_t first = 0, end = 0; first < count; first = end) {
         for (; end < count && order[end].key == order[first].key; end++) {
             index[end] = field->numbering.nowned + (int64_t)order[end].item;
-            entries[end] = ghosts->entry[order[end].item];
+            entries[end] = (int64_t)owners[order[end].item].item;
         }
         halo_link link = halo_link_of(planner->spec, field->info.first_array, (int)order[first].key, group);
         halo_link_select(&link, index + first, (int64_t)(end - first));
@@ -147,10 +175,12 @@ static halo_status ask_owners(halo_planner *planner, int group, halo_keyed order
 
 halo_status halo_directory_ask(halo_planner *planner, int group, halo_mail *outbox) {
     const size_t count = (size_t)halo_planner_entry(planner, group)->numbering.nghosts;
-    halo_keyed *order = halo_calloc(count, sizeof *order);
-    int64_t *entries = halo_calloc(count, sizeof *entries);
+    halo_keyed *order = halo_buffer_alloc(count * sizeof *order);
+    int64_t *entries = halo_buffer_alloc(count * sizeof *entries);
     const halo_status status = order && entries ? ask_owners(planner, group, order, entries, outbox) : HALO_ERR_MEMORY;
     free(order);
     free(entries);
+    free(planner->common.items[group].owners);
+    planner->common.items[group].owners = NULL;
     return status;
 }

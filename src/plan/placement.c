@@ -7,6 +7,7 @@
 #include "core/alloc.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Most important first. */
 enum { COST_EMPTY, COST_NODES, COST_NUMA, COST_RANKS, COST_SPEED, COSTS };
@@ -136,7 +137,7 @@ int halo_placement_blocks(const halo_placement *placement, int axis) {
 
 int halo_placement_seat(const halo_placement *placement, const int place[]) {
     int rest[HALO_MAX_DIMS], seat = 0, weight = 1;
-    for (int axis = 0; axis < placement->ndim; axis++) rest[axis] = place[axis];
+    memcpy(rest, place, (size_t)placement->ndim * sizeof *place);
     for (int level = HALO_LEVELS - 1; level >= 0; level--) {
         for (int axis = placement->ndim - 1; axis >= 0; axis--) {
             const int parts = placement->parts[level][axis];

@@ -40,6 +40,7 @@ void halo_planner_destroy(halo_planner *planner) {
         free(planner->traffic[flow].fragments.items);
         free(planner->traffic[flow].parcels.items);
     }
+    for (size_t i = 0; i < planner->common.count; i++) free(planner->common.items[i].owners);
     free(planner->common.items);
     free(planner->fills.items);
     halo_pool_clear(&planner->pool);

@@ -4,6 +4,7 @@
 
 #include "plan/link.h"
 #include "plan/planner.h"
+#include "plan/sort.h"
 
 /* Ghosts that take a constant. */
 typedef struct {
@@ -33,16 +34,10 @@ typedef struct {
     HALO_ARRAY(halo_parcel) parcels;
 } halo_traffic;
 
-/* For each ghost of a numbered field: the rank that owns it, and its entry there. */
-typedef struct {
-    int *owner;
-    int64_t *entry;
-} halo_ghost_owners;
-
 /* A field that every rank adds. Its place among them is its group. */
 typedef struct {
     int field;
-    halo_ghost_owners ghosts;
+    halo_keyed *owners; /* while the directory is read: for each numbered ghost, its owner and its entry there */
 } halo_common_field;
 
 struct halo_planner {

@@ -71,6 +71,7 @@ int halo_view_box(const halo_view *view, halo_box *box) {
 }
 
 halo_status halo_spec_check_view(const halo_view *view) {
+    HALO_REQUIRE(view);
     HALO_TRY(halo_view_check(view));
     if (view->data || view->memory != HALO_MEMORY_AUTO || halo_view_count(view) == 0) return HALO_OK;
     return REFUSE("the view's `data` is NULL, so its `memory` must be named");

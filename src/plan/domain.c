@@ -305,8 +305,9 @@ int64_t halo_domain_block_order(const halo_domain *domain, int block) {
 
 static halo_status search_split(const halo_domain *domain, const halo_box *cells, halo_owner_fn *visit, void *user) {
     const halo_shape *shape = &domain->shape;
+    const int ndim = shape->ndim;
     int low[HALO_MAX_DIMS], high[HALO_MAX_DIMS], place[HALO_MAX_DIMS];
-    for (int axis = 0; axis < shape->ndim; axis++) {
+    for (int axis = 0; axis < ndim; axis++) {
         const int64_t first = halo_int_max(cells->first[axis], 0);
         const int64_t last = halo_int_min(halo_box_end(cells, axis), shape->cells[axis]) - 1;
         if (last < first) return HALO_OK;
@@ -319,7 +320,7 @@ static halo_status search_split(const halo_domain *domain, const halo_box *cells
         halo_owner owner = {.rank = domain->rank_at ? domain->rank_at[seat] : seat};
         even_block(domain, place, owner.cells.first, owner.cells.count);
         HALO_TRY(visit(user, &owner));
-        for (axis = shape->ndim - 1; axis >= 0 && place[axis]++ == high[axis]; axis--) place[axis] = low[axis];
+        for (axis = ndim - 1; axis >= 0 && place[axis]++ == high[axis]; axis--) place[axis] = low[axis];
     }
     return HALO_OK;
 }

@@ -43,7 +43,7 @@ static choice *choice_at(const search *s, int axis, const int left[]) {
     size_t at = (size_t)axis;
     for (int level = 0; level < HALO_LEVELS; level++) {
         size_t place = 0;
-        while (s->divisors[level].items[place] != left[level]) place++;
+        while (place < s->divisors[level].count && s->divisors[level].items[place] != left[level]) place++;
         at = at * s->divisors[level].count + place;
     }
     return &s->choices[at];

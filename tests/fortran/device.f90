@@ -40,8 +40,8 @@ program device
         end subroutine test_gpu_delay
     end interface
 
-    type :: cell
-        real(real64) :: energy, rho, speed
+    type, bind(C) :: cell
+        real(c_double) :: energy, rho, speed
     end type cell
 
     real(real64), allocatable, target :: host(:, :, :)

@@ -115,13 +115,22 @@ contains
     end subroutine bad_grid
 
     subroutine bad_update()
-        real(real64) :: u(nx + 6, ny + 6)
-        u = before(3)
+        real(real64), allocatable :: u(:, :)
+        allocate (u, source=before(3))
         call halo_grid_update(grid, u, width=3, axes=[1, merge(1, 2, rank == 0)], stat=stat, errmsg=errmsg)
         call check(stat == HALO_ERR_ARGUMENT, "a new combination with a mistake fails on every rank")
         if (rank == 0) call expect("halo_grid_update: `axes` names axis 1 twice")
         call halo_grid_update(grid, u, width=3)
         call check(all(u == after(3)), "an update after one that failed")
+
+        ! The combination is known now, so the other ranks go straight into the exchange.
+        if (rank == 0) deallocate (u)
+        call halo_grid_update(grid, u, width=3, stat=stat, errmsg=errmsg)
+        if (rank == 0) call expect("not allocated")
+        if (rank == 1) call expect("failed on rank 0")
+        u = before(3)
+        call halo_grid_update(grid, u, width=3)
+        call check(all(u == after(3)), "an update after one rank had no array")
     end subroutine bad_update
 
     subroutine stat_and_errmsg()

@@ -24,8 +24,8 @@ halo_f08_view halo_f08_view_pack(const halo_f08_array *array) {
 
 bool halo_f08_arrangement_read(int nleading, const halo_f08_descriptor *axes, bool reversed, const int *memory,
                                halo_f08_arrangement *arrangement) {
-    *arrangement = (halo_f08_arrangement){
-        .nleading = nleading, .reversed = reversed, .memory = memory ? (halo_memory)*memory : HALO_MEMORY_AUTO};
+    *arrangement =
+        (halo_f08_arrangement){.reversed = reversed, .memory = memory ? (halo_memory)*memory : HALO_MEMORY_AUTO};
     int given[HALO_MAX_DIMS] = {1, 2, 3, 4, 5, 6, 7, 8};
     if (halo_f08_present(axes) && !halo_f08_read_per_axis("axes", axes, nleading, given)) return false;
     unsigned seen = 0;
@@ -36,12 +36,14 @@ bool halo_f08_arrangement_read(int nleading, const halo_f08_descriptor *axes, bo
         seen |= 1U << given[i];
         arrangement->leading[i] = given[i] - 1;
     }
+    arrangement->nleading = nleading;
     return true;
 }
 
 static bool holds_views(const halo_f08_descriptor *argument) {
-    return argument->elem_len == sizeof(halo_f08_view) && argument->rank <= 1 &&
-           (halo_f08_length(argument) == 0 || memcmp(argument->base_addr, mark, sizeof mark) == 0);
+    if (argument->elem_len != sizeof(halo_f08_view) || argument->rank > 1) return false;
+    return halo_f08_length(argument) == 0 || !argument->base_addr ||
+           memcmp(argument->base_addr, mark, sizeof mark) == 0;
 }
 
 int64_t halo_f08_array_count(const halo_f08_descriptor *argument) {
@@ -63,6 +65,7 @@ static halo_datatype datatype_of(const halo_f08_descriptor *argument) {
 
 bool halo_f08_array_read(const halo_f08_descriptor *argument, int64_t index, halo_f08_array *array) {
     if (holds_views(argument)) {
+        if (index >= halo_f08_array_count(argument)) return halo_f08_refuse("the list of views is empty");
         *array = halo_f08_view_unpack(halo_f08_element(argument, index));
         return array->view.type != 0 || array->view.ndim != 0 || halo_f08_refuse("the view was never given a value");
     }

@@ -43,7 +43,7 @@ typedef struct {
     halo_memory memory;         /* overrides the array's, unless AUTO */
 } halo_f08_arrangement;
 
-/* Reads `axes=` and `memory=`, which may be absent. */
+/* Reads `axes=` and `memory=`, which may be absent. On failure no axis leads. */
 bool halo_f08_arrangement_read(int nleading, const halo_f08_descriptor *axes, bool reversed, const int *memory,
                                halo_f08_arrangement *arrangement);
 

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     int ndim, nblocks;
+    bool has_widths;
     int lo[HALO_MAX_DIMS], hi[HALO_MAX_DIMS];
     halo_stencil stencil;
     halo_f08_arrangement arrangement;
@@ -37,7 +38,8 @@ static bool read_request(const halo_grid *grid, const ghost_arguments *given, gh
     if (!grid || halo_grid_shape(grid, &request->ndim, NULL, NULL) != HALO_OK ||
         halo_grid_block_count(grid, &request->nblocks) != HALO_OK)
         return halo_f08_refuse("the grid was not created, or was destroyed");
-    return read_widths(given, request) &&
+    request->has_widths = read_widths(given, request);
+    return request->has_widths &&
            halo_f08_arrangement_read(request->ndim, given->axes, false, given->memory, &request->arrangement);
 }
 
@@ -97,24 +99,43 @@ void halo_f08_plan_add_staggered(const halo_f08_plan *plan, halo_grid *const *gr
     halo_f08_settle("halo_plan_add_staggered", add(plan, *grid, array, staggered, &given, field), stat, errmsg);
 }
 
+/*
+ * After a refusal: views that C refuses too, but whose types and further axes still name the combination that the
+ * other ranks are running. False if the arguments do not show them.
+ */
+static bool spoiled_views(const halo_f08_descriptor *argument, const halo_f08_arrangement *arrangement, size_t count,
+                          halo_view views[]) {
+    halo_f08_array array;
+    if (!argument || (argument->rank == 0 && !argument->base_addr) || !halo_f08_array_read(argument, 0, &array))
+        return false;
+    halo_view view = array.view;
+    if (halo_f08_array_fits(&array, arrangement)) (void)halo_f08_array_arrange(&array, arrangement, &view);
+    view.extent[0] = -1;
+    for (size_t i = 0; i < count; i++) views[i] = view;
+    return true;
+}
+
 static halo_status update(halo_grid *grid, const halo_f08_descriptor *const arrays[], const ghost_arguments *given,
                           const halo_f08_descriptor *stream_argument) {
     const int narrays = halo_f08_arrays_given(arrays);
     ghost_request request;
-    void *stream = NULL;
-    bool valid = read_request(grid, given, &request) && halo_f08_read_stream(stream_argument, &stream);
+    void *stream;
+    (void)read_request(grid, given, &request);
+    (void)halo_f08_read_stream(stream_argument, &stream);
 
     const size_t each = request.nblocks > 1 ? (size_t)request.nblocks : 1;
     halo_view few[HALO_F08_MAX_ARRAYS], *views = few;
     if (narrays * each > HALO_F08_MAX_ARRAYS) views = halo_f08_allocate(narrays * each * sizeof *views);
-    valid = valid && views;
+    bool known = views && request.has_widths, valid = known && !halo_f08_fault();
     for (int i = 0; valid && i < narrays; i++)
         valid = halo_f08_array_views(arrays[i], &request.arrangement, (int)each, views + i * each);
+    for (int i = 0; known && !valid && i < narrays; i++)
+        known = spoiled_views(arrays[i], &request.arrangement, each, views + i * each);
 
-    /* The other ranks may be committing a new combination, so a refusal has to reach C too. */
+    /* The other ranks are waiting for this one, so a refusal has to reach C too. */
     halo_status status = HALO_OK;
     if (grid)
-        status = halo_grid_update(grid, narrays, valid ? views : NULL, request.lo, request.hi, request.stencil, stream);
+        status = halo_grid_update(grid, narrays, known ? views : NULL, request.lo, request.hi, request.stencil, stream);
     if (views != few) free(views);
     return status;
 }

@@ -16,7 +16,7 @@
 #define MADV_COLLAPSE 25 /* Linux 6.1; older kernels refuse it */
 #endif
 
-enum { HUGE_PAGE = 2 << 20, HUGE_FROM = 256 << 10 };
+enum { HUGE_PAGE = 2 << 20 };
 
 /* The address space that all arenas of a node may take in one process. */
 #define ADDRESS_BUDGET ((size_t)1 << 44)
@@ -175,13 +175,17 @@ static bool allocate(const halo_mapping *mapping, size_t offset, size_t bytes) {
     return true;
 }
 
-halo_status halo_mapping_reserve(const halo_mapping *mapping, size_t offset, size_t bytes) {
-    /* Faces are sparse, so they miss the TLB on every few rows. One small page is enough to seed a huge one. */
-    for (size_t page = offset / HUGE_PAGE * HUGE_PAGE; bytes >= HUGE_FROM && page < offset + bytes; page += HUGE_PAGE) {
-        if (!allocate(mapping, page < offset ? offset : page, 1)) break;
-        (void)*(volatile char *)(mapping->base + (page < offset ? offset : page));
-        if (madvise(mapping->base + page, HUGE_PAGE, MADV_COLLAPSE) != 0 && errno == EINVAL) break;
+void halo_mapping_prefer_huge(const halo_mapping *mapping, size_t offset, size_t bytes) {
+    /* One small page is enough to seed a huge one. */
+    for (size_t page = offset / HUGE_PAGE * HUGE_PAGE; page < offset + bytes; page += HUGE_PAGE) {
+        const size_t seed = page < offset ? offset : page;
+        if (!allocate(mapping, seed, 1)) return;
+        (void)*(volatile char *)(mapping->base + seed);
+        if (madvise(mapping->base + page, HUGE_PAGE, MADV_COLLAPSE) != 0 && errno == EINVAL) return;
     }
+}
+
+halo_status halo_mapping_reserve(const halo_mapping *mapping, size_t offset, size_t bytes) {
     return allocate(mapping, offset, bytes) ? HALO_OK : refused("reserving shared memory");
 }
 

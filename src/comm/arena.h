@@ -49,7 +49,10 @@ void halo_arena_return(halo_arena *arena, halo_lease lease);
 halo_status halo_mapping_attach(halo_mapping *mapping, const halo_arena_address *address);
 void halo_mapping_detach(halo_mapping *mapping);
 
-/* Backs a range with memory, so that touching it cannot raise a signal; on huge pages where that pays. */
+/* Puts a range that is about to be reserved on huge pages, where the system allows. */
+void halo_mapping_prefer_huge(const halo_mapping *mapping, size_t offset, size_t bytes);
+
+/* Backs a range with memory, so that touching it cannot raise a signal. */
 halo_status halo_mapping_reserve(const halo_mapping *mapping, size_t offset, size_t bytes);
 
 /* Whether the owner of a peer's arena has died, or has closed it. */

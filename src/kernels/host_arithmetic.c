@@ -19,8 +19,8 @@ HALO_INLINE char *row_of(const halo_sweep *sweep, char *const at[], int end, int
                 value *to = (value *)row_of(sweep, at, 0, j, i, indexed);                                              \
                 const value *first = (const value *)row_of(sweep, at, 1, j, i, indexed);                               \
                 const value *second = (const value *)row_of(sweep, at, 2, j, i, indexed);                              \
-                __builtin_prefetch((char *)to + HALO_ROWS_AHEAD * sweep->stride[0][1], 1);                             \
-                __builtin_prefetch((const char *)second + HALO_ROWS_AHEAD * sweep->stride[2][1], 0);                   \
+                halo_prefetch_write((char *)to + sweep->ahead[0]);                                                     \
+                halo_prefetch_read((const char *)second + sweep->ahead[2]);                                            \
                 INDEPENDENT for (int64_t k = 0; k < length; k++) {                                                     \
                     const value a = first[k], b = second[k];                                                           \
                     (void)b;                                                                                           \

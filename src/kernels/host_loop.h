@@ -3,19 +3,20 @@
 #define HALO_KERNELS_HOST_LOOP_H
 
 #include "core/copy.h"
+#include "core/prefetch.h"
 
 #define HALO_INLINE static inline __attribute__((always_inline))
 
 enum {
     HALO_LOOP_ENDS = 4,
-    HALO_SHORT_ROW = 64, /* bytes. Such rows wait on memory, so their loops prefetch and can run in pairs */
-    HALO_ROWS_AHEAD = 16
+    HALO_SHORT_ROW = 64 /* bytes. Such rows wait on memory, and can run in pairs */
 };
 
 typedef struct {
     int64_t row;      /* bytes */
     int64_t count[2]; /* outer, inner */
     int64_t stride[HALO_LOOP_ENDS][2];
+    int64_t ahead[HALO_LOOP_ENDS];        /* from a row to the one that it prefetches */
     const int64_t *index[HALO_LOOP_ENDS]; /* on the inner axis */
 } halo_sweep;
 

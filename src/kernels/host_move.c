@@ -12,22 +12,31 @@ HALO_INLINE void move_short(char *to, const char *from, int64_t row, size_t unit
     if (!exact) memcpy(to + row - unit, from + row - unit, unit);
 }
 
+HALO_INLINE void prefetch_ends(const char *to, const char *from) {
+    halo_prefetch_write(to);
+    halo_prefetch_read(from);
+}
+
 HALO_INLINE void sweep_short(const halo_sweep *sweep, char *const at[], size_t unit, bool exact, bool pair) {
     const int64_t row = exact ? (int64_t)unit : sweep->row, count = sweep->count[1];
     const int64_t to_step = sweep->stride[0][1], from_step = sweep->stride[1][1];
-    const int64_t to_ahead = HALO_ROWS_AHEAD * to_step, from_ahead = HALO_ROWS_AHEAD * from_step;
     const ptrdiff_t to_second = pair ? at[2] - at[0] : 0, from_second = pair ? at[3] - at[1] : 0;
+    /*
+     * A row may lie across two cache lines, so both its ends are asked for. The high face of one row and the low
+     * face of the next lie close together, so a pair asks only for the outer ends of the two.
+     */
+    const int64_t to_last = pair && to_second > 0 ? row - 1 : 0, from_last = pair && from_second > 0 ? row - 1 : 0;
+    const int64_t to_ahead = sweep->ahead[0] + to_last, from_ahead = sweep->ahead[1] + from_last;
+    const int64_t to_second_ahead = sweep->ahead[0] + to_second + row - 1 - to_last;
+    const int64_t from_second_ahead = sweep->ahead[1] + from_second + row - 1 - from_last;
     for (int64_t j = 0; j < sweep->count[0]; j++) {
         char *to = at[0] + j * sweep->stride[0][0];
         const char *from = at[1] + j * sweep->stride[1][0];
         for (int64_t i = 0; i < count; i++, to += to_step, from += from_step) {
-            __builtin_prefetch(to + to_ahead, 1);
-            __builtin_prefetch(from + from_ahead, 0);
+            prefetch_ends(to + to_ahead, from + from_ahead);
+            if (pair || row > (int64_t)sizeof(double)) prefetch_ends(to + to_second_ahead, from + from_second_ahead);
             move_short(to, from, row, unit, exact);
-            if (!pair) continue;
-            __builtin_prefetch(to + to_second + to_ahead, 1);
-            __builtin_prefetch(from + from_second + from_ahead, 0);
-            move_short(to + to_second, from + from_second, row, unit, exact);
+            if (pair) move_short(to + to_second, from + from_second, row, unit, exact);
         }
     }
 }
@@ -107,21 +116,20 @@ HALO_INLINE void move_line(char *to, const char *from) {
     *(vector *)(to + sizeof(vector)) = high;
 }
 
-/* The hardware's prefetcher does not follow the jump between rows, so each row asks for the next. */
+/* The hardware's prefetcher does not follow the jump between rows, so each row asks for a later one. */
 HALO_INLINE void sweep_long(const halo_sweep *sweep, char *const at[]) {
     const int64_t last = sweep->row - HALO_CACHE_LINE, count = sweep->count[1];
+    const int64_t to_next = sweep->ahead[0], from_next = sweep->ahead[1];
     const int64_t to_step = sweep->stride[0][1], from_step = sweep->stride[1][1];
     for (int64_t j = 0; j < sweep->count[0]; j++) {
         char *to = at[0] + j * sweep->stride[0][0];
         const char *from = at[1] + j * sweep->stride[1][0];
         for (int64_t i = 0; i < count; i++, to += to_step, from += from_step) {
-            const int64_t to_next = i + 1 < count ? to_step : sweep->stride[0][0] - i * to_step;
-            const int64_t from_next = i + 1 < count ? from_step : sweep->stride[1][0] - i * from_step;
             for (int64_t done = 0; done < last; done += HALO_CACHE_LINE) {
-                __builtin_prefetch(to + to_next + done, 1);
-                __builtin_prefetch(from + from_next + done, 0);
+                prefetch_ends(to + to_next + done, from + from_next + done);
                 move_line(to + done, from + done);
             }
+            prefetch_ends(to + to_next + last + HALO_CACHE_LINE - 1, from + from_next + last + HALO_CACHE_LINE - 1);
             move_line(to + last, from + last);
         }
     }
@@ -132,7 +140,7 @@ static void long_portable(const halo_sweep *sweep, char *const at[]) {
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx2,prfchw"))) static void long_avx2(const halo_sweep *sweep, char *const at[]) {
+__attribute__((target("avx2"))) static void long_avx2(const halo_sweep *sweep, char *const at[]) {
     sweep_long(sweep, at);
 }
 #endif

@@ -2,6 +2,7 @@
 
 #include "kernels/host.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Whether the last axis is contiguous at every end, and so part of a row. */
@@ -66,6 +67,18 @@ static void lay_out(halo_step *step, const halo_copy *copy, const halo_end *cons
     }
 }
 
+enum { AHEAD_BYTES = 2048 }; /* of cache lines on their way */
+
+/* Far enough to hide a miss, whether the end is sparse or dense, and in the next planes if the inner axis is short. */
+static int64_t distance_ahead(const halo_sweep *sweep, int end) {
+    const int64_t step = llabs(sweep->stride[end][1]),
+                  touched = step == 0 || step > sweep->row + HALO_CACHE_LINE ? sweep->row + HALO_CACHE_LINE : step;
+
+    const int64_t rows = (AHEAD_BYTES + touched - 1) / touched, count = sweep->count[1];
+    if (sweep->count[0] == 1 || count >= 2 * rows + 4) return rows * sweep->stride[end][1];
+    return (rows + count - 1) / count * sweep->stride[end][0];
+}
+
 halo_step halo_step_make(const halo_copy *copy, const halo_copy *partner, int pass,
                          halo_repeat repeats[HALO_MAX_DIMS]) {
     static const halo_end value = {.slot = HALO_SLOT_VALUE};
@@ -83,6 +96,7 @@ halo_step halo_step_make(const halo_copy *copy, const halo_copy *partner, int pa
         ends[step.nends++] = ends[1];
     }
     lay_out(&step, copy, ends, repeats);
+    for (int e = 0; e < step.nends; e++) step.sweep.ahead[e] = distance_ahead(&step.sweep, e);
     if (step.nends != 3) step.loop = partner ? halo_loop_for_pair(&step.sweep) : halo_loop_for_move(&step.sweep);
     if (!step.loop) step.copy = copy;
     return step;

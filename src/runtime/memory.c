@@ -10,6 +10,9 @@
  */
 enum { STAGGER_BYTES = 5 * HALO_CACHE_LINE, STAGGER_STEPS = 12 };
 
+/* Faces are sparse, so on small pages they miss the TLB every few rows. */
+enum { HUGE_FROM_BYTES = 256 << 10 };
+
 struct halo_allocation {
     halo_allocation *next;
     void *data;
@@ -27,6 +30,7 @@ static halo_status obtain_host(halo_context *ctx, size_t bytes, halo_allocation 
     halo_arena *arena = &ctx->node.arena;
     halo_lease lease;
     if (halo_arena_lease(arena, lead + bytes, &lease) == HALO_OK) {
+        if (bytes >= HUGE_FROM_BYTES) halo_mapping_prefer_huge(&arena->mapping, lease.offset, lease.bytes);
         if (halo_mapping_reserve(&arena->mapping, lease.offset, lease.bytes) == HALO_OK) {
             allocation->lease = lease;
             allocation->data = arena->mapping.base + lease.offset + lead;

@@ -134,12 +134,13 @@ static halo_status compile(const grouping *work, halo_task *task) {
 
 /*
  * The device goes first, then what crosses a network. The rest goes array by array, so that an array is finished
- * while it is in cache.
+ * while it is in cache. Reading a peer's arrays comes last, when the peer no longer writes ghosts into the same lines.
  */
 static int64_t urgency_of(const grouping *work, const halo_task *task) {
     const halo_engine *engine = work->engine;
     if (task->on_device) return task->unpacks - 3;
     if (!task->unpacks && task->nlinks > 0 && !engine->links[task->links[0]].channel->ring[0]) return -1;
+    if (task->unpacks && task->nlinks == 1 && engine->links[task->links[0]].route->lent_now) return INT_MAX;
     return 3 * (int64_t)array_end(engine, work->gathered.items)->slot + (task->unpacks ? 2 : task->is_local);
 }
 

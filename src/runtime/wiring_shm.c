@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-enum { MOST_LENT_ARRAYS = 256 };
+enum {
+    MOST_LENT_ARRAYS = 256,
+    HUGE_FROM_BYTES = 4 << 20 /* clearing a huge page would be most of a smaller plan's commit */
+};
 
 /* What a sender says of each message, after its offer of a single copy. */
 typedef struct {
@@ -107,6 +110,7 @@ static halo_status lease_rings(halo_wiring *wiring, const halo_schedule *schedul
     lay_out(wiring, schedule, 0, places, ends);
     if (ends[0] == 0) return HALO_OK;
     HALO_TRY(halo_arena_lease(arena, ends[2], &wiring->rings));
+    if (ends[1] >= HUGE_FROM_BYTES) halo_mapping_prefer_huge(&arena->mapping, wiring->rings.offset, ends[1]);
     HALO_TRY(halo_mapping_reserve(&arena->mapping, wiring->rings.offset, ends[1]));
     memset(arena->mapping.base + wiring->rings.offset, 0, ends[0]);
     wiring->ring_bytes += ends[1];

@@ -1,11 +1,16 @@
 #include "transport/shm.h"
 
+#include "core/prefetch.h"
+
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <string.h>
 
 /* Processors fetch cache lines in pairs, so what different ranks write is kept this far apart. */
 enum { APART = 2 * HALO_CACHE_LINE };
+
+/* The start of a slot is asked for all at once, because the loops prefetch only from some way in. */
+enum { EARLY_BYTES = 4096 };
 
 typedef struct {
     alignas(APART) _Atomic uint64_t released; /* the receiver writes this; the sender, the rest */
@@ -47,8 +52,16 @@ static bool caught_up(shm_channel *channel, uint64_t allowed) {
     return channel->count - channel->released <= allowed;
 }
 
+static void warm(const halo_channel *head, uint64_t message) {
+    const char *slot = head->ring[message % 2];
+    for (size_t done = 0; !head->ring_on_device && done < head->bytes && done < EARLY_BYTES; done += HALO_CACHE_LINE)
+        head->sends ? halo_prefetch_write(slot + done) : halo_prefetch_read(slot + done);
+}
+
 static halo_status acquire(halo_channel *head, bool *ready) {
-    *ready = caught_up((shm_channel *)head, 1);
+    shm_channel *channel = (shm_channel *)head;
+    *ready = caught_up(channel, 1);
+    if (*ready && !channel->lent) warm(head, channel->count);
     return HALO_OK;
 }
 
@@ -103,6 +116,8 @@ static void take(shm_channel *channel) {
     if (channel->lent) {
         if (channel->span == INT64_MIN) return;
         from = channel->peer->base + *offsets_of(channel, message) + channel->span;
+    } else {
+        warm(&channel->head, message);
     }
     if (from != channel->target) memcpy(channel->target, from, length);
 }

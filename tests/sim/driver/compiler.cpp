@@ -51,6 +51,7 @@ bool run_compiler(const std::string &stem) {
                                    "-pipe",
                                    "-w",
                                    "-fno-exceptions",
+                                   "-fno-math-errno",
                                    "-ffp-contract=off",
                                    "-shared",
                                    "-fPIC",
@@ -58,6 +59,7 @@ bool run_compiler(const std::string &stem) {
                                    "-DHALO_SIMULATED",
                                    source.c_str(),
                                    "-lgcc",
+                                   "-lm",
                                    "-o",
                                    output.c_str(),
                                    nullptr};

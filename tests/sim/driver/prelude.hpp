@@ -26,6 +26,8 @@ struct sim_kernel {
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 
+#define sqrt __builtin_sqrt
+
 static sim_thread sim_state;
 #define threadIdx sim_state.thread
 #define blockIdx sim_state.block

@@ -187,6 +187,8 @@ static halo_status choose_engine(update *entry, const request *call) {
         halo_engine_wake(variants[choice].engine);
     }
     const variant chosen = variants[choice];
+    /* The count picks a ring's slot, so it must go on from engine to engine. */
+    chosen.engine->exchanges = plan->assembly.engine->exchanges;
     for (; choice > 0; choice--) variants[choice] = variants[choice - 1];
     variants[0] = chosen;
     plan->assembly.engine = chosen.engine;

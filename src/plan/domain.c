@@ -315,14 +315,16 @@ static halo_status search_split(const halo_domain *domain, const halo_box *cells
         place[axis] = low[axis] = block_of_cell(shape->cells[axis], blocks, first);
         high[axis] = block_of_cell(shape->cells[axis], blocks, last);
     }
-    for (int axis = 0; axis >= 0;) {
+    for (;;) {
         const int seat = halo_placement_seat(&domain->placement, place);
         halo_owner owner = {.rank = domain->rank_at ? domain->rank_at[seat] : seat};
         even_block(domain, place, owner.cells.first, owner.cells.count);
         HALO_TRY(visit(user, &owner));
-        for (axis = ndim - 1; axis >= 0 && place[axis]++ == high[axis]; axis--) place[axis] = low[axis];
+        int axis = 0;
+        for (; axis < ndim && place[axis] == high[axis]; axis++) place[axis] = low[axis];
+        if (axis >= ndim) return HALO_OK;
+        place[axis]++;
     }
-    return HALO_OK;
 }
 
 typedef struct {

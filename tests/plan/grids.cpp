@@ -63,7 +63,7 @@ struct Case {
 
 Case::Case(unsigned seed) {
     Dice dice(seed);
-    ndim = dice.roll(1, 3);
+    ndim = dice.one_in(20) ? 4 : dice.roll(1, 3);
     nranks = dice.roll(1, 4);
     if (ndim > 1 && dice.one_in(2)) {
         const Ints axes = dice.shuffled(ndim);
@@ -115,7 +115,7 @@ Choices Case::choose(Dice &dice) const {
     c.stencil = dice.one_in(4) ? HALO_STENCIL_STAR : HALO_STENCIL_BOX;
     for (int end = 0; end < 2; end++) {
         for (int axis = 0; axis < ndim; axis++) {
-            c.width[end].push_back(dice.roll(0, ndim == 3 ? 2 : 6));
+            c.width[end].push_back(dice.roll(0, ndim > 2 ? 5 - ndim : 6));
             c.depth[end].push_back(dice.one_in(4) ? dice.roll(0, c.width[end][axis]) : c.width[end][axis]);
         }
     }

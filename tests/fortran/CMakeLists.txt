@@ -34,6 +34,13 @@ if(HALO_FORTRAN_MPI_F08)
   halo_add_test(fortran.own_names LABELS fortran RANKS 3 COMMAND fortran_own_names)
 endif()
 
+if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  halo_add_fortran_test_program(fortran_directives halo::fortran directives.f90 harness.F90)
+  target_compile_options(fortran_directives PRIVATE -fopenacc -fopenmp -foffload=disable)
+  target_link_options(fortran_directives PRIVATE -fopenacc -fopenmp -foffload=disable)
+  halo_add_test(fortran.directives LABELS fortran RANKS 2 COMMAND fortran_directives)
+endif()
+
 halo_add_fortran_test_program(fortran_stops halo::fortran stops.f90)
 set(stops "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:fortran_stops>)
 set(script -P "${CMAKE_CURRENT_SOURCE_DIR}/stops.cmake")

@@ -200,12 +200,13 @@ contains
     subroutine allocated_by_assignment()
         real(real64), allocatable, save :: levels(:, :, :)
         integer, allocatable, save :: widths(:)
+        real(real64) :: level(nx + 4, ny + 4)
         integer :: wanted(3)
 
         wanted = [2, 0, 1]
         widths = pack(wanted, wanted > 0)
-        levels = spread(before(2), 3, 2)
-        levels = reshape(levels(:, 2:ny + 3, :), [nx + 4, ny + 2, 2])
+        level = before(2)
+        levels = spread(level(:, 2:ny + 3), 3, 2)
         call halo_grid_update(grid, levels, width=widths)
         associate (full => spread(after(2), 3, 2))
             call check(all(levels == full(:, 2:ny + 3, :)), "an array that an assignment allocated")

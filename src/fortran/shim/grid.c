@@ -61,7 +61,10 @@ static halo_f08_binding *bind(const halo_f08_plan *plan, const halo_grid *grid, 
     binding->arrangement = request->arrangement;
     binding->grid_axes = request->ndim;
     binding->vacant = vacant;
-    if (!vacant) (void)halo_f08_array_views(array, &request->arrangement, request->nblocks, binding->views);
+    if (vacant) return binding;
+    /* An array that is not allocated has arbitrary extents, and so may pass for an empty one. */
+    const halo_f08_descriptor *allocated = array && array->base_addr ? array : NULL;
+    (void)halo_f08_array_views(allocated, &request->arrangement, request->nblocks, binding->views);
     return binding;
 }
 

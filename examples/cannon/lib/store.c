@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Where a block is in the table, or would be. */
 static int64_t *probe(const cannon_store *store, int row, int column) {
@@ -37,10 +39,17 @@ static bool grow_table(cannon_store *store) {
     return true;
 }
 
+/* A sparse C grows during the multiply, where the faults on small pages can cost as much as the products. */
+static void prefer_huge_pages(char *data, size_t bytes) {
+    const size_t offset = (uintptr_t)data % (size_t)sysconf(_SC_PAGESIZE);
+    if (bytes >= (size_t)4 << 20) madvise(data - offset, offset + bytes, MADV_HUGEPAGE);
+}
+
 static bool grow_values(cannon_store *store) {
     const int64_t room = store->room + store->room / 2 + 1;
     char *values = realloc(store->values, room * store->block_bytes);
     if (!values) return out_of_memory(store);
+    prefer_huge_pages(values, room * store->block_bytes);
     store->values = values;
     store->room = room;
     return true;

@@ -84,7 +84,8 @@ static bool parse_banner(market_reader *reader) {
     static const char *const fields[] = {"real", "integer", "pattern", "complex", "double", NULL};
     static const char *const symmetries[] = {"general", "symmetric", "skew-symmetric", "hermitian", NULL};
     if (reader->nwords < 4 || reader->nwords > 5)
-        return fail(reader, "the banner needs five words, as in \"%%%%MatrixMarket matrix coordinate real general\"");
+        return fail(reader, "the banner needs five words with plain spaces between, as in \"%%%%MatrixMarket matrix "
+                            "coordinate real general\"");
     choose(reader, 1, objects, "matrix");
     const int format = choose(reader, 2, formats, "coordinate or array");
     const int field = choose(reader, 3, fields, "real, integer, pattern or complex");
@@ -100,13 +101,14 @@ static bool parse_banner(market_reader *reader) {
 
 static bool read_banner(market_reader *reader) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
+    static const char mark[] = "MatrixMarket";
     while (read_line(reader, true)) {
         char *text = reader->text;
         if (reader->line == 1 && strncmp(text, byte_order_mark, 3) == 0) text += 3;
         if (*text && *text != '%') break;
         const size_t percents = strspn(text, "%");
         split(reader, text + percents);
-        if (reader->nwords == 0 || strcasecmp(reader->words[0], "MatrixMarket") != 0) continue;
+        if (reader->nwords == 0 || strncasecmp(reader->words[0], mark, strlen(mark)) != 0) continue;
         if (percents > 1 || (reader->nwords > 1 && strcasecmp(reader->words[1], "matrix") == 0))
             return parse_banner(reader);
     }

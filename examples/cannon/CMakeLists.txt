@@ -57,3 +57,7 @@ if(HALO_HAVE_SCALAPACK)
   target_compile_definitions(halo-cannon PRIVATE CANNON_WITH_SCALAPACK)
   target_link_libraries(halo-cannon PRIVATE "${HALO_SCALAPACK_LIBRARY}")
 endif()
+
+if(HALO_BUILD_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,125 @@
+#include "fixture.hpp"
+
+#include "gpu.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+int world_rank() {
+    int rank = 0;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+int world_size() {
+    int size = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    return size;
+}
+
+int64_t world_sum(int64_t value) {
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+    return value;
+}
+
+void open_gpu() {
+    if (gpu_vendor_in_use() != GPU_ANY) return;
+    const char *name = std::getenv("TEST_GPU");
+    const gpu_vendor vendor = name == nullptr ? GPU_ANY : name == std::string("hip") ? GPU_HIP : GPU_CUDA;
+    if (!gpu_open(vendor, 0)) FAIL(gpu_error());
+}
+
+cannon_problem problem_of(int m, int n, int k, halo_datatype type, int block) {
+    cannon_problem problem{};
+    problem.m = m;
+    problem.n = n;
+    problem.k = k;
+    problem.type = type;
+    problem.block = block;
+    problem.on_gpu = std::getenv("TEST_CANNON_GPU") != nullptr;
+    if (problem.on_gpu) open_gpu();
+    return problem;
+}
+
+static unsigned scramble(int salt, int row, int column) {
+    const unsigned x = (salt * 7919U + row) * 2654435761U + column * 40503U;
+    return (x ^ x >> 15) * 2246822519U >> 12;
+}
+
+Fixture::Fixture(const cannon_problem &wanted, int percent) : problem(wanted), percent_(percent) {
+    REQUIRE_TRUE(cannon_create(MPI_COMM_WORLD, &wanted, &c));
+    problem = *cannon_problem_of(c);
+    for (const cannon_matrix matrix : {CANNON_A, CANNON_B, CANNON_C}) fill(matrix);
+    REQUIRE_TRUE(cannon_commit(c));
+}
+
+void Fixture::fill(cannon_matrix matrix) {
+    for (int j = 0; j < columns(matrix); j++) {
+        for (int i = 0; i < rows(matrix); i++) {
+            cannon_block block{};
+            if (exists(matrix, i, j) && !cannon_block_touch(c, matrix, i, j, &block)) FAIL(cannon_error());
+            if (block.data == nullptr) continue;
+            const Number x = given(matrix, i, j);
+            cannon_set(problem.type, block.data, i - block.row + (j - block.column) * block.stride,
+                       {x.real(), x.imag()});
+        }
+    }
+}
+
+cannon_stats Fixture::multiply(Number alpha, Number beta, decltype(cannon_multiply) *call) {
+    cannon_stats stats{};
+    REQUIRE_TRUE(call(c, {alpha.real(), alpha.imag()}, {beta.real(), beta.imag()}, &stats));
+    return stats;
+}
+
+bool Fixture::exists(cannon_matrix matrix, int row, int column) const {
+    return problem.block == 0 || int(scramble(matrix, row / problem.block, column / problem.block) % 100) < percent_;
+}
+
+Number Fixture::given(cannon_matrix matrix, int row, int column) const {
+    if (!exists(matrix, row, column)) return 0;
+    const double im = cannon_is_complex(problem.type) ? scramble(matrix + 6, row, column) % 5 - 2.0 : 0;
+    return {scramble(matrix + 3, row, column) % 9 - 4.0, im};
+}
+
+double Fixture::norm(cannon_matrix matrix, int row, int column) const {
+    const int side = problem.block;
+    double squares = 0;
+    for (int i = row / side * side; i < std::min(rows(matrix), (row / side + 1) * side); i++)
+        for (int j = column / side * side; j < std::min(columns(matrix), (column / side + 1) * side); j++)
+            squares += std::norm(given(matrix, i, j));
+    return std::sqrt(squares);
+}
+
+Number Fixture::product(int row, int column, double filter) const {
+    Number sum = 0;
+    for (int l = 0; l < problem.k; l++)
+        if (filter == 0 || norm(CANNON_A, row, l) * norm(CANNON_B, l, column) >= filter)
+            sum += given(CANNON_A, row, l) * given(CANNON_B, l, column);
+    return sum;
+}
+
+int64_t Fixture::count_wrong(cannon_matrix matrix, const std::function<Number(int, int)> &expected,
+                             double tolerance) const {
+    int64_t right = 0;
+    for (int j = 0; j < columns(matrix); j++) {
+        for (int i = 0; i < rows(matrix); i++) {
+            const cannon_block block = cannon_block_find(c, matrix, i, j);
+            if (block.owner != world_rank()) continue;
+            cannon_scalar x{};
+            if (block.data != nullptr)
+                x = cannon_get(problem.type, block.data, i - block.row + (j - block.column) * block.stride);
+            if (std::abs(Number(x.re, x.im) - expected(i, j)) <= tolerance) right++;
+        }
+    }
+    return int64_t{rows(matrix)} * columns(matrix) - world_sum(right);
+}
+
+int64_t Fixture::stored_bytes(cannon_matrix matrix) const {
+    int64_t elements = 0;
+    for (int64_t i = 0; i < cannon_block_count(c, matrix); i++) {
+        const cannon_block block = cannon_block_at(c, matrix, i);
+        elements += block.stride * (problem.block != 0 ? std::min(problem.block, columns(matrix)) : block.columns);
+    }
+    return elements * int64_t(halo_datatype_size(problem.type));
+}

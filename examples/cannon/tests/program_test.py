@@ -1,0 +1,142 @@
+"""halo-cannon, run as a user would run it."""
+
+import json
+import os
+import shlex
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from launch import BIN, run
+
+SAMPLES = Path(__file__).parent / "samples"
+SYMMETRIC = [[2.5, -1.25, 0], [-1.25, 2.5, -1.25], [0, -1.25, 1200.5]]
+HERMITIAN = [[1, 2 + 1j, -3j], [2 - 1j, 4, 0.5], [3j, 0.5, -2]]
+ARRAY = [[1, -4], [2, 5], [3, 6]]
+
+Matrix = list[list[complex]]
+
+
+def times(a: Matrix, b: Matrix) -> Matrix:
+    return [[sum(x * y for x, y in zip(row, column)) for column in zip(*b)] for row in a]
+
+
+def parse(text: str) -> Matrix:
+    banner, sizes, *lines = (line.split() for line in text.splitlines())
+    rows, columns = int(sizes[0]), int(sizes[1])
+    assert len(lines) == (rows * columns if banner[2] == "array" else int(sizes[2]))
+    matrix = [[0j] * columns for _ in range(rows)]
+    for index, words in enumerate(lines):
+        place = (index % rows, index // rows) if banner[2] == "array" else [int(words.pop(0)) - 1 for _ in "ij"]
+        matrix[place[0]][place[1]] += complex(*map(float, words))
+    return matrix
+
+
+class Case(unittest.TestCase):
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.out = self.folder / "c.mtx"
+
+    def multiply(self, *flags: object, ranks: int) -> tuple[Matrix, dict]:
+        report = json.loads(run("halo-cannon", *flags, "--out", self.out, "--json", ranks=ranks).stdout)
+        return parse(self.out.read_text()), report
+
+
+class Results(Case):
+    def test_files(self) -> None:
+        files = ["--a", SAMPLES / "hermitian.mtx", "--b", SAMPLES / "array.mtx", "--c", SAMPLES / "array.mtx"]
+        expected = [[2j * x + y for x, y in zip(*rows)] for rows in zip(times(HERMITIAN, ARRAY), ARRAY)]
+        self.assertEqual(self.multiply(*files, "--alpha", "0,2", ranks=4)[0], expected)
+        self.assertEqual(self.multiply(*files, "--alpha", "0,2", "--block", 2, "--repeat", 2, ranks=3)[0], expected)
+
+    def test_any_number_of_ranks_has_the_same_seeded_matrices(self) -> None:
+        for mode in [], ["--block", 3, "--occupancy", 0.4]:
+            flags = ["--size", "150,130,21", "--values", "integers", "--beta", 2, *mode]
+            alone, shared = (self.multiply(*flags, ranks=ranks)[0] for ranks in (1, 2 if mode else 6))
+            self.assertEqual(alone, shared)
+            self.assertGreater(len({x for row in alone for x in row}), 50)
+
+    def test_output_replaces_what_a_link_leads_to(self) -> None:
+        target = self.folder / "target.mtx"
+        target.write_text((SAMPLES / "symmetric.mtx").read_text())
+        target.chmod(0o640)
+        self.out.symlink_to(target)
+        self.multiply("--a", self.out, "--b", self.out, ranks=1)
+        self.assertEqual(parse(target.read_text()), times(SYMMETRIC, SYMMETRIC))
+        self.assertEqual(target.stat().st_mode & 0o777, 0o640)
+
+    def test_compare_and_progress(self) -> None:
+        result = run("halo-cannon", "--size", 70, "--type", "c64", "--compare", "--json", "--progress", 0, ranks=2)
+        report = json.loads(result.stdout)
+        self.assertAlmostEqual(report["gflops"] * report["seconds"], 8e-9 * 70**3)
+        self.assertEqual(report["bytes_sent"], 70 * 70 * 8)
+        self.assertGreater(report["local_seconds"], 0)
+        self.assertEqual(bool(report["pdgemm_seconds"]), os.environ["TEST_SCALAPACK"] == "ON")
+        self.assertIn("multiplying: 50%", result.stderr)
+
+    def test_a_filtered_run_passes_its_check(self) -> None:
+        flags = ["--size", 200, "--block", 8, "--occupancy", 0.5, "--values", "graded", "--filter", 1e-6]
+        text = run("halo-cannon", *flags, ranks=2).stdout
+        self.assertRegex(text, r"and [1-9]\d* filtered out(.|\n)*GFLOP/s(.|\n)*s waiting(.|\n)*passed")
+
+
+class Failures(Case):
+    def require_failure(self, words: str, *flags: object, ranks: int = 2) -> None:
+        """Every rank exits non-zero, the message comes once, and the output file is as it was."""
+        self.out.write_text("precious")
+        known = set(self.folder.iterdir())
+        command = shlex.join(map(str, [BIN / "halo-cannon", "--out", self.out, *flags]))
+        launcher = [*os.environ["TEST_MPIEXEC"].split(), str(ranks)]
+        result = subprocess.run(
+            [*launcher, "sh", "-c", f"{command} || echo failed"], capture_output=True, text=True, timeout=200
+        )
+        self.assertEqual(result.stdout.split(), ["failed"] * ranks, result.stderr)
+        self.assertEqual(result.stderr.count(words), 1, result.stderr)
+        self.assertEqual(self.out.read_text(), "precious")
+        self.assertEqual(set(self.folder.iterdir()), known)
+
+    def file(self, text: str) -> Path:
+        path = self.folder / "in.mtx"
+        path.write_text("%%MatrixMarket matrix " + text)
+        return path
+
+    def test_a_bad_line_after_many_good_ones(self) -> None:
+        path = self.file("array real general\n200 200\n" + "1\n" * 30000 + "oops\n")
+        self.require_failure('in.mtx:30003: "oops" is not a number', "--a", path, "--b", path, ranks=3)
+
+    def test_shapes_that_do_not_match(self) -> None:
+        files = ["--a", SAMPLES / "array.mtx", "--b", SAMPLES / "symmetric.mtx"]
+        self.require_failure("symmetric.mtx:3: B is 3 by 3", *files)
+
+    def test_headers_that_claim_too_much(self) -> None:
+        path = self.file("array real general\n20000000 20000000\n1\n")
+        self.require_failure("in.mtx:2: with 20000000 rows", "--a", path, "--b", path)
+        path = self.file("coordinate real general\n9999 9999 4000000000000000\n")
+        self.require_failure("GB of memory", "--a", path, "--b", path, "--block", 4, ranks=1)
+
+    def test_a_result_that_fails_the_check(self) -> None:
+        path = self.file("array real general\n1 1\n1e30\n")
+        self.require_failure("row 1 of C is not finite", "--a", path, "--b", path, "--type", "f32")
+
+    def test_an_output_that_cannot_be_written(self) -> None:
+        self.require_failure("cannot write /dev/full: No space left", "--size", 99, "--out", "/dev/full")
+        self.require_failure("No such file", "--out", self.folder / "missing" / "c.mtx", ranks=1)
+
+    def test_flags_that_do_not_go_together(self) -> None:
+        self.require_failure("needs both --a and --b", "--a", SAMPLES / "array.mtx", ranks=1)
+        self.require_failure("is complex, but --type is f32", "--alpha", "1,1", "--type", "f32", ranks=1)
+
+
+class Device(Case):
+    def test_the_gpu_gives_what_the_host_gives(self) -> None:
+        flags = ["--size", "40,30,20", "--values", "integers"]
+        result, report = self.multiply(*flags, "--device", os.environ.get("TEST_GPU", "gpu"), ranks=2)
+        self.assertEqual(result, self.multiply(*flags, ranks=1)[0])
+        self.assertEqual((report["bytes_uploaded"], report["bytes_downloaded"]), (70 * 20 * 8, 40 * 30 * 8))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -28,6 +28,9 @@ halo_loop *halo_loop_for_move(const halo_sweep *sweep);
 /* For short rows with no index. The two destinations have the same strides, and so have the two sources. */
 halo_loop *halo_loop_for_pair(const halo_sweep *sweep);
 
+/* to += from, with the ends of a move or of a pair of moves, and no index; NULL for a type that has no such loop. */
+halo_loop *halo_loop_for_add(halo_datatype type, bool pair);
+
 /* to = op(a, b), where `to` may be either; NULL if only the plain twin can. */
 halo_loop *halo_loop_for_combine(halo_datatype type, halo_op op);
 

@@ -6,6 +6,8 @@
 /* From this size on, the C library's memcpy beats a loop of vector moves. */
 enum { LIBRARY_ROW = 4096 };
 
+enum { ENTRIES_AHEAD = 32 }; /* of an index list, for prefetching */
+
 /* A row of exactly `unit` bytes, or else of between one and two units, as two moves that overlap. */
 HALO_INLINE void move_short(char *to, const char *from, int64_t row, size_t unit, bool exact) {
     memcpy(to, from, unit);
@@ -46,14 +48,19 @@ HALO_INLINE void sweep_indexed(const halo_sweep *sweep, char *const at[], size_t
                                bool gather) {
     const int64_t row = sweep->row, count = sweep->count[1];
     const int64_t to_step = sweep->stride[0][1], from_step = sweep->stride[1][1];
+    const int64_t to_ahead = sweep->ahead[0], from_ahead = sweep->ahead[1];
     const int64_t *to_index = sweep->index[0], *from_index = sweep->index[1];
     for (int64_t j = 0; j < sweep->count[0]; j++) {
         char *to = at[0] + j * sweep->stride[0][0];
         const char *from = at[1] + j * sweep->stride[1][0];
 #pragma GCC unroll 4
-        for (int64_t i = 0; i < count; i++)
+        for (int64_t i = 0; i < count; i++) {
+            const int64_t later = i + ENTRIES_AHEAD < count ? i + ENTRIES_AHEAD : i;
+            prefetch_ends(to + (scatter ? to_index[later] * to_step : i * to_step + to_ahead),
+                          from + (gather ? from_index[later] * from_step : i * from_step + from_ahead));
             move_short(to + (scatter ? to_index[i] : i) * to_step, from + (gather ? from_index[i] : i) * from_step, row,
                        unit ? unit : (size_t)row, exact);
+        }
     }
 }
 

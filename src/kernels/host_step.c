@@ -21,25 +21,43 @@ static bool same_strides(const halo_end *a, const halo_end *b, int ndim) {
     return memcmp(a->stride, b->stride, (size_t)ndim * sizeof a->stride[0]) == 0;
 }
 
+static bool is_destination(const halo_copy *copy, const halo_end *from) {
+    return from->slot == copy->to.slot && from->offset == copy->to.offset && from->index == copy->to.index &&
+           same_strides(from, &copy->to, copy->ndim);
+}
+
 /* Combining into the destination, source by source, would overwrite it before a later turn of its own. */
 static bool combines_in_passes(const halo_copy *copy) {
     for (int i = 0; i < copy->nfrom; i++) {
         const halo_end *from = &copy->from[i];
-        const bool is_to = from->slot == copy->to.slot && from->offset == copy->to.offset;
-        if (from->negate || (i >= 2 && is_to)) return false;
+        if (from->negate || (i >= 2 && from->slot == copy->to.slot && from->offset == copy->to.offset)) return false;
     }
     return halo_loop_for_combine(copy->type, copy->op) != NULL;
+}
+
+/* Whether a pass only adds one source to what the destination holds. */
+static bool adds(const halo_copy *copy, int pass) {
+    return copy->nfrom > 1 && copy->op == HALO_OP_SUM && (pass > 0 || is_destination(copy, copy->from)) &&
+           halo_loop_for_add(copy->type, false) && combines_in_passes(copy) && !halo_copy_is_indexed(copy);
 }
 
 int halo_step_count(const halo_copy *copy) {
     return copy->nfrom > 1 && combines_in_passes(copy) ? copy->nfrom - 1 : 1;
 }
 
+static const halo_end *last_source(const halo_copy *copy) {
+    return &copy->from[copy->nfrom - 1];
+}
+
+static bool has_pair_loop(const halo_copy *copy) {
+    return copy->nfrom == 2 ? adds(copy, 0) : halo_copy_is_move(copy) && !halo_copy_is_indexed(copy);
+}
+
 bool halo_step_can_pair(const halo_copy *a, const halo_copy *b) {
-    return halo_copy_is_move(a) && halo_copy_is_move(b) && a->type == b->type && a->ndim == b->ndim &&
-           memcmp(a->extent, b->extent, (size_t)a->ndim * sizeof a->extent[0]) == 0 &&
-           same_strides(&a->to, &b->to, a->ndim) && same_strides(a->from, b->from, a->ndim) &&
-           !halo_copy_is_indexed(a) && !halo_copy_is_indexed(b) && halo_copy_row(a) <= HALO_SHORT_ROW;
+    return a->nfrom == b->nfrom && a->type == b->type && a->ndim == b->ndim &&
+           memcmp(a->extent, b->extent, (size_t)a->ndim * sizeof a->extent[0]) == 0 && has_pair_loop(a) &&
+           has_pair_loop(b) && same_strides(&a->to, &b->to, a->ndim) &&
+           same_strides(last_source(a), last_source(b), a->ndim) && halo_copy_row(a) <= HALO_SHORT_ROW;
 }
 
 /* The axes that are no part of a row, slowest first. An indexed axis comes last, for the loop to follow. */
@@ -86,7 +104,11 @@ halo_step halo_step_make(const halo_copy *copy, const halo_copy *partner, int pa
     halo_step step = {.nends = 2, .copy = copy->nfrom ? NULL : copy};
     if (partner) {
         ends[step.nends++] = &partner->to;
-        ends[step.nends++] = partner->from;
+        ends[step.nends++] = last_source(partner);
+    }
+    if (adds(copy, pass)) {
+        step.loop = halo_loop_for_add(copy->type, partner);
+        ends[1] = &copy->from[pass + 1];
     } else if (copy->nfrom > 1) {
         if (combines_in_passes(copy)) step.loop = halo_loop_for_combine(copy->type, copy->op);
         if (pass > 0) ends[1] = &copy->to;
@@ -97,7 +119,8 @@ halo_step halo_step_make(const halo_copy *copy, const halo_copy *partner, int pa
     }
     lay_out(&step, copy, ends, repeats);
     for (int e = 0; e < step.nends; e++) step.sweep.ahead[e] = distance_ahead(&step.sweep, e);
-    if (step.nends != 3) step.loop = partner ? halo_loop_for_pair(&step.sweep) : halo_loop_for_move(&step.sweep);
+    if (!step.loop && step.nends != 3)
+        step.loop = partner ? halo_loop_for_pair(&step.sweep) : halo_loop_for_move(&step.sweep);
     if (!step.loop) step.copy = copy;
     return step;
 }

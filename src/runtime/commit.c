@@ -122,18 +122,22 @@ static halo_status read_options(halo_plan *plan, const char *options) {
 }
 
 halo_status halo_plan_commit(halo_plan *plan, const char *options) {
-    halo_status status = halo_plan_require(plan, HALO_PLAN_BUILDING);
-    if (status == HALO_OK) status = halo_context_enter(plan->ctx);
+    if (!plan) return HALO_REPORT(HALO_FAIL(HALO_ERR_ARGUMENT, "`plan` is NULL"));
+    halo_status status = halo_context_enter(plan->ctx);
     if (status != HALO_OK) return halo_plan_report(plan, __func__, status);
 
+    /* A plan in the wrong state stays as it is, but its rank takes part, so that the others learn of it. */
+    const bool building = plan->state == HALO_PLAN_BUILDING;
+    status = building ? read_options(plan, options) : halo_plan_require(plan, HALO_PLAN_BUILDING);
     halo_range_push("halo commit");
-    status = halo_plan_join_commit(plan->ctx, read_options(plan, options), plan);
+    status = halo_plan_join_commit(plan->ctx, status, plan);
     halo_range_pop();
-    if (status == HALO_OK) return HALO_OK;
-    halo_failure failure = {0};
-    (void)halo_failure_keep(&failure, status);
-    halo_assembly_clear(&plan->assembly);
-    plan->state = HALO_PLAN_FAILED;
-    return halo_group_report(&plan->ctx->group, (halo_log_level)plan->options.log, __func__,
-                             halo_failure_raise(&failure));
+    if (status != HALO_OK && building) {
+        halo_failure failure = {0};
+        (void)halo_failure_keep(&failure, status);
+        halo_assembly_clear(&plan->assembly);
+        plan->state = HALO_PLAN_FAILED;
+        (void)halo_failure_raise(&failure);
+    }
+    return halo_group_report(&plan->ctx->group, (halo_log_level)plan->options.log, __func__, status);
 }

@@ -88,6 +88,7 @@ typedef struct halo_engine {
     uint64_t starts, finishes, served;      /* host-free mode: enqueued, enqueued, and released */
     int first_send, first_recv, first_task; /* all before these are done */
     int links_left, tasks_left, packs_left;
+    bool fresh; /* the machine has not looked at this exchange yet */
     bool finishing, listed, alarmed;
     bool spoiled;   /* this rank has no arrays to exchange, and only keeps its peers from waiting */
     int spoiled_by; /* a peer that did so, or -1 */

@@ -10,11 +10,13 @@ typedef struct {
     halo_driver driver;
     uint64_t exchange;
     bool moved;
+    bool has_work; /* a task may be ready */
 } turn;
 
 void halo_machine_reset(halo_engine *engine) {
     engine->first_send = engine->first_task = engine->packs_left = 0;
     engine->first_recv = engine->schedule.nsends;
+    engine->fresh = true;
     engine->links_left = engine->nlinks;
     engine->tasks_left = engine->ntasks;
     for (halo_link *link = engine->links; link < engine->links + engine->nlinks; link++) {
@@ -25,6 +27,13 @@ void halo_machine_reset(halo_engine *engine) {
         task->waiting = task->nlinks;
         engine->packs_left += !task->unpacks && !task->is_local;
     }
+}
+
+/* Asking a library costs a system call on some networks. A small message gets through without being asked. */
+static bool worth_polling(const turn *now, const halo_link *link) {
+    enum { EAGER_BYTES = 16 << 10 };
+    return !now->has_work || link->channel->ring[0] ||
+           (link->message->bytes > EAGER_BYTES && now->engine->packs_left == 0);
 }
 
 static void enter(turn *now, halo_link *link, halo_link_state state) {
@@ -84,7 +93,7 @@ static halo_status publish(turn *now, halo_link *link) {
 static halo_status move_send(turn *now, halo_link *link) {
     if (link->state == HALO_LINK_BLOCKED) HALO_TRY(acquire(now, link));
     if (link->state == HALO_LINK_OPEN) HALO_TRY(publish(now, link));
-    if (link->state != HALO_LINK_MOVING) return HALO_OK;
+    if (link->state != HALO_LINK_MOVING || !worth_polling(now, link)) return HALO_OK;
     bool done;
     HALO_TRY(link->channel->transport->poll(link->channel, &done));
     if (done) enter(now, link, HALO_LINK_DONE);
@@ -127,7 +136,7 @@ static halo_status poll_arrival(turn *now, halo_link *link) {
 
 static halo_status move_recv(turn *now, halo_link *link) {
     if (link->state == HALO_LINK_BLOCKED) HALO_TRY(post(now, link));
-    if (link->state == HALO_LINK_MOVING) HALO_TRY(poll_arrival(now, link));
+    if (link->state == HALO_LINK_MOVING && worth_polling(now, link)) HALO_TRY(poll_arrival(now, link));
     if (link->state != HALO_LINK_OPEN || link->tasks_left > 0) return HALO_OK;
     link->held = link->on_device;
     if (!link->held) halo_channel_release(link->channel);
@@ -186,10 +195,14 @@ static halo_status run_next(turn *now, bool *ran) {
 
 static halo_status advance(turn *now, bool *complete) {
     halo_engine *engine = now->engine;
-    for (bool ran = true; ran;) {
-        HALO_TRY(move_links(now, &engine->first_send, engine->schedule.nsends, move_send));
+    for (bool last = false; !last;) {
+        /* A message that finds its receive posted is not copied on arrival. */
         HALO_TRY(move_links(now, &engine->first_recv, engine->nlinks, move_recv));
+        HALO_TRY(move_links(now, &engine->first_send, engine->schedule.nsends, move_send));
+        bool ran;
         HALO_TRY(run_next(now, &ran));
+        last = !ran && !now->has_work;
+        now->has_work = ran;
     }
     *complete = engine->links_left == 0 && engine->tasks_left == 0;
     if (engine->check) HALO_TRY(halo_sums_advance(engine, complete));
@@ -201,7 +214,8 @@ bool halo_machine_advance(halo_mover *mover, halo_driver driver) {
     if (atomic_load_explicit(&engine->complete, memory_order_relaxed)) return false;
     if (driver == HALO_DRIVER_THREAD && (!engine->threaded || (engine->device && atomic_load(&halo_host_free_engines))))
         return false;
-    turn now = {engine, driver, engine->exchanges - 1, false};
+    turn now = {engine, driver, engine->exchanges - 1, .has_work = engine->fresh};
+    engine->fresh = false;
     bool complete = false;
     if (halo_failure_keep(&engine->failure, advance(&now, &complete)) == HALO_OK && !complete) return now.moved;
     halo_machine_stop(engine);

@@ -52,6 +52,7 @@ static halo_status rebind(halo_field *field, const halo_view views[]) {
         if (arrays[info->first_array + i].ignored) continue;
         HALO_REQUIRE(views);
         const halo_status status = check_move(plan, &arrays[info->first_array + i].view, &views[i]);
+        if (status != HALO_OK && info->kind == HALO_FIELD_GRID) halo_error_set("in block %d, %s", i, halo_last_error());
         if (status != HALO_OK) return refuse(plan, field->index, status);
     }
     for (int i = 0; views && i < info->narrays; i++)

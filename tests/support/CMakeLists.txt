@@ -12,3 +12,12 @@ foreach(main main main_mpi)
   add_library(halo_test_${main} STATIC ${main}.cpp)
   target_link_libraries(halo_test_${main} PUBLIC halo_test_catch)
 endforeach()
+
+# The oracle. It sees only the public headers, and leaves linking halo to the suite.
+add_library(halo_test_oracle STATIC process.cpp world.cpp oracle/add.cpp oracle/arrays.cpp oracle/buffer.cpp oracle/generate.cpp
+  oracle/generate_fields.cpp oracle/generate_lists.cpp oracle/ghosts.cpp oracle/grid.cpp oracle/links.cpp
+  oracle/scenario.cpp oracle/trial.cpp oracle/value.cpp)
+target_include_directories(halo_test_oracle PUBLIC "${PROJECT_SOURCE_DIR}/tests"
+                                                   $<TARGET_PROPERTY:halo,INTERFACE_INCLUDE_DIRECTORIES>)
+target_link_libraries(halo_test_oracle PUBLIC MPI::MPI_C halo_test_gpu)
+target_compile_options(halo_test_oracle PRIVATE -O2)

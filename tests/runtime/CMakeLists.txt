@@ -1,0 +1,75 @@
+# The library as its users see it. TEST_SEED and TEST_CASES choose the random cases, TEST_MEMORY (host, device or
+# mixed) where the arrays live, and HALO_* the options.
+add_library(halo_test_contract STATIC contract.cpp)
+target_link_libraries(halo_test_contract PUBLIC halo_test_oracle halo_test_catch)
+
+halo_add_suite(test_runtime MPI LIBRARIES halo_test_contract SOURCES random_test.cpp reverse_test.cpp update_test.cpp
+  geometry_test.cpp grid_test.cpp access_test.cpp handles_test.cpp mistakes_test.cpp progress_test.cpp states_test.cpp)
+halo_add_suite(test_stress MPI LIBRARIES halo_test_contract SOURCES stress_test.cpp)
+halo_add_suite(test_wrapped MPI INTERNAL LIBRARIES halo_test_contract halo_test_oracle
+  SOURCES allocations_test.cpp shortage_test.cpp)
+foreach(call malloc calloc realloc aligned_alloc posix_memalign mmap memfd_create fallocate)
+  target_link_options(test_wrapped PRIVATE LINKER:--wrap=${call})
+endforeach()
+
+add_executable(test_after_finalize after_finalize.cpp)
+set_target_properties(test_after_finalize PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+target_link_libraries(test_after_finalize PRIVATE halo_test_oracle halo::halo)
+
+# Gives each run of the random cases seeds of its own.
+set(seed 0)
+macro(halo_next_cases count)
+  math(EXPR seed "${seed} + 1000")
+  set(cases ENVIRONMENT TEST_SEED=${seed} TEST_CASES=${count})
+endmacro()
+
+# halo_add_oracle(<name> <cases> <ranks> <key=value>...)
+macro(halo_add_oracle name count ranks)
+  halo_next_cases(${count})
+  halo_add_test(oracle.${name} LABELS mpi COMMAND test_runtime [oracle] RANKS ${ranks} ${cases} ${ARGN})
+endmacro()
+
+set(threaded TEST_THREAD_MULTIPLE=1)
+set(transports mpi shm)
+halo_add_oracle(auto 10 "1;2;3;4;5;6")
+halo_add_oracle(mpi 5 "1;2;3;4;5;6" HALO_TRANSPORT=mpi)
+halo_add_oracle(shm 5 "1;2;3;4;5;6" HALO_TRANSPORT=shm)
+if(HALO_HAVE_UCX)
+  list(APPEND transports ucx)
+  halo_add_oracle(ucx 5 "2;5" HALO_TRANSPORT=ucx UCX_TLS=sm,self)
+  halo_add_oracle(ucx_tcp 3 3 HALO_TRANSPORT=ucx UCX_TLS=tcp)
+endif()
+halo_add_oracle(threads 5 2 HALO_THREADS=3)
+halo_add_oracle(check 5 3 HALO_CHECK=on)
+halo_add_oracle(tune 1 2 HALO_TUNE=on HALO_LOG=error)
+
+halo_add_test(runtime.geometry LABELS mpi COMMAND test_runtime [geometry] RANKS 6)
+halo_add_test(runtime.contract LABELS mpi RANKS 3
+              COMMAND test_runtime [access],[handles],[mistakes],[progress],[queries],[single],[states])
+halo_add_test(runtime.contract.mpi LABELS mpi COMMAND test_runtime [access],[handles],[progress] RANKS 3
+              ENVIRONMENT HALO_TRANSPORT=mpi)
+halo_add_test(runtime.shortage LABELS mpi COMMAND test_wrapped [shortage] RANKS 3)
+string(JOIN "|" killed ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_wrapped> [killed])
+halo_add_test(runtime.killed LABELS mpi
+              COMMAND ${CMAKE_COMMAND} -DCOMMAND=${killed} -P "${CMAKE_CURRENT_SOURCE_DIR}/killed.cmake")
+
+foreach(transport IN LISTS transports)
+  set(chosen HALO_TRANSPORT=${transport})
+  halo_add_oracle(progress_thread.${transport} 3 3 ${chosen} HALO_PROGRESS=thread ${threaded})
+  halo_add_test(runtime.threads.${transport} LABELS mpi COMMAND test_runtime [threads] RANKS 2
+                ENVIRONMENT ${chosen} ${threaded})
+  halo_add_test(runtime.crowded.${transport} LABELS mpi COMMAND test_runtime [crowded] RANKS 8 TIMEOUT 60
+                ENVIRONMENT ${chosen})
+  halo_add_test(runtime.allocations.${transport} LABELS mpi COMMAND test_wrapped [allocations] RANKS 2
+                ENVIRONMENT ${chosen} TEST_CASES=2)
+  halo_add_test(runtime.after_finalize.${transport} LABELS mpi COMMAND test_after_finalize RANKS 2
+                ENVIRONMENT ${chosen} HALO_PROGRESS=thread)
+
+  halo_add_test(stress.huge.${transport} LABELS stress COMMAND test_stress [huge] RANKS 2 ENVIRONMENT ${chosen})
+  halo_add_test(stress.many.${transport} LABELS stress COMMAND test_stress [many] RANKS 2 ENVIRONMENT ${chosen})
+  halo_add_test(stress.soak.${transport} LABELS stress COMMAND test_stress [soak] RANKS 3 TIMEOUT 3600
+                ENVIRONMENT ${chosen})
+endforeach()
+halo_add_test(stress.oracle LABELS stress COMMAND test_runtime [oracle] RANKS 4 TIMEOUT 3600 ENVIRONMENT TEST_CASES=500)
+halo_add_test(stress.wide LABELS stress COMMAND test_runtime [everything],[crowded] RANKS 64 TIMEOUT 1800
+              ENVIRONMENT TEST_CASES=3)

@@ -1,0 +1,13 @@
+# Runs COMMAND, whose ranks print their shared files and then kill themselves, and fails if a file is left.
+string(REPLACE "|" ";" command "${COMMAND}")
+execute_process(COMMAND ${command} OUTPUT_VARIABLE output ERROR_VARIABLE errors RESULT_VARIABLE result)
+string(REGEX MATCHALL "mapped: [^\n]+" lines "${output}")
+if(result EQUAL 0 OR NOT lines)
+  message(FATAL_ERROR "The ranks were to map shared memory and be killed, but gave ${result}:\n${output}${errors}")
+endif()
+foreach(line IN LISTS lines)
+  string(REPLACE "mapped: " "" file "${line}")
+  if(EXISTS "${file}")
+    message(FATAL_ERROR "${file} has outlived its processes")
+  endif()
+endforeach()

@@ -1,0 +1,105 @@
+// Shared memory that is refused or runs out. The linker routes halo's calls for it through this file.
+#include "runtime/contract.hpp"
+
+#include <cerrno>
+#include <csignal>
+#include <iostream>
+#include <sys/resource.h>
+
+using namespace oracle;
+
+namespace {
+
+bool refuse_files = false;
+int64_t reservations_left = INT64_MAX;
+int refusals = 0;
+
+int refuse(int error) {
+    refusals++;
+    errno = error;
+    return -1;
+}
+
+Scenario long_rows_and_a_ring(halo_context *ctx) {
+    Scenario scenario;
+    scenario.add_field({split_grid(ctx, {12, 4000}, {1, 1}, {0, 1}), HALO_TYPE_F64, everywhere({2, 1})},
+                       Layouts::long_rows);
+    scenario.add_ring(HALO_TYPE_I32, 10, Layouts::any);
+    return scenario;
+}
+
+void check_with_halo_memory(halo_context *ctx) {
+    Trial trial(ctx, long_rows_and_a_ring(ctx));
+    trial.move(0, Memory::halo_host);
+    trial.run(3);
+}
+
+} // namespace
+
+extern "C" {
+
+int __real_memfd_create(const char *name, unsigned flags);
+int __real_fallocate(int file, int mode, off_t offset, off_t bytes);
+
+int __wrap_memfd_create(const char *name, unsigned flags) {
+    return refuse_files ? refuse(EPERM) : __real_memfd_create(name, flags);
+}
+
+int __wrap_fallocate(int file, int mode, off_t offset, off_t bytes) {
+    return mode == 0 && reservations_left-- <= 0 ? refuse(ENOSPC) : __real_fallocate(file, mode, offset, bytes);
+}
+}
+
+TEST_CASE("Where one rank is refused shared memory, auto falls back and shm is refused", "[shortage]") {
+    refusals = 0;
+    refuse_files = my_rank() == 1;
+    const Context ctx = make_context();
+    check_with_halo_memory(ctx);
+    const Line line(ctx);
+    const Plan plan = make_plan(ctx);
+    line.add_to(plan);
+    refused_together([&] { return halo_plan_commit(plan, "transport=shm"); }, HALO_ERR_UNSUPPORTED, {"rank 1"});
+    refuse_files = false;
+    REQUIRE(sum_over_ranks(refusals) > 0);
+}
+
+TEST_CASE("Shared memory may run out on one rank at any step", "[shortage]") {
+    int64_t granted = 0;
+    do {
+        INFO("after " << granted << " reservations");
+        refusals = 0;
+        reservations_left = my_rank() == 1 ? granted : INT64_MAX;
+        granted++;
+        REQUIRE_NOTHROW(check_with_halo_memory(make_context("log=error")));
+    } while (sum_over_ranks(refusals) != 0);
+    reservations_left = INT64_MAX;
+    REQUIRE(granted > 1);
+}
+
+TEST_CASE("A limit on the size of files raises no signal", "[shortage]") {
+    rlimit before{};
+    getrlimit(RLIMIT_FSIZE, &before);
+    for (const rlim_t bytes : {1 << 20, 5 << 20}) {
+        const rlimit small{bytes, before.rlim_max};
+        setrlimit(RLIMIT_FSIZE, &small);
+        const Context ctx = make_context("log=error");
+        const Buffer large(ctx, Memory::halo_host, 8 << 20);
+        large.data()[(8 << 20) - 1] = 1;
+        REQUIRE_NOTHROW(check_with_halo_memory(ctx));
+    }
+    setrlimit(RLIMIT_FSIZE, &before);
+}
+
+// killed.cmake runs this, and then looks for the files.
+TEST_CASE("The ranks name the shared files that halo has mapped, and kill themselves", "[.killed]") {
+    const std::set<std::string> before = shared_files();
+    const Context ctx = make_context("transport=shm");
+    Trial trial(ctx, long_rows_and_a_ring(ctx));
+    trial.move(0, Memory::halo_host);
+    trial.run();
+    trial.start();
+    for (const std::string &file : shared_files())
+        if (before.count(file) == 0) std::cout << "mapped: " + file + "\n" << std::flush;
+    barrier();
+    (void)std::raise(SIGKILL);
+}

@@ -29,11 +29,12 @@ void halo_machine_reset(halo_engine *engine) {
     }
 }
 
-/* Asking a library costs a system call on some networks. A small message gets through without being asked. */
+/*
+ * Polling a library can cost a system call, or set a whole transfer going that then stalls behind the next task.
+ * So it waits until no task is ready.
+ */
 static bool worth_polling(const turn *now, const halo_link *link) {
-    enum { EAGER_BYTES = 16 << 10 };
-    return !now->has_work || link->channel->ring[0] ||
-           (link->message->bytes > EAGER_BYTES && now->engine->packs_left == 0);
+    return !now->has_work || link->channel->ring[0];
 }
 
 static void enter(turn *now, halo_link *link, halo_link_state state) {

@@ -82,9 +82,12 @@ halo_status halo_wiring_greet(halo_wiring *wiring, const halo_wiring_request *re
     return delivered ? halo_group_agree(&wiring->ctx->group, status) : status;
 }
 
-/*
- * Lays the rings out from `start`: the control blocks, the slots that are needed now, then those of messages that
- * are lent at present. Returns the three ends.
+/* A ring for a whole contiguous array would double the program's memory, so it waits until it is needed. */
+static bool is_lazy(const halo_route *route) {
+    return route->lent_now && route->span != INT64_MIN;
+}
+
+/* Lays the rings out from `start`: the control blocks, the slots to reserve now, then the lazy. Gives the three ends.
  */
 static void lay_out(const halo_wiring *wiring, const halo_schedule *schedule, size_t start, halo_ring_place places[],
                     size_t ends[3]) {
@@ -93,9 +96,9 @@ static void lay_out(const halo_wiring *wiring, const halo_schedule *schedule, si
             for (int i = peer->recvs.first; peer->near && i < peer->recvs.end; i++) {
                 const halo_route *route = &wiring->routes[i];
                 if (part == 0) {
-                    places[i] = (halo_ring_place){start, 0, route->narrays, route->lent_now};
+                    places[i] = (halo_ring_place){start, 0, route->narrays, is_lazy(route)};
                     start += halo_ring_control_bytes(route->narrays);
-                } else if (!route->ipc_slots && route->lent_now == (part == 2)) {
+                } else if (!route->ipc_slots && is_lazy(route) == (part == 2)) {
                     places[i].slots = start;
                     start += 2 * halo_ring_slot_bytes((size_t)halo_message_at(schedule, i)->bytes);
                 }

@@ -36,6 +36,7 @@ typedef struct {
     const char *reason;          /* for the transport */
     const char *no_ipc;          /* why device messages do not go by IPC; NULL if they do */
     void *exported, *imported;   /* the device memory of the rings from it and to it */
+    bool cannot_export;
 } halo_peer;
 
 typedef struct {

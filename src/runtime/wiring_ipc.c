@@ -18,7 +18,7 @@ static size_t place(halo_wiring *wiring, const halo_schedule *schedule, halo_rou
     return bytes;
 }
 
-/* A failure of the driver is a reason to fall back, not an error. */
+/* A failure of the driver is a reason to fall back, not an error: an empty letter tells the peer. */
 static halo_status export_to(halo_wiring *wiring, const halo_schedule *schedule, halo_peer *peer, halo_mail *outbox) {
     halo_device *device = wiring->device;
     const size_t bytes = place(wiring, schedule, peer->recvs, NULL);
@@ -27,7 +27,8 @@ static halo_status export_to(halo_wiring *wiring, const halo_schedule *schedule,
     if (device->ops->alloc(device, HALO_SPACE_DEVICE, bytes, &peer->exported) != HALO_OK ||
         device->ops->ipc_export(device, peer->exported, &handle) != HALO_OK) {
         peer->no_ipc = halo_wiring_keep_reason(wiring);
-        return HALO_OK;
+        peer->cannot_export = true;
+        return halo_mail_write(outbox, peer->rank, NULL, 0);
     }
     wiring->ring_bytes += place(wiring, schedule, peer->recvs, peer->exported);
     peer->no_ipc = NULL;
@@ -46,9 +47,13 @@ static void withdraw(halo_wiring *wiring, const halo_schedule *schedule, halo_pe
 /* Writes to the peer only to say that it failed. */
 static halo_status import_from(halo_wiring *wiring, const halo_schedule *schedule, halo_peer *peer,
                                const halo_mail *inbox, halo_mail *outbox) {
+    if (peer->cannot_export || !halo_mail_find(inbox, peer->rank)) return HALO_OK;
     halo_reader letter = halo_letter_open(halo_mail_find(inbox, peer->rank));
     halo_ipc_handle handle;
-    if (!halo_letter_read(&letter, &handle, sizeof handle)) return HALO_OK;
+    if (!halo_letter_read(&letter, &handle, sizeof handle)) {
+        withdraw(wiring, schedule, peer, "the peer could not export its buffer");
+        return HALO_OK;
+    }
     for (int i = peer->sends.first; i < peer->sends.end; i++)
         (void)halo_letter_read(&letter, &wiring->routes[i].ipc_offered, sizeof(bool));
     if (wiring->device->ops->ipc_open(wiring->device, &handle, &peer->imported) == HALO_OK) {

@@ -167,11 +167,19 @@ static bool is_served(halo_engine *engine) {
     return served;
 }
 
+/* A failure makes the thread release the stream's waits, so a device that still works drains at the second try. */
+static bool drain(halo_engine *engine) {
+    const halo_status status = halo_stream_drain(engine);
+    if (status == HALO_OK) return true;
+    (void)outcome(engine, status);
+    return halo_stream_drain(engine) == HALO_OK;
+}
+
 void halo_engine_run_out(halo_engine *engine) {
     if (engine->exchanges == 0) return;
     /* Only the progress thread can end the waits of host-free mode, and it stops with MPI. */
     const bool waits = engine->host_free ? !halo_mpi_has_ended() : engine->device && engine->unended;
-    const bool drained = waits && halo_stream_drain(engine) == HALO_OK;
+    const bool drained = waits && drain(engine);
     for (halo_waiter waiter = {0}; drained && !is_served(engine);) (void)halo_wait_round(&waiter);
     const bool in_flight = engine->listed && !engine->host_free;
     set_listed(engine, false);

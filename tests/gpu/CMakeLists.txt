@@ -21,3 +21,42 @@ if(HALO_HAVE_HIP AND HALO_HIP_LIBRARY_DIR_FILE)
   halo_add_test(gpu.adapter.hip_library LABELS unit COMMAND test_gpu_adapter [installed]
                 ENVIRONMENT "TEST_REASON=HIP: hipGetDeviceCount failed")
 endif()
+
+# Optimised, unlike the suites, because it fills and checks every element.
+add_library(halo_test_array STATIC array.cpp)
+target_link_libraries(halo_test_array PUBLIC halo_test_gpu halo::halo)
+target_compile_definitions(halo_test_array PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+
+add_library(halo_test_profiler SHARED profiler.c)
+halo_strict(halo_test_profiler)
+set_target_properties(halo_test_profiler PROPERTIES OUTPUT_NAME roctx64 SOVERSION 4)
+if(HALO_HAVE_CUDA AND EXISTS "${HALO_CUDA_INCLUDE_DIR}/nvtx3/nvToolsExt.h")
+  target_include_directories(halo_test_profiler SYSTEM PRIVATE "${HALO_CUDA_INCLUDE_DIR}")
+  target_compile_definitions(halo_test_profiler PRIVATE TEST_NVTX)
+endif()
+
+halo_add_suite(test_gpu MPI SOURCES failures.cpp machine.cpp order.cpp routes.cpp scene.cpp LIBRARIES halo_test_array)
+target_compile_definitions(test_gpu PRIVATE TEST_PROFILER="$<TARGET_FILE:halo_test_profiler>")
+add_dependencies(test_gpu halo_test_profiler)
+
+# A test of test_gpu, in which MPI has threads and, on the simulator, is GPU-aware.
+function(halo_add_exchange_test name tags)
+  halo_add_gpu_test(gpu.${name} AWARE COMMAND test_gpu ${tags} ENVIRONMENT TEST_THREAD_MULTIPLE=1 ${ARGN})
+endfunction()
+
+halo_add_exchange_test(order [order] RANKS 1 2)
+halo_add_exchange_test(order [order] GPU_ONLY RANKS 4)
+halo_add_exchange_test(routes [routes] SIM_ONLY RANKS 2)
+halo_add_exchange_test(single_queue [order],[routes] SIM_SINGLE_QUEUE=1 SIM_SEED=2 SIM_ONLY RANKS 3)
+halo_add_exchange_test(blocks [blocks] HOME=/proc RANKS 8)
+halo_add_exchange_test(failures [failures] SIM_ONLY RANKS 1 2)
+halo_add_exchange_test(several [several] SIM_DEVICES=3 SIM_ONLY RANKS 2)
+halo_add_exchange_test(flagless [flagless] SIM_FLAGS=0 SIM_ONLY RANKS 2)
+halo_add_gpu_test(gpu.plain_init SIM_ONLY RANKS 2 COMMAND test_gpu [ranges],[single_thread])
+
+# The long ones take one route here, and all of them under the label stress and on a real GPU.
+halo_add_exchange_test(long [large],[cycles] TEST_ROUTE=gpu_ipc=on SIM_ONLY VENDORS hip RANKS 2)
+halo_add_exchange_test(long [large],[cycles] TEST_ROUTE=gpu_ipc=off,gpu_aware=off,transport=mpi SIM_ONLY VENDORS cuda
+                       RANKS 2)
+halo_add_exchange_test(large [large] GPU_ONLY RANKS 2)
+halo_add_exchange_test(stress [order],[routes],[large],[cycles] SIM_SEED=3 SIM_ONLY LABELS stress RANKS 4 TIMEOUT 900)

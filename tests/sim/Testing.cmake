@@ -25,11 +25,11 @@ function(halo_sim_environment variable vendor)
   set(${variable} "${environment}" PARENT_SCOPE)
 endfunction()
 
-# halo_add_gpu_test(<name> [AWARE] [SIM_ONLY] [VENDORS <vendor>...] [LABELS <label>...] <as halo_add_test>)
-# Adds <name>.sim_<vendor>, labelled gpusim, for each vendor that was built. Unless SIM_ONLY, it also adds
+# halo_add_gpu_test(<name> [AWARE] [SIM_ONLY | GPU_ONLY] [VENDORS <vendor>...] [LABELS <label>...] <as halo_add_test>)
+# Adds <name>.sim_<vendor>, labelled gpusim, for each vendor that was built, and
 # <name>.gpu, labelled gpu, which runs on the machine's own GPU and is skipped where there is none.
 function(halo_add_gpu_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "AWARE;SIM_ONLY" "TIMEOUT" "VENDORS;LABELS;COMMAND;RANKS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "AWARE;SIM_ONLY;GPU_ONLY" "TIMEOUT" "VENDORS;LABELS;COMMAND;RANKS;ENVIRONMENT")
   if(NOT arg_TIMEOUT)
     set(arg_TIMEOUT 300)
   endif()
@@ -37,7 +37,7 @@ function(halo_add_gpu_test name)
     set(aware AWARE)
   endif()
   foreach(vendor IN LISTS HALO_GPU_VENDORS)
-    if(NOT arg_VENDORS OR vendor IN_LIST arg_VENDORS)
+    if(NOT arg_GPU_ONLY AND (NOT arg_VENDORS OR vendor IN_LIST arg_VENDORS))
       halo_sim_environment(simulated ${vendor} ${aware})
       halo_add_test(${name}.sim_${vendor} LABELS gpusim ${arg_LABELS} COMMAND ${arg_COMMAND} RANKS ${arg_RANKS}
                     ENVIRONMENT ${simulated} ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT})

@@ -1,0 +1,89 @@
+// Nodes with several GPUs, GPUs with no flags, and profilers.
+#include "gpu/scene.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <dlfcn.h>
+
+namespace {
+
+void create_and_destroy_context(const char *options) {
+    halo_context *context = nullptr;
+    REQUIRE_OK(halo_context_create(MPI_COMM_WORLD, options, &context));
+    REQUIRE_OK(halo_context_destroy(context));
+}
+
+} // namespace
+
+// This comes first: halo looks for a profiler once.
+TEST_CASE("an attached profiler sees a range for start and one for finish", "[.ranges]") {
+    void *profiler = dlopen(TEST_PROFILER, RTLD_NOW);
+    REQUIRE(profiler != nullptr);
+    setenv("NVTX_INJECTION64_PATH", TEST_PROFILER, 1);
+    Scene scene("");
+    Exchange exchange(scene, {5, 6, 7}, 0, 1);
+    exchange.commit();
+    exchange.run_and_check(scene.stream);
+
+    const std::string ranges = static_cast<const char *>(dlsym(profiler, "profiler_roctx_ranges"));
+    INFO(ranges);
+    REQUIRE(ranges.find("finish") != std::string::npos);
+    REQUIRE(ranges.find("start") < ranges.find("finish"));
+    REQUIRE(std::count(ranges.begin(), ranges.end(), '(') == std::count(ranges.begin(), ranges.end(), ')'));
+    if (dlsym(profiler, "InitializeInjectionNvtx2")) {
+        REQUIRE(static_cast<const char *>(dlsym(profiler, "profiler_nvtx_ranges")) == ranges);
+    }
+}
+
+TEST_CASE("gpu_select deals out the GPUs, unless the program has chosen", "[.several]") {
+    create_and_destroy_context(nullptr);
+    REQUIRE(test_gpu_current() <= 0);
+
+    create_and_destroy_context("gpu_select=nearest");
+    const int mine = 1 << test_gpu_current();
+    int all = 0;
+    MPI_Allreduce(&mine, &all, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
+    REQUIRE(__builtin_popcount(all) == world_size());
+
+    test_gpu_choose(2);
+    create_and_destroy_context("gpu_select=nearest");
+    REQUIRE(test_gpu_current() == 2);
+}
+
+TEST_CASE("a plan belongs to the GPU that holds its arrays, whichever is current", "[.several]") {
+    test_gpu_choose(world_rank());
+    on_each_route([](const Route &, Scene &scene) {
+        Exchange exchange(scene, {5, 6, 7}, 0, 2);
+        test_gpu_choose(2);
+        exchange.commit();
+        exchange.run_and_check(scene.stream);
+        REQUIRE(test_gpu_current() == 2);
+        test_gpu_choose(world_rank());
+    });
+}
+
+TEST_CASE("a plan whose arrays are on two GPUs is refused on every rank", "[.several]") {
+    test_gpu_choose(0);
+    Scene scene("");
+    Exchange exchange(scene, {4, 4, 4}, 0, 1);
+    test_gpu_choose(world_rank() == 1 ? 1 : 0);
+    exchange.arrays.push_back(std::make_unique<Array>(exchange.grid, 0, Cells{4 * world_size(), 4, 4}, 1));
+    REQUIRE(exchange.try_commit() != HALO_OK);
+    REQUIRE(std::string(halo_last_error()).find("GPU") != std::string::npos);
+}
+
+TEST_CASE("host-free mode is refused where streams cannot wait for flags", "[.flagless]") {
+    Scene scene("");
+    Exchange refused(scene, {5, 6, 7}, 0, 1), accepted(scene, {5, 6, 7}, 0, 1);
+    REQUIRE_FAILS(refused.try_commit("host_free=on"), HALO_ERR_UNSUPPORTED, "flag");
+    accepted.commit();
+    accepted.run_and_check(scene.stream);
+}
+
+TEST_CASE("without MPI_THREAD_MULTIPLE, host-free mode is refused only if MPI carries the data", "[.single_thread]") {
+    Scene scene("host_free=on");
+    Exchange refused(scene, {5, 6, 7}, 0, 1), accepted(scene, {5, 6, 7}, 0, 3);
+    REQUIRE_FAILS(refused.try_commit("transport=mpi,gpu_ipc=off"), HALO_ERR_UNSUPPORTED, "MPI_THREAD_MULTIPLE");
+    accepted.commit();
+    accepted.run_and_check(scene.stream);
+}

@@ -1,0 +1,159 @@
+// What an exchange asks of the driver and of MPI, which only the simulator can count.
+#include "gpu/scene.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <thread>
+
+namespace {
+
+const Cells small = {5, 6, 7};
+
+bool says(const Exchange &exchange, const char *words) {
+    return exchange.describe().find(words) != std::string::npos;
+}
+
+// One exchange and one wait for it, after a warm-up.
+test_gpu_counters cost_of_exchange(Exchange &exchange, Scene &scene) {
+    exchange.run_and_check(scene.stream);
+    return counted([&] {
+        REQUIRE_OK(halo_plan_exchange(exchange.plan, scene.stream));
+        test_gpu_stream_sync(scene.stream);
+    });
+}
+
+std::atomic<bool> gate_is_open;
+
+void wait_at_gate(void *) {
+    while (!gate_is_open) std::this_thread::sleep_for(std::chrono::microseconds(200));
+}
+
+} // namespace
+
+TEST_CASE("each route is the one that its options ask for", "[routes]") {
+    on_each_route([](const Route &route, Scene &scene) {
+        Exchange exchange(scene, small, 0, 2);
+        exchange.commit();
+        INFO(exchange.describe());
+        const test_gpu_counters cost = cost_of_exchange(exchange, scene);
+        REQUIRE((test_gpu_count().live_ipc_mappings > 0) == (route.way == Way::ipc));
+        REQUIRE((cost.mpi_buffers > 0) == (route.way == Way::aware));
+        REQUIRE(says(exchange, "through pinned") == (route.way == Way::pinned));
+        REQUIRE(says(exchange, "no IPC") == (route.way != Way::ipc));
+        REQUIRE(cost.allocations == 0);
+        REQUIRE(cost.compiles == 0);
+        REQUIRE(cost.waits == 1);
+        if (route.host_free) REQUIRE(cost.thread_calls == 0);
+    });
+}
+
+TEST_CASE("an exchange is two launches, however many fields there are and whichever axis is split", "[routes]") {
+    const std::vector<ArrayKind> many = {
+        {}, {}, {{2, 1, 0}, HALO_TYPE_F32}, {{1, 3, 1}, HALO_TYPE_U8}, {{1, 1, 2}, HALO_TYPE_I16}};
+    on_each_route([&](const Route &route, Scene &scene) {
+        if (!route.is_plain()) return;
+        for (int axis = 0; axis < 3; axis++) {
+            Exchange exchange(scene, {6, 6, 6}, axis, 1, axis == 1 ? std::vector<ArrayKind>{{}} : many);
+            exchange.commit();
+            REQUIRE(cost_of_exchange(exchange, scene).launches == (world_size() == 1 ? 1 : 2));
+        }
+    });
+}
+
+TEST_CASE("start never waits for the stream, and in host-free mode nor does finish", "[routes]") {
+    on_each_route([](const Route &route, Scene &scene) {
+        Exchange exchange(scene, small, 0, route.host_free ? 20 : 1);
+        exchange.commit();
+        gate_is_open = false;
+        test_gpu_task(scene.stream, wait_at_gate, nullptr, 0);
+        for (int round = 0; round < exchange.rounds; round++) {
+            exchange.load(round, scene.stream);
+            REQUIRE_OK(halo_plan_start(exchange.plan, scene.stream));
+            gate_is_open = !route.host_free;
+            REQUIRE_OK(halo_plan_finish(exchange.plan, scene.stream));
+            exchange.save(round, scene.stream);
+        }
+        MPI_Barrier(MPI_COMM_WORLD);
+        gate_is_open = true;
+        // A free keeps the driver's lock until the queued exchanges have run.
+        if (route.host_free) test_gpu_free(TEST_GPU_PLAIN, test_gpu_alloc(TEST_GPU_PLAIN, 1));
+        test_gpu_stream_sync(scene.stream);
+        for (int round = 0; round < exchange.rounds; round++) exchange.check(round);
+    });
+}
+
+TEST_CASE("MPI is given device memory only if every rank is sure that it takes it", "[routes]") {
+    const std::string answers = GENERATE("yes", "no", "fail", "yes,no", "no,yes", "yes,fail");
+    INFO(answers);
+    setenv("SIM_MPI_AWARE", answers.c_str(), 1);
+    {
+        Scene scene("gpu_ipc=off,transport=mpi");
+        Exchange exchange(scene, small, 0, 2);
+        exchange.commit();
+        const int64_t buffers = cost_of_exchange(exchange, scene).mpi_buffers;
+        if (world_size() == 2 || answers.find(',') == std::string::npos) REQUIRE((buffers > 0) == (answers == "yes"));
+    }
+    unsetenv("SIM_MPI_AWARE");
+}
+
+TEST_CASE("if one rank cannot export or open a handle, both fall back and say why", "[routes]") {
+    const std::string call = GENERATE("IpcOpenMemHandle", "IpcGetMemHandle");
+    const std::string mode = GENERATE("host_free=off", "host_free=on");
+    INFO(call << " with " << mode);
+    Scene scene(mode);
+    Exchange exchange(scene, small, 0, 3);
+    test_gpu_fail(call.c_str(), 0, world_rank() == 1 ? 1000 : 0);
+    exchange.commit();
+    test_gpu_fail("", 0, 0);
+    exchange.run_and_check(scene.stream);
+    INFO(exchange.describe());
+    if (world_rank() <= 1) REQUIRE(says(exchange, "no IPC"));
+}
+
+TEST_CASE("memory levels off over 200 cycles of allocate, plan, exchange and free", "[.cycles]") {
+    on_each_route([](const Route &route, Scene &scene) {
+        if (!route.is_plain()) return;
+        test_gpu_counters early = {}, late = {};
+        for (int cycle = 0; cycle < 200; cycle++) {
+            Exchange exchange(scene, {1, 8, 512}, 0, 1, {{{1, 0, 0}}});
+            exchange.commit();
+            exchange.run_and_check(scene.stream);
+            test_gpu_counters &most = cycle < 20 ? early : late;
+            for (const auto live : lives) most.*live = std::max(most.*live, test_gpu_count().*live);
+        }
+        for (const auto live : lives) REQUIRE(late.*live <= early.*live);
+    });
+}
+
+TEST_CASE("40 fields on 16 blocks compile at commit and never after, with no home to write to", "[.blocks]") {
+    constexpr int fields = 40, rounds = 2;
+    const int blocks = 16 / world_size(), periodic[] = {1, 1, 1};
+    const Cells cells = {16, 16, 3};
+    std::vector<int64_t> first, count;
+    for (int block = world_rank(); block < 16; block += world_size()) {
+        first.insert(first.end(), {block / 4 * 4, block % 4 * 4, 0});
+        count.insert(count.end(), {4, 4, 3});
+    }
+    Scene scene("");
+    Exchange exchange(scene, {1, 1, 1}, 0, rounds, {});
+    halo_grid *grid = nullptr;
+    REQUIRE_OK(
+        halo_grid_create_blocks(scene.context, 3, cells.data(), periodic, blocks, first.data(), count.data(), &grid));
+    for (int field = 0; field < fields; field++) {
+        const ArrayKind kind = {{1, 1, field % 2}, field % 3 ? HALO_TYPE_F64 : HALO_TYPE_F32, TEST_GPU_PLAIN, 0, field};
+        std::vector<halo_view> views;
+        for (int block = 0; block < blocks; block++) {
+            views.push_back(
+                exchange.arrays.emplace_back(std::make_unique<Array>(grid, block, cells, rounds, kind))->view());
+        }
+        REQUIRE_OK(halo_plan_add_field(exchange.plan, grid, views.data(), kind.widths.data(), nullptr, HALO_STENCIL_BOX,
+                                       nullptr));
+    }
+    REQUIRE_OK(halo_plan_commit(exchange.plan, nullptr));
+    REQUIRE_OK(halo_grid_destroy(grid));
+    if (!test_gpu_is_simulated()) return exchange.run_and_check(scene.stream);
+    const test_gpu_counters cost = counted([&] { exchange.run_and_check(scene.stream); });
+    REQUIRE(cost.compiles == 0);
+    REQUIRE(cost.launches == 2 * rounds);
+}

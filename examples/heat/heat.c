@@ -1,0 +1,94 @@
+/* Heat diffuses in a periodic unit cube. docs/tutorial.md walks through this file. */
+#include "heat.h"
+#include "cli.h"
+#include "problem.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const int ghosts[3] = {1, 1, 1};
+
+static void advance(const halo_view *u, const halo_view *next, const int64_t first[], const int64_t count[],
+                    void *stream) {
+    heat_box box = {.u = u->data, .next = next->data};
+    for (int axis = 0; axis < 3; axis++) {
+        box.extent[axis] = u->extent[axis];
+        box.first[axis] = first[axis];
+        box.count[axis] = count[axis];
+    }
+    if (count[0] && count[1] && count[2]) heat_advance(box, stream);
+}
+
+/* Leaves the result in `u`. */
+static void run(halo_context *ctx, const halo_grid *grid, halo_view *u, halo_view *next, int steps, void *stream) {
+    halo_plan *plan;
+    halo_field *field;
+    cli_check(halo_plan_create(ctx, &plan));
+    cli_check(halo_plan_add_field(plan, grid, u, ghosts, NULL, HALO_STENCIL_STAR, &field));
+    cli_check(halo_plan_commit(plan, NULL));
+
+    int64_t first[3], count[3], rim_first[6 * 3], rim_count[6 * 3];
+    int rims;
+    cli_check(halo_field_interior(field, 0, first, count));
+    cli_check(halo_field_rim(field, 0, &rims, rim_first, rim_count));
+
+    for (int step = 0; step < steps; step++) {
+        cli_check(halo_plan_start(plan, stream));
+        advance(u, next, first, count, stream);
+        cli_check(halo_plan_finish(plan, stream));
+        for (int r = 0; r < rims; r++) advance(u, next, &rim_first[3 * r], &rim_count[3 * r], stream);
+
+        const halo_view old = *u;
+        *u = *next;
+        *next = old;
+        cli_check(halo_field_rebind(field, u));
+        problem_progress(step + 1, steps);
+    }
+    cli_check(halo_plan_destroy(plan));
+}
+
+int main(int argc, char **argv) {
+    int64_t cells = 96;
+    int steps = 200;
+    const char *picture = "heat.png";
+    const cli_flag flags[] = {
+        cli_int64("cells", &cells, 1, 16384, "cells on each axis"),
+        cli_int("steps", &steps, 0, INT_MAX, "time steps"),
+        cli_text("picture", &picture, "FILE", "a PNG of the middle slice; empty for none"),
+        {0},
+    };
+    MPI_Init(&argc, &argv);
+    cli_parse(HEAT_PROGRAM, "Diffuses heat in a periodic cube, and checks it against the exact solution.", flags, argc,
+              argv);
+    void *stream;
+    const halo_memory memory = heat_open(cli_rank_on_node(), &stream);
+
+    halo_context *ctx;
+    halo_grid *grid;
+    problem block = {.cells = cells};
+    cli_check(halo_context_create(MPI_COMM_WORLD, NULL, &ctx));
+    cli_check(halo_grid_create(ctx, 3, (int64_t[]){cells, cells, cells}, (int[]){1, 1, 1}, NULL, &grid));
+    cli_check(halo_grid_block(grid, 0, block.first, block.count));
+
+    const int64_t extent[3] = {block.count[0] + 2, block.count[1] + 2, block.count[2] + 2};
+    const size_t bytes = (size_t)(extent[0] * extent[1] * extent[2]) * sizeof(double);
+    halo_view u = halo_view_dense(NULL, HALO_TYPE_F64, 3, extent, HALO_ORDER_C), next = u;
+    cli_check(halo_memory_alloc(ctx, bytes, memory, &u.data));
+    cli_check(halo_memory_alloc(ctx, bytes, memory, &next.data));
+
+    double *host = calloc(bytes, 1);
+    if (!host) cli_abort("no memory for %zu bytes", bytes);
+    problem_start(&block, host);
+    heat_upload(u.data, host, bytes, stream);
+    run(ctx, grid, &u, &next, steps, stream);
+    heat_download(host, u.data, bytes, stream);
+    problem_report(&block, host, steps, picture);
+
+    free(host);
+    cli_check(halo_memory_free(ctx, u.data));
+    cli_check(halo_memory_free(ctx, next.data));
+    cli_check(halo_grid_destroy(grid));
+    cli_check(halo_context_destroy(ctx));
+    MPI_Finalize();
+    return 0;
+}

@@ -1,0 +1,7 @@
+#ifndef HEAT_PICTURE_H
+#define HEAT_PICTURE_H
+
+/* Writes `side` x `side` values as a PNG, from black at zero to white at the largest. */
+void picture_write(const char *path, const double *values, int side);
+
+#endif

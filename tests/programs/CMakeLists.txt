@@ -1,0 +1,34 @@
+if(NOT HALO_BUILD_PROGRAMS)
+  return()
+endif()
+
+halo_add_suite(test_common SOURCES cli.cpp output.cpp LIBRARIES halo_common)
+halo_add_test(programs.common LABELS unit COMMAND test_common)
+
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+list(JOIN MPIEXEC_PREFLAGS " " preflags)
+set(launcher "TEST_MPIEXEC=${MPIEXEC_EXECUTABLE} ${preflags} ${MPIEXEC_NUMPROC_FLAG}")
+set(python "${Python3_EXECUTABLE}" -B)
+set(here "${CMAKE_CURRENT_SOURCE_DIR}")
+set(common ENVIRONMENT "${launcher}" "TEST_BIN=$<TARGET_FILE_DIR:halo-info>" "TEST_VERSION=${PROJECT_VERSION}")
+
+halo_add_test(programs.flags LABELS mpi COMMAND ${python} "${here}/flags.py" ${common})
+halo_add_test(programs.heat LABELS mpi COMMAND ${python} "${here}/heat.py" Host ${common})
+halo_add_test(programs.info LABELS mpi COMMAND ${python} "${here}/info.py" Host Split ${common})
+halo_add_test(programs.options_page LABELS mpi
+              COMMAND ${python} "${PROJECT_SOURCE_DIR}/scripts/options-page" check $<TARGET_FILE:halo-info>)
+halo_add_gpu_test(programs.info COMMAND ${python} "${here}/info.py" Device ${common})
+
+if(HALO_GPU_VENDORS)
+  add_executable(heat_twin heat_twin.c)
+  heat_target(heat_twin)
+  halo_strict(heat_twin)
+  set_target_properties(heat_twin PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  target_link_libraries(heat_twin PRIVATE halo_common halo_test_gpu)
+  halo_add_gpu_test(programs.heat SIM_ONLY COMMAND ${python} "${here}/heat.py" Device ${common}
+                    "TEST_HEAT=$<TARGET_FILE:heat_twin>")
+endif()
+foreach(vendor IN LISTS HALO_GPU_COMPILERS)
+  halo_add_test(programs.heat.gpu_${vendor} LABELS gpu COMMAND ${python} "${here}/heat.py" Device ${common}
+                "TEST_HEAT=$<TARGET_FILE:halo-heat-${vendor}>")
+endforeach()

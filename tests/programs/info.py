@@ -1,0 +1,67 @@
+"""halo-info reports the job, checks the routes, and shows splits."""
+
+import math
+import re
+import unittest
+from xml.etree import ElementTree
+
+from launch import run
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+class Host(unittest.TestCase):
+    def test_report(self) -> None:
+        text = run("halo-info", ranks=3).stdout
+        sections = {section.split()[0]: section for section in reversed(text.split("\n\n"))}
+        self.assertIn("CUDA: ", sections["Build"])
+        for rank in range(3):
+            self.assertRegex(sections["Ranks"], rf"rank {rank}\b")
+        self.assertIn("shm", sections["Routes"])
+        self.assertEqual(text.count("transport=auto  ("), 1)
+
+    def test_check(self) -> None:
+        for ranks in (0, 3):
+            text = run("halo-info", "--check", ranks=ranks).stdout
+            for options in ("transport=mpi", "transport=shm", "transport=shm,single_copy=on"):
+                self.assertRegex(text, rf"host +{options} +ok")
+
+    def test_bad_variable_is_reported_once(self) -> None:
+        errors = run("halo-info", ranks=2, code=2, HALO_TRANSPORT="smh").stderr
+        self.assertEqual(errors.count('"smh"'), 1, errors)
+
+    def test_check_fails_where_a_route_does(self) -> None:
+        self.assertIn("FAILED", run("halo-info", "--check", code=1, HALO_CHUNK="none").stdout)
+
+
+class Device(unittest.TestCase):
+    def test_report_and_check(self) -> None:
+        self.assertIn("\nRoutes of device arrays", run("halo-info", ranks=2).stdout)
+        text = run("halo-info", "--check", ranks=2).stdout
+        for options in ("gpu_ipc=off,gpu_aware=off", "gpu_ipc=on"):
+            self.assertRegex(text, rf"device +{options} +ok")
+
+
+class Split(unittest.TestCase):
+    def test_blocks_cover_the_grid(self) -> None:
+        text = run("halo-info", "--grid", "10x7x9", "--ranks", 12, "--split", "0,2,0").stdout
+        self.assertRegex(text, r"10 x 7 x 9 cells on 12 ranks, as \d x 2 x \d blocks")
+        blocks = [re.findall(r"\[(\d+), (\d+)\)", line) for line in text.splitlines() if "[" in line]
+        self.assertEqual(len(blocks), 12)
+        self.assertEqual(sum(math.prod(int(end) - int(first) for first, end in block) for block in blocks), 630)
+
+    def test_drawing_has_each_rank_in_a_place_of_its_own(self) -> None:
+        title = '</text><script>&"'
+        for grid, ranks in (("100", 3), ("37x29x23", 60), ("9x9x9x9", 16)):
+            text = run("halo-info", "--grid", grid, "--ranks", ranks, "--svg", "-", "--title", title).stdout
+            drawing = ElementTree.fromstring(text)
+            self.assertTrue(drawing.find(f"{SVG}text").text.startswith(title))
+            self.assertEqual(len({(box.get("x"), box.get("y")) for box in drawing.iter(f"{SVG}rect")}), ranks)
+
+    def test_impossible_split(self) -> None:
+        errors = run("halo-info", "--grid", "8x8", "--ranks", 7, "--split", "2,2", code=2).stderr
+        self.assertRegex(errors, r"^halo-info: [^\n]*\b7\b[^\n]*\n$")
+
+
+if __name__ == "__main__":
+    unittest.main()

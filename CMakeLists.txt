@@ -30,5 +30,8 @@ endif()
 if(HALO_BUILD_TESTS)
   add_subdirectory(tests)
 endif()
+if(HALO_IS_TOP_LEVEL)
+  include(cmake/Reference.cmake)
+endif()
 
 halo_print_summary()

@@ -86,6 +86,8 @@ TEST_CASE("each call of the driver fails in turn", "[.failures]") {
                                            "Priority",    "Create",    "Destroy", "Ipc",    "IsCapturing",
                                            "EventRecord", "WaitEvent", "Value32", "Launch", "Memcpy"};
     on_each_route([&](const Route &route, Scene &scene) {
+        // The pinned route makes the same calls whatever then carries its bytes.
+        if (route.way == Way::pinned && route.options.find("aware=off,transport") == std::string::npos) return;
         if (!route.is_plain()) return;
         // Faces of 64 KiB, which travel in place, and small ones, which are packed.
         Exchange model(scene, {1, 2, 4096}, 0, 1, {{{1, 0, 0}}, {{0, 0, 1}, HALO_TYPE_U8}, {{1, 0, 0}, HALO_TYPE_U8}});

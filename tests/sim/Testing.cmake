@@ -9,6 +9,10 @@ if(HALO_HAVE_HIP)
   list(APPEND HALO_GPU_VENDORS hip)
 endif()
 
+# All that the tests labelled gpu run.
+add_custom_target(gpu_tests)
+add_dependencies(gpu_tests with_gpu)
+
 # halo_sim_environment(<variable> <vendor> [AWARE])
 # The environment in which a program finds the simulated driver. AWARE also makes its MPI GPU-aware.
 function(halo_sim_environment variable vendor)
@@ -51,6 +55,11 @@ function(halo_add_gpu_test name)
   list(POP_FRONT arg_COMMAND program)
   if(TARGET ${program})
     set(program $<TARGET_FILE:${program}>)
+  endif()
+  string(REGEX MATCHALL "TARGET_FILE:[^>]+" targets "${program};${arg_COMMAND}")
+  list(TRANSFORM targets REPLACE "TARGET_FILE:" "")
+  if(targets AND NOT "stress" IN_LIST arg_LABELS)
+    add_dependencies(gpu_tests ${targets})
   endif()
   set(common LABELS gpu ${arg_LABELS} ENVIRONMENT ${arg_ENVIRONMENT} TIMEOUT ${arg_TIMEOUT} COMMAND
              "${PROJECT_BINARY_DIR}/tests/bin/with_gpu")

@@ -426,7 +426,7 @@ TEST_CASE_METHOD(Mistakes, "Only a contiguous face of a forward plan can be vari
     at_commit(HALO_ERR_UNSUPPORTED, {"revers"}, variable(1, 1, true));
     at_once({}, [](Draft &d) { return halo_field_set_count(d.field(), 1); });
     at_once({"17", "4"}, [](Draft &d) {
-        ok(d.send(d.array({4}), MPI_PROC_NULL, 0));
+        ok(d.send(d.array({4}), 0, 0));
         return halo_field_set_count(d.last, 17);
     });
 }

@@ -5,7 +5,7 @@
 
 using namespace oracle;
 
-TEST_CASE("Ghosts are filled on grids that halo splits", "[oracle]") {
+TEST_CASE("Ghosts are filled on grids that halo splits", "[oracle][specialised]") {
     REQUIRE_NOTHROW(check_random_scenarios(split_grids));
 }
 
@@ -29,7 +29,7 @@ TEST_CASE("Long rows and large faces arrive from any memory", "[oracle][large]")
     REQUIRE_NOTHROW(check_random_scenarios(grids | faces | long_rows));
 }
 
-TEST_CASE("Reverse plans combine ghosts and faces into their sources", "[oracle]") {
+TEST_CASE("Reverse plans combine ghosts and faces into their sources", "[oracle][specialised]") {
     REQUIRE_NOTHROW(check_random_scenarios(grids | faces | reversal));
 }
 
@@ -53,7 +53,7 @@ TEST_CASE("Staggered points meet walls", "[oracle]") {
     REQUIRE_NOTHROW(check_random_scenarios(grids | staggering | walls));
 }
 
-TEST_CASE("Staggered points meet folds", "[oracle]") {
+TEST_CASE("Staggered points meet folds", "[oracle][specialised]") {
     REQUIRE_NOTHROW(check_random_scenarios(grids | staggering | folds));
 }
 

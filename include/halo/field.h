@@ -82,7 +82,8 @@ HALO_API halo_status halo_field_set_shared(halo_field *field, halo_shared shared
  * Sends only the first `count` elements of a face from now on; the receiver's other elements stay as they are.
  *
  * A first call while the plan is building makes the face variable; later calls need an idle plan. Both ends of a
- * variable face must be contiguous, and its plan neither reversed nor host-free.
+ * variable face must be contiguous, and its plan neither reversed nor host-free. If a rank sends one to itself,
+ * both ends must be in the same kind of memory.
  */
 HALO_API halo_status halo_field_set_count(halo_field *field, int64_t count);
 

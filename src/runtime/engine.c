@@ -40,7 +40,7 @@ halo_status halo_engine_create(const halo_planner *planner, const halo_spec *spe
     int narrays;
     const halo_array *arrays = halo_spec_arrays(spec, &narrays);
     for (int i = 0; i < narrays; i++)
-        if (!arrays[i].ignored)
+        if (!arrays[i].ignored && halo_view_count(&arrays[i].view) > 0)
             engine->users[i] = arrays[i].view.memory == HALO_MEMORY_DEVICE ? HALO_BY_DEVICE : HALO_BY_HOST;
     for (int i = 0; i < schedule->nsends + schedule->nrecvs; i++) {
         const int array = halo_message_at(schedule, i)->array;

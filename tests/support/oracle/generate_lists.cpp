@@ -95,6 +95,8 @@ void draw_faces(Scenario &scenario, Random &random, unsigned features) {
         };
         Transfer transfer{draw_face(scenario, random, type, count, layouts()),
                           draw_face(scenario, random, type, count, layouts()), draw_tag(random), variable};
+        if (variable && transfer.send.rank == transfer.recv.rank)
+            scenario.arrays[transfer.recv.array].group = transfer.send.array;
         if (random.one_in(8)) (random.one_in(2) ? transfer.send : transfer.recv) = End{};
         scenario.transfers.push_back(transfer);
     }

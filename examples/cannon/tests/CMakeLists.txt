@@ -12,6 +12,7 @@ list(JOIN MPIEXEC_PREFLAGS " " preflags)
 set(script COMMAND "${Python3_EXECUTABLE}" -B "${here}/program_test.py")
 set(launch ENVIRONMENT "TEST_MPIEXEC=${MPIEXEC_EXECUTABLE} ${preflags} ${MPIEXEC_NUMPROC_FLAG}"
            "TEST_BIN=$<TARGET_FILE_DIR:halo-cannon>" "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/programs")
+halo_add_test(cannon.program LABELS cannon ${script} Results Failures ${launch} TEST_SCALAPACK=${HALO_HAVE_SCALAPACK})
 
 halo_optional(FUZZER "Fuzz the Matrix Market reader in the tests")
 if(HALO_WITH_FUZZER)
@@ -73,3 +74,4 @@ halo_add_gpu_test(cannon.direct SIM_ONLY AWARE VENDORS ${first_vendor} COMMAND t
                   RANKS ${all_ranks} ${on_gpu} HALO_TRANSPORT=mpi)
 halo_add_gpu_test(cannon.staged SIM_ONLY COMMAND test_cannon [exact],[staged] RANKS 6 ${on_gpu} HALO_TRANSPORT=mpi)
 halo_add_gpu_test(cannon.faults SIM_ONLY VENDORS ${first_vendor} COMMAND test_cannon [faults] RANKS 2 ${on_gpu})
+halo_add_gpu_test(cannon.program LABELS cannon ${script} Device ${launch})

@@ -46,7 +46,7 @@ contains
         call halo_context_destroy(ctx)
         call MPI_Finalize(ierror)
         if (failures > 0) error stop "some checks failed"
-        if (rank == 0) print "(i0, a)", checks, " checks passed"
+        if (rank == 0 .and. checks > 0) print "(i0, a)", checks, " checks passed"
     end subroutine end_tests
 
     subroutine check(holds, what)

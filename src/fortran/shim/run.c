@@ -69,23 +69,41 @@ static bool check_unmoved(const halo_f08_plan *plan) {
     return true;
 }
 
+/* Checks the arrays, if there are any, and then finishes. */
+static halo_status end(run_call *run, const halo_f08_plan *plan, const halo_f08_descriptor *const arrays[],
+                       const halo_f08_descriptor *stream_argument) {
+    void *stream;
+    const int narrays = halo_f08_arrays_given(arrays);
+    if (!halo_f08_read_stream(stream_argument, &stream)) return HALO_OK;
+    if (narrays > 0 && !(halo_f08_match(plan, narrays, arrays) && check_unmoved(plan))) return HALO_OK;
+    return run(plan->handle, stream);
+}
+
+typedef halo_status step(run_call *run, const halo_f08_plan *plan, const halo_f08_descriptor *const arrays[],
+                         const halo_f08_descriptor *stream_argument);
+
+/* A small exchange takes a third of a microsecond, so a call with only a plan goes straight to C and back. */
+static inline __attribute__((always_inline)) void enter(const char *call, step *with_arguments, run_call *run,
+                                                        const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
+    halo_status status;
+    if (stream || HALO_F08_ANY_ARRAY) {
+        status = with_arguments(run, plan, (const halo_f08_descriptor *const[]){HALO_F08_ARRAYS(array)}, stream);
+    } else {
+        status = run(plan->handle, NULL);
+        if (stat) *stat = (int)status;
+        if (status == HALO_OK) return;
+    }
+    halo_f08_settle(call, status, stat, errmsg);
+}
+
 void halo_f08_plan_start(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
-    const halo_f08_descriptor *const arrays[] = {HALO_F08_ARRAYS(array)};
-    halo_f08_settle("halo_plan_start", begin(halo_plan_start, plan, arrays, stream), stat, errmsg);
+    enter("halo_plan_start", begin, halo_plan_start, plan, HALO_F08_ARRAYS(array), stream, stat, errmsg);
 }
 
 void halo_f08_plan_exchange(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
-    const halo_f08_descriptor *const arrays[] = {HALO_F08_ARRAYS(array)};
-    halo_f08_settle("halo_plan_exchange", begin(halo_plan_exchange, plan, arrays, stream), stat, errmsg);
+    enter("halo_plan_exchange", begin, halo_plan_exchange, plan, HALO_F08_ARRAYS(array), stream, stat, errmsg);
 }
 
 void halo_f08_plan_finish(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
-    const halo_f08_descriptor *const arrays[] = {HALO_F08_ARRAYS(array)};
-    const int narrays = halo_f08_arrays_given(arrays);
-    void *queue;
-    halo_status status = HALO_OK;
-    if (halo_f08_read_stream(stream, &queue) &&
-        (narrays == 0 || (halo_f08_match(plan, narrays, arrays) && check_unmoved(plan))))
-        status = halo_plan_finish(plan->handle, queue);
-    halo_f08_settle("halo_plan_finish", status, stat, errmsg);
+    enter("halo_plan_finish", end, halo_plan_finish, plan, HALO_F08_ARRAYS(array), stream, stat, errmsg);
 }

@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { LONGEST_PAIRED_ROW = 64 };
+enum { LONGEST_SHORT_ROW = 64, ROWS_AHEAD = 12, USUAL_CACHE_BYTES = 32 << 20 };
 
 static strip dense(strip like, int64_t offset) {
     return (strip){
@@ -44,26 +45,39 @@ static void pair_ends(copies *list, int64_t row_pitch, copy_kind kind) {
     for (const copy *c = list->at; c < list->at + list->count; c++) {
         copy *mate = list->at;
         for (; mate < list->at + kept; mate++)
-            if (!mate->is_paired && c->to.row_bytes <= LONGEST_PAIRED_ROW &&
+            if (!mate->is_paired && c->to.row_bytes <= LONGEST_SHORT_ROW &&
                 (kind == COPY_PACK ? share_rows(&c->from, &mate->from, row_pitch)
                                    : share_rows(&c->to, &mate->to, row_pitch)))
                 break;
         if (mate == list->at + kept)
             list->at[kept++] = *c;
         else
-            *mate =
-                (copy){mate->from, mate->to, true, c->from.offset - mate->from.offset, c->to.offset - mate->to.offset};
+            *mate = (copy){
+                mate->from, mate->to, true, c->from.offset - mate->from.offset, c->to.offset - mate->to.offset, false};
     }
     list->count = kept;
 }
 
-void copies_optimise(copies *list, const layout *block, copy_kind kind, bool pair) {
-    if (pair) pair_ends(list, block->extent[0] * block->stride[0], kind);
-    for (copy *c = list->at; c < list->at + list->count; c++)
+static bool outgrows_cache(const layout *block) {
+    long cache = 0;
+#ifdef _SC_LEVEL3_CACHE_SIZE
+    cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
+#endif
+    /* On a processor of several dies this can be their sum, of which one core has a part. */
+    if (cache <= 0 || cache > USUAL_CACHE_BYTES) cache = USUAL_CACHE_BYTES;
+    return block->bytes * block->shape.fields > cache;
+}
+
+void copies_optimise(copies *list, const layout *block, copy_kind kind, bool tune) {
+    if (tune) pair_ends(list, block->extent[0] * block->stride[0], kind);
+    const bool prefetches = tune && outgrows_cache(block);
+    for (copy *c = list->at; c < list->at + list->count; c++) {
         for (int pass = 0; pass < 2 && rows_touch(&c->from) && rows_touch(&c->to); pass++) {
             join_rows(&c->from);
             join_rows(&c->to);
         }
+        c->prefetches = prefetches && c->to.row_bytes <= LONGEST_SHORT_ROW;
+    }
 }
 
 /* With a constant `row_bytes`, memcpy becomes a few moves. */
@@ -73,7 +87,14 @@ static inline __attribute__((always_inline)) void run_rows(const copy *shared, c
     for (int64_t plane = 0; plane < c.to.count[1]; plane++) {
         char *out = to + c.to.offset + plane * c.to.stride[1];
         const char *in = from + c.from.offset + plane * c.from.stride[1];
-        if (c.is_paired)
+        if (c.prefetches)
+            for (int64_t row = 0; row < c.to.count[0]; row++, out += c.to.stride[0], in += c.from.stride[0]) {
+                __builtin_prefetch(in + ROWS_AHEAD * c.from.stride[0]);
+                __builtin_prefetch(out + ROWS_AHEAD * c.to.stride[0], 1);
+                memcpy(out, in, row_bytes);
+                if (c.is_paired) memcpy(out + c.pair_to, in + c.pair_from, row_bytes);
+            }
+        else if (c.is_paired)
             for (int64_t row = 0; row < c.to.count[0]; row++, out += c.to.stride[0], in += c.from.stride[0]) {
                 memcpy(out, in, row_bytes);
                 memcpy(out + c.pair_to, in + c.pair_from, row_bytes);

@@ -81,7 +81,7 @@ static void destroy(void *state) {
 
 static copies list_copies(const packed *p, const layout *block, const pieces *list, int first, copy_kind kind) {
     copies made = copies_create(block, list, first, layout_peer_end(list, first), kind);
-    if (p->how.joins_rows) copies_optimise(&made, block, kind, p->how.pairs_ends);
+    if (p->how.joins_rows) copies_optimise(&made, block, kind, p->how.is_tuned);
     return made;
 }
 
@@ -148,7 +148,7 @@ const char *packed_create(void *problem, int variant, const char *options, runne
     const grid_problem *p = problem;
     if (variant != PACKED_ALONE && p->received_bytes > INT_MAX) return "its messages could overflow MPI's counts";
     const copier how = {
-        .field = p->plain->field, .pairs_ends = variant != PACKED_FACE_BY_FACE, .joins_rows = true, .run = run_on_host};
+        .field = p->plain->field, .is_tuned = variant != PACKED_FACE_BY_FACE, .joins_rows = true, .run = run_on_host};
     made->work = arrays_workload(p->plain, variant == PACKED_ALONE ? EFFECT_FILL_ALONE : EFFECT_FILL);
     return packed_create_with(&p->block, &how, variant == PACKED_ALONE, made);
 }

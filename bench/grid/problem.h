@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     void *device; /* passed to each function */
     char **field;
-    bool pairs_ends, joins_rows;
+    bool is_tuned, joins_rows;
     void (*run)(void *device, const copies *list, char *to, const char *from);
     /* The rest is NULL on the host. Without `stage`, MPI is given the buffers that `run` uses. */
     char *(*alloc)(int64_t bytes, bool for_staging);
@@ -34,7 +34,7 @@ typedef struct {
 /* One persistent message for each peer, and direct copies for the rank's own images. */
 const char *packed_create_with(const layout *block, const copier *how, bool alone, runner *made);
 
-enum { PACKED_PAIRED, PACKED_FACE_BY_FACE, PACKED_ALONE };
+enum { PACKED_TUNED, PACKED_FACE_BY_FACE, PACKED_ALONE };
 creator packed_create;
 
 /* A GPU-aware MPI judges a message by its buffer's address, so there each field has messages of its own. */

@@ -1,0 +1,85 @@
+#include "support/catch.hpp"
+
+#include <cstring>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern "C" {
+#include "comm/arena.h"
+}
+
+namespace {
+
+struct Arena : halo_arena {
+    Arena() : halo_arena() { REQUIRE_OK(halo_arena_open(this, 2)); }
+    ~Arena() { halo_arena_close(this); }
+    Arena(const Arena &) = delete;
+    Arena &operator=(const Arena &) = delete;
+
+    halo_lease take(size_t bytes) {
+        halo_lease lease;
+        REQUIRE_OK(halo_arena_lease(this, bytes, &lease));
+        REQUIRE_OK(halo_mapping_reserve(&mapping, lease.offset, lease.bytes));
+        return lease;
+    }
+
+    struct stat file() const {
+        struct stat status = {};
+        REQUIRE(fstat(mapping.descriptor, &status) == 0);
+        return status;
+    }
+};
+
+} // namespace
+
+TEST_CASE("an arena has no name, and only its user may open it") {
+    const Arena arena;
+    REQUIRE(arena.file().st_nlink == 0);
+    REQUIRE((arena.file().st_mode & 0777) == 0600);
+}
+
+TEST_CASE("a returned lease gives its pages back, spares its neighbours, and is leased again") {
+    Arena arena;
+    const halo_lease before = arena.take(100), middle = arena.take(8 << 20), after = arena.take(100);
+    std::memset(arena.mapping.base + before.offset, 1, before.bytes);
+    std::memset(arena.mapping.base + after.offset, 2, after.bytes);
+    const auto blocks = arena.file().st_blocks;
+    halo_arena_return(&arena, middle);
+    REQUIRE(512 * (blocks - arena.file().st_blocks) == 8 << 20);
+    REQUIRE(arena.mapping.base[before.offset + before.bytes - 1] == 1);
+    REQUIRE(arena.mapping.base[after.offset] == 2);
+    REQUIRE(arena.take(1 << 20).offset == middle.offset);
+    REQUIRE(arena.take(8 << 20).offset > after.offset);
+
+    halo_lease none;
+    REQUIRE_FAILS(halo_arena_lease(&arena, arena.mapping.bytes, &none), HALO_ERR_MEMORY, "no room");
+}
+
+TEST_CASE("a peer maps the right arena only, and sees when its owner has ended") {
+    int to_parent[2], to_child[2];
+    REQUIRE((pipe(to_parent) == 0 && pipe(to_child) == 0));
+    const pid_t child = fork();
+    if (child == 0) {
+        halo_arena arena;
+        char end;
+        close(to_child[1]);
+        const bool told =
+            halo_arena_open(&arena, 2) == HALO_OK && write(to_parent[1], &arena.address, sizeof arena.address) > 0;
+        _exit(told && read(to_child[0], &end, 1) == 0 ? 0 : 1);
+    }
+    halo_arena_address address;
+    REQUIRE(read(to_parent[0], &address, sizeof address) == sizeof address);
+    halo_mapping mapping = {};
+    halo_arena_address wrong = address;
+    wrong.cookie++;
+    REQUIRE_FAILS(halo_mapping_attach(&mapping, &wrong), HALO_ERR_UNSUPPORTED, "another PID namespace");
+    REQUIRE_OK(halo_mapping_attach(&mapping, &address));
+    REQUIRE_FALSE(halo_mapping_is_orphan(&mapping));
+
+    for (const int end : {to_parent[0], to_parent[1], to_child[0], to_child[1]}) close(end);
+    int outcome;
+    REQUIRE((waitpid(child, &outcome, 0) == child && outcome == 0));
+    REQUIRE(halo_mapping_is_orphan(&mapping));
+    halo_mapping_detach(&mapping);
+}

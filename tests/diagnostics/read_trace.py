@@ -1,0 +1,17 @@
+"""Reads the trace that reports_test.cpp has halo write: 500 exchanges on three ranks, of which rank 0 began late."""
+
+import json
+import sys
+
+with open(sys.argv[1], encoding="utf-8") as file:
+    events = json.load(file)["traceEvents"]
+
+for rank in range(3):
+    spans = sorted((e for e in events if e["ph"] == "X" and e["pid"] == rank), key=lambda e: e["ts"])
+    phases = [span["cat"] for span in spans]
+    assert phases[0] == "commit", phases[0]
+    assert phases.count("pack") >= 500 and phases.count("unpack") >= 500, phases
+    assert rank == 0 or "wait" in phases, phases
+    assert all(span["name"] == span["cat"] + ' plan "a"b\\c\n\u00e9\ufffd"' for span in spans), spans[0]
+    for earlier, later in zip(spans, spans[1:]):
+        assert earlier["ts"] + earlier["dur"] <= later["ts"] + 0.002, (earlier, later)

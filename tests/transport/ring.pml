@@ -1,0 +1,77 @@
+/*
+ * The ring and the single copy of src/transport/shm.c, for spin. Two ranks exchange both ways, or with ONE_WAY only
+ * from rank 0. Each runs its send and its receive in any interleaving, as the state machine may, and overwrites its
+ * array between exchanges. No rank may deadlock, read a wrong value, or lead by more than two.
+ *
+ * Memory is sequentially consistent here; ThreadSanitizer checks the release and acquire pairs that make it so.
+ * LEAD=2 and EAGER_LEND each put in a mistake, which spin must find.
+ */
+#define EXCHANGES 5
+#ifndef LEAD
+#define LEAD 1
+#endif
+
+#ifdef ONE_WAY
+#define SENDS(rank) (rank == 0)
+#else
+#define SENDS(rank) true
+#endif
+
+/* The ring from one rank to the other. */
+typedef ring {
+    byte published, released;
+    byte slot[2];
+    bool lent[2]
+}
+
+ring from[2];
+byte array[2];
+
+active [2] proctype rank() {
+    byte me = _pid, peer = 1 - _pid;
+    byte exchange, send, receive, seen;
+    bool lends;
+
+    for (exchange : 0 .. EXCHANGES - 1) {
+        array[me] = exchange + 1;
+        send = (SENDS(me) -> 0 : 5);
+        receive = (SENDS(peer) -> 0 : 3);
+        do
+        :: send == 0 && exchange - from[me].released <= LEAD ->
+            if
+            :: lends = true
+            :: lends = false
+            fi;
+            send++
+        :: send == 1 ->
+            if
+            :: !lends -> from[me].slot[exchange % 2] = array[me]
+            :: else
+            fi;
+            send++
+        :: send == 2 -> from[me].lent[exchange % 2] = lends; send++
+        :: send == 3 ->
+            from[me].published = exchange + 1;
+            assert(from[me].published - from[me].released <= 2);
+            send++
+#ifdef EAGER_LEND
+        :: send == 4 -> send++
+#else
+        :: send == 4 && (!lends || from[me].released == exchange + 1) -> send++
+#endif
+
+        :: receive == 0 && from[peer].published > exchange -> receive++
+        :: receive == 1 ->
+            if
+            :: from[peer].lent[exchange % 2] -> seen = array[peer]
+            :: else -> seen = from[peer].slot[exchange % 2]
+            fi;
+            assert(seen == exchange + 1);
+            receive++
+        :: receive == 2 -> from[peer].released = exchange + 1; receive++
+
+        :: send == 5 && receive == 3 -> break
+        od;
+        array[me] = 0
+    }
+}

@@ -30,8 +30,11 @@ static uint64_t field_of_use(const void *use, const void *spec) {
 
 /* Each use is an entry and the list that names it. */
 static halo_status check_uses(const halo_spec *spec, halo_keyed uses[], size_t count) {
+    bool one_field = true;
+    for (size_t i = 1; i < count && one_field; i++)
+        one_field = field_of_use(&uses[i], spec) == field_of_use(uses, spec);
     HALO_TRY(halo_sort_keyed(uses, count));
-    HALO_TRY(halo_sort_by(uses, count, sizeof *uses, field_of_use, spec));
+    if (!one_field) HALO_TRY(halo_sort_by(uses, count, sizeof *uses, field_of_use, spec));
     const size_t nrecvs = spec->faces[HALO_FLOW_RECV].count;
     for (size_t i = 1; i < count; i++) {
         if (uses[i - 1].key != uses[i].key || uses[i - 1].item >= nrecvs) continue;
@@ -51,7 +54,7 @@ static halo_status check_lists(const halo_spec *spec) {
     const size_t nlists = spec->faces[HALO_FLOW_RECV].count + (spec->reverse ? 0 : spec->faces[HALO_FLOW_SEND].count);
     size_t count = 0;
     for (size_t list = 0; list < nlists; list++) count += (size_t)list_at(spec, list)->count;
-    halo_keyed *uses = halo_calloc(count, sizeof *uses), *use = uses;
+    halo_keyed *uses = halo_buffer_alloc(count * sizeof *uses), *use = uses;
     if (!uses) return HALO_ERR_MEMORY;
     for (size_t list = 0; list < nlists; list++) {
         const halo_face *face = list_at(spec, list);

@@ -35,7 +35,7 @@ halo_status halo_sort_keyed(halo_keyed keyed[], size_t count) {
     }
     if (sorted) return HALO_OK;
 
-    halo_keyed *spare = halo_calloc(count, sizeof *spare), *from = keyed;
+    halo_keyed *spare = halo_buffer_alloc(count * sizeof *spare), *from = keyed;
     if (!spare) return HALO_ERR_MEMORY;
     for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
         if ((varying >> shift) % DIGITS == 0) continue;

@@ -31,4 +31,6 @@ endif()
 foreach(vendor IN LISTS HALO_GPU_COMPILERS)
   halo_add_test(programs.heat.gpu_${vendor} LABELS gpu COMMAND ${python} "${here}/heat.py" Device ${common}
                 "TEST_HEAT=$<TARGET_FILE:halo-heat-${vendor}>")
+  add_dependencies(gpu_tests halo-heat-${vendor})
 endforeach()
+add_dependencies(gpu_tests halo-info halo-heat)

@@ -9,7 +9,7 @@ if(HALO_HAVE_HIP)
   list(APPEND HALO_GPU_VENDORS hip)
 endif()
 
-# All that the tests labelled gpu run.
+# All that the tests labelled gpu run, for scripts/gpu-check.
 add_custom_target(gpu_tests)
 add_dependencies(gpu_tests with_gpu)
 
@@ -56,7 +56,7 @@ function(halo_add_gpu_test name)
   if(TARGET ${program})
     set(program $<TARGET_FILE:${program}>)
   endif()
-  string(REGEX MATCHALL "TARGET_FILE:[^>]+" targets "${program};${arg_COMMAND}")
+  string(REGEX MATCHALL "TARGET_FILE:[^>]+" targets "${program};${arg_COMMAND};${arg_ENVIRONMENT}")
   list(TRANSFORM targets REPLACE "TARGET_FILE:" "")
   if(targets AND NOT "stress" IN_LIST arg_LABELS)
     add_dependencies(gpu_tests ${targets})

@@ -6,6 +6,7 @@ extern "C" {
 #include "device/device.h"
 }
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -83,7 +84,7 @@ TEST_CASE("a fault ends the process, and is named") {
 
 TEST_CASE("a stream overtakes another, unless there is a single queue") {
     void *slow = test_gpu_stream_create(), *fast = test_gpu_stream_create();
-    static volatile bool released;
+    static std::atomic<bool> released;
     test_gpu_task(
         slow,
         [](void *) {

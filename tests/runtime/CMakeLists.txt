@@ -48,6 +48,7 @@ halo_add_test(runtime.contract LABELS mpi RANKS 3
               COMMAND test_runtime [access],[handles],[mistakes],[progress],[queries],[single],[states])
 halo_add_test(runtime.contract.mpi LABELS mpi COMMAND test_runtime [access],[handles],[progress] RANKS 3
               ENVIRONMENT HALO_TRANSPORT=mpi)
+halo_add_test(runtime.bulk.threads LABELS mpi COMMAND test_runtime [bulk] RANKS 2 ENVIRONMENT HALO_THREADS=3)
 halo_add_test(runtime.shortage LABELS mpi COMMAND test_wrapped [shortage] RANKS 3)
 string(JOIN "|" killed ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_wrapped> [killed])
 halo_add_test(runtime.killed LABELS mpi
@@ -56,6 +57,7 @@ halo_add_test(runtime.killed LABELS mpi
 foreach(transport IN LISTS transports)
   set(chosen HALO_TRANSPORT=${transport})
   halo_add_oracle(progress_thread.${transport} 3 3 ${chosen} HALO_PROGRESS=thread ${threaded})
+  halo_add_test(runtime.bulk.${transport} LABELS mpi COMMAND test_runtime [bulk] RANKS 2 ENVIRONMENT ${chosen})
   halo_add_test(runtime.threads.${transport} LABELS mpi COMMAND test_runtime [threads] RANKS 2
                 ENVIRONMENT ${chosen} ${threaded})
   halo_add_test(runtime.crowded.${transport} LABELS mpi COMMAND test_runtime [crowded] RANKS 8 TIMEOUT 60
@@ -99,3 +101,4 @@ if(HALO_HAVE_UCX)
   halo_add_gpu_oracle(ucx 2 2 [oracle] ${device} HALO_TRANSPORT=ucx UCX_TLS=sm,self VENDORS cuda)
 endif()
 halo_add_gpu_test(runtime.allocations COMMAND test_wrapped [allocations] RANKS 2 ENVIRONMENT ${device} TEST_CASES=1)
+halo_add_gpu_test(runtime.bulk VENDORS cuda COMMAND test_runtime [bulk] RANKS 2 ENVIRONMENT ${device} HALO_GPU_IPC=off)

@@ -80,6 +80,24 @@ TEST_CASE("Interleaved faces of one array are legal, and one face may go to many
     for (int i = 0; i < 12; i++) REQUIRE(u[i] == Ints{my_rank(), previous_rank(), next_rank()}[i % 3]);
 }
 
+TEST_CASE("A stride of zero repeats an element when sent, and gathers every contribution in reverse", "[access]") {
+    const Context ctx = make_context();
+    for (const bool reverse : {false, true}) {
+        std::vector<double> one{10.0 + my_rank()}, many{1, 2, 3, 4};
+        halo_view repeated = view_of(one, {4});
+        repeated.stride[0] = 0;
+        const halo_view all = view_of(many);
+        const Plan plan = make_plan(ctx);
+        ok(halo_plan_add_send(plan, &repeated, next_rank(), 0, nullptr));
+        ok(halo_plan_add_recv(plan, &all, previous_rank(), 0, nullptr));
+        if (reverse) ok(halo_plan_set_reverse(plan, HALO_OP_SUM));
+        ok(halo_plan_commit(plan, nullptr));
+        ok(halo_plan_exchange(plan, nullptr));
+        REQUIRE(one[0] == (reverse ? 20 : 10) + my_rank());
+        REQUIRE(many[3] == (reverse ? 4 : 10 + previous_rank()));
+    }
+}
+
 TEST_CASE("Combined contributions are read as they were at start", "[access]") {
     const Context ctx = make_context();
     for (const int64_t count : {3, 100000}) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 using namespace oracle;
 
@@ -51,22 +52,24 @@ std::vector<double> diffuse(int64_t first, int64_t count,
     return {u.begin() + 1, u.end() - 1};
 }
 
-// One generation of a block with one ghost layer. Returns the cells that live.
-int64_t life_step(const Bytes &now, Bytes &next, int64_t rows, int64_t columns) {
+// One generation of a square block with one ghost layer. Returns the cells that live.
+int64_t life_step(const Bytes &now, Bytes &next, int64_t side) {
+    const int64_t pitch = side + 2;
+    // For each cell, the live ones in the 3 x 3 square around it.
+    std::map<int64_t, int> around;
+    const unsigned char *end = now.data() + now.size();
+    for (const unsigned char *at = now.data();
+         (at = static_cast<const unsigned char *>(std::memchr(at, 1, end - at))) != nullptr; at++) {
+        const int64_t row = (at - now.data()) / pitch, column = (at - now.data()) % pitch;
+        for (int64_t r = std::max<int64_t>(row - 1, 1); r <= std::min(row + 1, side); r++)
+            for (int64_t c = std::max<int64_t>(column - 1, 1); c <= std::min(column + 1, side); c++)
+                around[r * pitch + c]++;
+    }
+    std::memset(next.data(), 0, next.size());
     int64_t alive = 0;
-    const int64_t pitch = columns + 2;
-    std::fill(next.begin(), next.end(), 0);
-    for (int64_t row = 1; row <= rows; row++) {
-        const unsigned char *above = &now[(row - 1) * pitch], *here = above + pitch, *below = here + pitch;
-        const unsigned char *first = std::find(above, below + pitch, 1);
-        if (first == below + pitch) continue;
-        unsigned char *out = &next[row * pitch];
-        for (int64_t c = 1; c <= columns; c++) {
-            const int around = above[c - 1] + above[c] + above[c + 1] + here[c - 1] + here[c + 1] + below[c - 1] +
-                               below[c] + below[c + 1];
-            out[c] = static_cast<unsigned char>((around | here[c]) == 3);
-            alive += out[c];
-        }
+    for (const auto &[cell, count] : around) {
+        next[cell] = count == 3 || (count == 4 && now[cell] == 1) ? 1 : 0;
+        alive += next[cell];
     }
     return alive;
 }
@@ -145,12 +148,33 @@ TEST_CASE("One rank alone moves from halo's memory to a misaligned heap array, a
         scenario.add_field({split_grid(ctx, {8, 8192}, {1, 0}, {2, 1}), HALO_TYPE_F64, everywhere({2, 1})},
                            Layouts::contiguous);
         Trial trial(ctx, scenario);
+        const char *routes = nullptr;
+        ok(halo_plan_describe(trial.plan(), &routes));
+        REQUIRE(count_of("single copy", routes) > 0);
         trial.move(0, Memory::halo_host, 0);
         for (const Memory memory : {Memory::halo_host, Memory::heap, Memory::halo_host}) {
             if (my_rank() == 1) trial.move(0, memory, memory == Memory::heap ? 8 : 0);
             REQUIRE_NOTHROW(trial.run(3));
         }
     });
+}
+
+// Messages of a megabyte are cut into chunks, shared among threads and staged, which smaller ones are not.
+TEST_CASE("Fields with large faces are exchanged across each axis, in either direction", "[bulk]") {
+    const Context ctx = make_context();
+    for (int axis = 0; axis < 3; axis++) {
+        Index cells(3, 128);
+        Ints ranks(3, 1);
+        cells[axis] = 2 * int64_t{rank_count()};
+        ranks[axis] = rank_count();
+        const SharedGrid grid = split_grid(ctx, cells, {1, 1, 1}, ranks);
+        Scenario scenario;
+        scenario.add_field({grid, HALO_TYPE_C128, everywhere({2, 2, 2})}, Layouts::contiguous);
+        scenario.add_field({grid, HALO_TYPE_F32, everywhere({1, 1, 1}, {}, HALO_STENCIL_STAR)});
+        if (axis == 1) scenario.reverse = HALO_OP_SUM;
+        const Note note(text(scenario));
+        REQUIRE_NOTHROW(Trial(ctx, scenario, axis).run_roughly(2));
+    }
 }
 
 TEST_CASE("A grid may have eight axes", "[geometry]") {
@@ -177,7 +201,7 @@ TEST_CASE("Life's R-pentomino has 116 cells at generation 1103", "[geometry][hos
         int64_t alive = 0;
         for (int generation = 1; generation <= 1103; generation++) {
             ok(halo_plan_exchange(plan, nullptr));
-            alive = life_step(now, next, half, half);
+            alive = life_step(now, next, half);
             now.swap(next);
             view.data = now.data();
             ok(halo_field_rebind(field, &view));

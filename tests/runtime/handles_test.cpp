@@ -152,6 +152,9 @@ TEST_CASE("One rank's unknown option fails the call everywhere, and names the ne
     halo_context *made = nullptr;
     refused_together([&] { return halo_context_create(world(), my_rank() == 1 ? "transprot=mpi" : "", &made); },
                      HALO_ERR_ARGUMENT, {"rank 1", "transprot", "transport"});
+    REQUIRE(stderr_of([&] {
+                REQUIRE(halo_context_create(world(), "bogus=1,log=off", &made) == HALO_ERR_ARGUMENT);
+            }).empty());
     const Context ctx = make_context();
     const Plan plan = make_plan(ctx);
     const Variable wrong("HALO_PROGRESS", my_rank() == 2 ? "inlin" : nullptr);

@@ -246,6 +246,26 @@ TEST_CASE_METHOD(Mistakes, "A wrapper's own error fails the commit everywhere", 
     at_once({"100% wrong"}, [](Draft &d) { return halo_plan_fail(d.plan, "100% wrong"); });
 }
 
+TEST_CASE_METHOD(Mistakes, "Ranks that fail in different ways still agree on one failure", "[mistakes]") {
+    at_commit(argument, {"rank 1", "-5"}, [](Draft &d) {
+        if (my_rank() == 0) d.field();
+        if (my_rank() == 1) (void)d.send(d.array({4}), 0, -5);
+        if (my_rank() == 1) (void)d.send(d.array({4}), 0, -6);
+        if (my_rank() == 2) d.options = "bogus=1";
+    });
+}
+
+TEST_CASE_METHOD(Mistakes, "A width that wraps a periodic axis billions of times is refused", "[mistakes]") {
+    const SharedGrid grid = block_grid(ctx, {1}, {1}, {{1, {0}, {1}}});
+    at_commit(argument, {"rank 1"}, [&](Draft &d) {
+        halo_view view =
+            halo_view_dense(nullptr, HALO_TYPE_BYTE, 1, Index{2 * int64_t{INT_MAX} + 1}.data(), HALO_ORDER_C);
+        view.memory = HALO_MEMORY_HOST;
+        d.grid = grid;
+        (void)d.add(view, {on_1(INT_MAX, 1)});
+    });
+}
+
 TEST_CASE_METHOD(Mistakes, "A bad peer or tag is refused", "[mistakes]") {
     at_once({"3"}, [](Draft &d) { return d.send(d.array({4}), rank_count(), 0); });
     at_once({"-77"}, [](Draft &d) { return d.recv(d.array({4}), -77, 0); });

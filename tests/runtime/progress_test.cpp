@@ -21,6 +21,10 @@ Scenario ring(int64_t count) {
     return scenario;
 }
 
+void poll_until_done(halo_plan *plan) {
+    for (int done = 0; done == 0; std::this_thread::yield()) ok(halo_plan_test(plan, &done));
+}
+
 // A flag that ranks on one node can watch without calling MPI, which would move halo's messages.
 class Flag {
 public:
@@ -133,8 +137,8 @@ TEST_CASE("Test alone completes an exchange, and finish is still due", "[progres
     const Context ctx = make_context("chunk=4k");
     Trial trial(ctx, ring(50000));
     trial.start();
+    poll_until_done(trial.plan());
     int done = 0;
-    for (; done == 0; std::this_thread::yield()) ok(halo_plan_test(trial.plan(), &done));
     refused([&] { return halo_plan_start(trial.plan(), nullptr); }, HALO_ERR_STATE);
     ok(halo_plan_test(trial.plan(), &done));
     REQUIRE(done == 1);
@@ -215,11 +219,24 @@ TEST_CASE("A timeout names each missing rank, and the exchange can still finish"
         REQUIRE(count_of("rank 1", halo_last_error()) == 0);
         signal_to(last);
     }
-    halo_status status = HALO_ERR_TIMEOUT;
-    stderr_of([&] {
-        while (status == HALO_ERR_TIMEOUT) status = finish();
-    });
-    ok(status);
+    poll_until_done(plan);
+    ok(finish());
+    line.require_exchanged(1);
+}
+
+TEST_CASE("An exchange that times out leaves its plan started", "[progress]") {
+    const Context ctx = make_context();
+    Line line(ctx);
+    const Plan plan = line.commit(my_rank() == 0 ? "timeout=0.01" : nullptr);
+    line.fill(1);
+    if (my_rank() == 0) {
+        refused([&] { return halo_plan_exchange(plan, nullptr); }, HALO_ERR_TIMEOUT, {"rank 1"});
+        refused([&] { return halo_plan_destroy(plan); }, HALO_ERR_STATE);
+    }
+    barrier();
+    if (my_rank() != 0) ok(halo_plan_start(plan, nullptr));
+    poll_until_done(plan);
+    ok(halo_plan_finish(plan, nullptr));
     line.require_exchanged(1);
 }
 
@@ -242,20 +259,20 @@ TEST_CASE("A stalled finish says once whom it waits for, and keeps waiting", "[p
         REQUIRE(count_of("tracers", printed) == 1);
         REQUIRE(count_of("rank 2", printed) == 1);
         signal_to(2);
-        for (int done = 0; done == 0; std::this_thread::yield()) ok(halo_plan_test(trial.plan(), &done));
+        poll_until_done(trial.plan());
     }
     trial.finish();
 }
 
-TEST_CASE("A progress thread that would call MPI is refused without MPI_THREAD_MULTIPLE", "[single]") {
+TEST_CASE("Without MPI_THREAD_MULTIPLE, a progress thread is refused only if it would call MPI", "[single]") {
     const Variable unset("HALO_TRANSPORT", nullptr);
     const Context ctx = make_context();
-    const Line line(ctx);
+    Line line(ctx);
     const Plan plan = make_plan(ctx);
     line.add_to(plan);
     refused_together([&] { return halo_plan_commit(plan, "transport=mpi,progress=thread"); }, HALO_ERR_UNSUPPORTED,
                      {"MPI_THREAD_MULTIPLE"});
-    require_usable(ctx);
+    line.exchange(line.commit("transport=shm,progress=thread"));
 }
 
 TEST_CASE("A progress thread delivers large faces while the program is away", "[threads]") {

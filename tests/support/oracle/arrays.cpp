@@ -185,8 +185,7 @@ Contents Arrays::predict(int64_t round, const std::map<int, int64_t> &limits) co
     for (const Link &link : links_.links) {
         const Element to = reverse ? link.from : link.to, from = reverse ? link.to : link.from;
         const auto limit = limits.find(from.array);
-        if (scenario_.arrays[to.array].rank != my_rank() || (reverse && to == from) ||
-            (limit != limits.end() && from.position >= limit->second))
+        if (scenario_.arrays[to.array].rank != my_rank() || (limit != limits.end() && from.position >= limit->second))
             continue;
         const halo_datatype type = scenario_.arrays[to.array].type;
         const Value source = value_of(round, numbers_, from), term = link.negate ? negated(type, source) : source;

@@ -2,6 +2,23 @@
 
 namespace oracle {
 
+namespace {
+
+// These change only speed, so the ranks may differ in them.
+std::string draw_options(Random &shared, unsigned features) {
+    const int variant = shared.one_in(3) ? my_rank() : 0;
+    Random random(mix(shared.bits(), variant));
+    std::string options;
+    if (random.one_in(3))
+        options = (features & long_rows) != 0 ? random.pick({"chunk=1000", "chunk=4k", "chunk=50k"})
+                                              : random.pick({"chunk=64", "chunk=100", "chunk=1k"});
+    for (const char *option : {",single_copy=off", ",gpu_ipc=off", ",gpu_unpack=peer"})
+        if (random.one_in(8)) options += option;
+    return options;
+}
+
+} // namespace
+
 halo_datatype draw_type(const Scenario &scenario, Random &random, unsigned features) {
     if ((features & only_i64) != 0) return HALO_TYPE_I64;
     for (;;) {
@@ -24,9 +41,7 @@ Scenario draw_scenario(halo_context *ctx, Random &random, unsigned features) {
         scenario.reverse = (features & only_sums) != 0
                                ? HALO_OP_SUM
                                : random.pick({HALO_OP_SUM, HALO_OP_SUM, HALO_OP_MIN, HALO_OP_MAX});
-    if (random.one_in(3))
-        scenario.options = (features & long_rows) != 0 ? random.pick({"chunk=1000", "chunk=4k", "chunk=50k"})
-                                                       : random.pick({"chunk=64", "chunk=100", "chunk=1k"});
+    scenario.options = draw_options(random, features);
     if ((features & grids) != 0) draw_fields(ctx, scenario, random, features);
     if ((features & grids) != 0 && random.one_in(6)) draw_fields(ctx, scenario, random, features & ~folds);
     if ((features & faces) != 0) draw_faces(scenario, random, features);

@@ -90,6 +90,7 @@ Choices draw_choices(Random &random, const Field &field, unsigned features) {
 Field draw_field(const Scenario &scenario, Random &random, const SharedGrid &grid, unsigned features) {
     Field field{grid, draw_type(scenario, random, features), {}};
     if ((features & long_rows) == 0) field.further = draw_further_axes(random, HALO_MAX_DIMS - grid->ndim());
+    if (field.further.size() == 2 && random.one_in(20)) field.further[1] = 0;
     if ((features & staggering) != 0 && !random.one_in(5))
         for (int axis = 0; axis < grid->ndim(); axis++) field.staggered.push_back(random.below(2));
     if (!field.staggered.empty() || !grid->folds.empty())

@@ -74,6 +74,8 @@ struct ListArray {
 ListArray draw_list_array(Scenario &scenario, Random &random, int rank, halo_datatype type, Index extent, int entries) {
     ListArray list{0, product(extent), draw_order(random, entries), {}};
     list.to_receive = take(list.to_send, entries * 2 / 3);
+    // In reverse, an entry may both contribute and be combined into.
+    if (scenario.reverse && random.one_in(2)) list.to_send = draw_order(random, entries);
     extent.insert(extent.begin(), entries);
     list.array = scenario.add_array(rank, type, extent);
     return list;

@@ -152,7 +152,9 @@ private:
         for (const Holder &holder : holders)
             for_each_component([&](Element to, int64_t i) {
                 const Element from{holder.array, holder.point * point_size_ + i};
-                if (holders.size() > 1 || !(from == to)) out_.links.push_back({to, from, holder.negate});
+                // A point is a term of its own sum, and in reverse it keeps its value anyway.
+                if (!(from == to) || (holders.size() > 1 && !scenario_.reverse))
+                    out_.links.push_back({to, from, holder.negate});
             });
     }
 

@@ -86,7 +86,7 @@ struct Scenario {
     std::vector<Transfer> transfers;
     std::vector<std::vector<Numbering>> numbered; // for each such field, each rank's part
     std::optional<halo_op> reverse;
-    std::string options;
+    std::string options; // this rank's
 
     int add_array(int rank, halo_datatype type, const Index &extent, Layouts layouts = Layouts::any);
 

@@ -69,16 +69,20 @@ static bool multiply_and_check(cannon *c, const options *o, report *r) {
                        r->check.row + 1, r->check.residual, r->check.tolerance);
 }
 
-/* Overwrites C. The two kinds of run take turns, so that a change in the machine's speed meets both. */
+/* Overwrites C. The kinds of run take turns, equally often, so that a change in the machine's speed meets them all. */
 static void time_further_runs(cannon *c, const options *o, report *r) {
     r->local_seconds = INFINITY;
+    bool has_pdgemm = o->compare && pdgemm_choose(&r->problem, o, &r->pdgemm);
+    if (o->compare) r->stats.seconds = INFINITY;
     for (int count = 1; count <= o->repeat; count++) {
         progress_stage("run %d of %d", count, o->repeat);
-        const cannon_stats stats = count > 1 ? run(cannon_multiply, c, o) : r->stats;
+        const cannon_stats stats = count > 1 || o->compare ? run(cannon_multiply, c, o) : r->stats;
         if (stats.seconds < r->stats.seconds) r->stats = stats;
         progress_stage("run %d of %d with no communication", count, o->repeat);
         if (o->compare) r->local_seconds = fmin(r->local_seconds, run(cannon_multiply_apart, c, o).seconds);
+        has_pdgemm = has_pdgemm && pdgemm_run(&r->problem, o, &r->pdgemm);
     }
+    if (o->compare && !has_pdgemm) r->why_no_pdgemm = cannon_error();
 }
 
 static bool do_everything(const options *o, report *r) {
@@ -88,7 +92,6 @@ static bool do_everything(const options *o, report *r) {
                     (!o->out || save_draft(c, o->out));
     if (ok) time_further_runs(c, o, r);
     cannon_destroy(c);
-    if (ok && o->compare && !pdgemm_time(&r->problem, o, &r->pdgemm)) r->why_no_pdgemm = cannon_error();
     return ok && (!o->out || save_finish(o->out));
 }
 

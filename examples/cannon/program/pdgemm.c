@@ -65,8 +65,7 @@ static double time_once(const cannon_problem *problem, const options *o, cyclic_
 }
 
 /* Runs the block size and grid of `trial`, and keeps it if it is the fastest so far. */
-static bool try_layout(const cannon_problem *problem, const options *o, pdgemm_result trial, int runs,
-                       pdgemm_result *best) {
+static bool try_layout(const cannon_problem *problem, const options *o, pdgemm_result trial, pdgemm_result *best) {
     int context = 0;
     Cblacs_get(-1, 0, &context);
     Cblacs_gridinit(&context, "Row", trial.grid[0], trial.grid[1]);
@@ -76,36 +75,46 @@ static bool try_layout(const cannon_problem *problem, const options *o, pdgemm_r
                             create_matrix(context, problem->type, problem->k, problem->n, trial.block, &matrices[1]) &&
                             create_matrix(context, problem->type, problem->m, problem->n, trial.block, &matrices[2]));
     progress_stage("ScaLAPACK, blocks of %d on %d by %d ranks", trial.block, trial.grid[0], trial.grid[1]);
-    for (int run = 0; ok && run < runs; run++) {
+    if (ok) {
         trial.seconds = time_once(problem, o, matrices);
         if (trial.seconds < best->seconds) *best = trial;
-        progress_show((run + 1.0) / runs, NULL);
+        progress_show(1, NULL);
     }
     for (int i = 0; i < 3; i++) free(matrices[i].data);
     Cblacs_gridexit(context);
     return ok;
 }
 
-bool pdgemm_time(const cannon_problem *problem, const options *o, pdgemm_result *best) {
+bool pdgemm_choose(const cannon_problem *problem, const options *o, pdgemm_result *best) {
     const int *grid = problem->grid;
     const double elements = ((double)problem->m + problem->n) * problem->k + (double)problem->m * problem->n;
-    if (!machine_has_memory(elements * (double)halo_datatype_size(problem->type) / grid[0] / grid[1], "it"))
+    const double share = elements * (double)halo_datatype_size(problem->type) / grid[0] / grid[1];
+    const double occupancy[] = {o->recipe.occupancy, o->recipe.occupancy, 1};
+    if (!machine_has_memory(share + cannon_estimate_bytes(problem, grid[0] * grid[1], occupancy), "the comparison"))
         return false;
     const double longest = fmax(problem->k, fmax(problem->m, problem->n));
     *best = (pdgemm_result){.seconds = INFINITY};
     for (int turned = 0; turned <= (grid[0] != grid[1]); turned++)
         for (int block = SMALLEST_BLOCK; block <= LARGEST_BLOCK && (block == SMALLEST_BLOCK || block < longest);
              block *= 2)
-            if (!try_layout(problem, o, (pdgemm_result){0, block, {grid[turned], grid[!turned]}}, 1, best))
-                return false;
-    return try_layout(problem, o, *best, o->repeat, best);
+            if (!try_layout(problem, o, (pdgemm_result){0, block, {grid[turned], grid[!turned]}}, best)) return false;
+    best->seconds = INFINITY;
+    return true;
+}
+
+bool pdgemm_run(const cannon_problem *problem, const options *o, pdgemm_result *best) {
+    return try_layout(problem, o, *best, best);
 }
 
 #else
 
-bool pdgemm_time(const cannon_problem *problem, const options *o, pdgemm_result *best) {
+bool pdgemm_choose(const cannon_problem *problem, const options *o, pdgemm_result *best) {
     (void)problem, (void)o, (void)best;
     return cannon_fail("this build has no ScaLAPACK");
+}
+
+bool pdgemm_run(const cannon_problem *problem, const options *o, pdgemm_result *best) {
+    return pdgemm_choose(problem, o, best);
 }
 
 #endif

@@ -10,7 +10,12 @@ typedef struct {
     int block, grid[2];
 } pdgemm_result;
 
-/* Tries each block size on the problem's grid and on its transpose. Collective, and fails on every rank or on none. */
-bool pdgemm_time(const cannon_problem *problem, const options *o, pdgemm_result *best);
+/* Both are collective, and fail on every rank or on none. */
+
+/* Finds the best block size, on the problem's grid or its transpose. `seconds` is left infinite. */
+bool pdgemm_choose(const cannon_problem *problem, const options *o, pdgemm_result *best);
+
+/* Runs that choice once more, and keeps the time if it is the least so far. */
+bool pdgemm_run(const cannon_problem *problem, const options *o, pdgemm_result *best);
 
 #endif

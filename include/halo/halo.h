@@ -16,6 +16,7 @@
 #include <halo/grid.h>
 #include <halo/library.h>
 #include <halo/list.h>
+#include <halo/message.h>
 #include <halo/plan.h>
 #include <halo/types.h>
 #include <halo/version.h>

@@ -8,6 +8,7 @@ enum { SPINS_BEFORE_YIELD = 2000, SPINS_WHEN_CROWDED = 4, YIELDS_BETWEEN_CLOCKS 
 
 static atomic_bool list_locked, crowded;
 static halo_mover *oldest, *newest;
+static atomic_bool in_flight;
 
 static void relax(void) {
 #if defined(__x86_64__)
@@ -49,6 +50,7 @@ void halo_mover_add(halo_mover *mover) {
     mover->next = NULL;
     *(newest ? &newest->next : &oldest) = mover;
     newest = mover;
+    atomic_store_explicit(&in_flight, true, memory_order_relaxed);
     unlock(&list_locked);
 }
 
@@ -58,8 +60,13 @@ void halo_mover_remove(halo_mover *mover) {
     lock(&list_locked);
     *(mover->previous ? &mover->previous->next : &oldest) = mover->next;
     *(mover->next ? &mover->next->previous : &newest) = mover->previous;
+    atomic_store_explicit(&in_flight, oldest != NULL, memory_order_relaxed);
     unlock(&list_locked);
     unlock(&mover->locked);
+}
+
+bool halo_progress_is_idle(void) {
+    return !atomic_load_explicit(&in_flight, memory_order_relaxed);
 }
 
 bool halo_progress_all(halo_driver driver) {

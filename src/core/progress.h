@@ -24,6 +24,9 @@ void halo_mover_unlock(halo_mover *mover);
 void halo_mover_add(halo_mover *mover);
 void halo_mover_remove(halo_mover *mover);
 
+/* Whether nothing is in flight, so that a wait may block inside MPI. It costs one load. */
+bool halo_progress_is_idle(void);
+
 /* Advances, oldest first, each mover that no other thread holds. Says whether any did something. */
 bool halo_progress_all(halo_driver driver);
 

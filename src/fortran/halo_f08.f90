@@ -12,7 +12,9 @@ module halo_f08
     use halo_f08_grid
     use halo_f08_grid_query
     use halo_f08_library
+    use halo_f08_message
     use halo_f08_plan
+    use halo_f08_request
     use halo_f08_types
     use halo_f08_view
     implicit none

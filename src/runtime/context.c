@@ -15,6 +15,8 @@ halo_context *halo_context_retain(halo_context *ctx) {
 
 void halo_context_release(halo_context *ctx) {
     if (atomic_fetch_sub(&ctx->references, 1) != 1) return;
+    halo_annex *messages = ctx->messages;
+    if (messages) messages->free(messages);
     while (ctx->remnants) {
         halo_remnant *remnant = ctx->remnants;
         ctx->remnants = remnant->next;

@@ -22,6 +22,11 @@ typedef struct halo_remnant {
 
 typedef struct halo_allocation halo_allocation;
 
+/* What a layer above keeps in a context, and how that ends with it. */
+typedef struct halo_annex {
+    void (*free)(struct halo_annex *self);
+} halo_annex;
+
 typedef struct {
     halo_device *device;
     void *stream;
@@ -39,6 +44,7 @@ struct halo_context {
 
     atomic_int references; /* the user's handle, and each grid, plan and allocation */
     pthread_mutex_t lock;  /* for what follows, which calls that are not collective change */
+    halo_annex *_Atomic messages;
     halo_remnant *remnants;
     halo_allocation *allocations;
     size_t allocations_made;

@@ -1,0 +1,156 @@
+#include "message/buffer.h"
+
+#include <halo/message.h>
+#include <inttypes.h>
+#include <limits.h>
+
+/* From this row length on, MPI's datatype engine beats packing: it overlaps its copies with the transfer. */
+enum { DATATYPE_ROW_BYTES = 256 };
+
+#define REFUSE(...) HALO_FAIL(HALO_ERR_ARGUMENT, __VA_ARGS__)
+
+static halo_status count_all(halo_buffer *buffer, const char *name, int64_t room, int shares) {
+    const halo_item *item = &buffer->item;
+    if (item->extent <= 0)
+        return REFUSE("the datatype has an extent of %" PRId64 " bytes, so it needs a count", item->extent);
+    if (item->dense ? room % item->size != 0 : room > 0 && room < item->high)
+        return REFUSE("the %" PRId64 " bytes of `%s` are no whole number of items of %" PRId64 " bytes", room, name,
+                      item->high);
+    const int64_t total = room == 0 ? 0 : (room - item->high) / item->extent + 1;
+    if (total % shares != 0)
+        return REFUSE("the %" PRId64 " items of `%s` cannot be shared equally by %d ranks", total, name, shares);
+    buffer->count = total / shares;
+    return HALO_OK;
+}
+
+static halo_status measure(halo_buffer *buffer, const char *name, int64_t room, int shares) {
+    const halo_item *item = &buffer->item;
+    if (buffer->count == 0 || item->size == 0) return HALO_OK;
+    int64_t total, last;
+    const bool fits = !__builtin_mul_overflow(buffer->count, shares, &total) &&
+                      !__builtin_mul_overflow(total - 1, item->extent, &last) && item->low >= 0 && last >= -item->low &&
+                      item->high <= room && last <= room - item->high;
+    if (fits) {
+        buffer->bytes = item->high + (last > 0 ? last : 0);
+        return HALO_OK;
+    }
+    const halo_status status = REFUSE(
+        "%" PRId64 " items of %" PRId64 " bytes do not fit in `%s`, which has %" PRId64 " elements of %s",
+        buffer->count, item->extent, name, halo_view_count(&buffer->view), halo_datatype_info(buffer->view.type)->name);
+    return shares == 1 ? status : REFUSE("for each of %d ranks, %s", shares, halo_last_error());
+}
+
+halo_status halo_buffer_describe(halo_buffer *buffer, const char *name, const halo_view *view, int64_t count,
+                                 MPI_Datatype datatype, int shares, int use) {
+    HALO_TRY(halo_view_admit(view, name, use & HALO_USE_WRITE, &buffer->device));
+    if (count < HALO_COUNT_ALL) return REFUSE("the count is %" PRId64 ", not 0 or more, or HALO_COUNT_ALL", count);
+    HALO_TRY(halo_item_describe(datatype, view->type, &buffer->item));
+    buffer->view = *view;
+    buffer->use = use;
+    buffer->count = count;
+    const int64_t room = halo_view_count(view) * halo_datatype_info(view->type)->size;
+    if (count == HALO_COUNT_ALL) HALO_TRY(count_all(buffer, name, room, shares));
+    return measure(buffer, name, room, shares);
+}
+
+static bool needs_packing(const halo_buffer *buffer) {
+    return buffer->use & HALO_USE_APART || !halo_view_contiguous(&buffer->view);
+}
+
+/* Packs even a buffer that is only written, if the unpack will also cover gaps that MPI leaves. */
+static halo_status pack(halo_buffer *buffer, halo_depot *depot, halo_block_kind kind, void *stream) {
+    /* A reduction may write the padding of the last item. */
+    const int64_t padding = buffer->use & HALO_USE_REDUCE && buffer->item.extent > buffer->item.high
+                                ? buffer->item.extent - buffer->item.high
+                                : 0;
+    HALO_TRY(halo_block_take(depot, kind, buffer->bytes + padding, &buffer->block));
+    buffer->data = buffer->block->data;
+    buffer->packed = true;
+    buffer->filled = buffer->use & HALO_USE_READ || !buffer->item.dense;
+    if (!buffer->filled) return HALO_OK;
+    return halo_view_pack(&buffer->view, buffer->bytes, buffer->data, (halo_site){buffer->device, stream});
+}
+
+/* Leaves `cached` NULL where packing is the better way, or the only one. */
+static halo_status try_datatype(halo_buffer *buffer, halo_context *ctx) {
+    const int strategy = ctx->options.message_strategy;
+    const int64_t size = halo_datatype_info(buffer->view.type)->size;
+    if (strategy == HALO_STRATEGY_PACK || (buffer->use & (HALO_USE_ALONE | HALO_USE_APART)) != HALO_USE_ALONE ||
+        !buffer->item.dense || buffer->item.size != size || buffer->count != halo_view_count(&buffer->view))
+        return HALO_OK;
+    const halo_view merged = halo_view_merge(&buffer->view);
+    const int64_t row = merged.stride[merged.ndim - 1] == size ? merged.extent[merged.ndim - 1] * size : size;
+    if (strategy == HALO_STRATEGY_AUTO && row < DATATYPE_ROW_BYTES) return HALO_OK;
+    halo_type_cache *cache;
+    HALO_TRY(halo_store_datatypes(ctx, &cache));
+    return halo_type_cache_get(cache, &merged, buffer->item.datatype, &buffer->cached);
+}
+
+static halo_status open_on_host(halo_buffer *buffer, halo_context *ctx) {
+    if (!needs_packing(buffer)) return HALO_OK;
+    HALO_TRY(try_datatype(buffer, ctx));
+    if (buffer->cached) return HALO_OK;
+    halo_depot *depot;
+    HALO_TRY(halo_store_depot(ctx, NULL, &depot));
+    return pack(buffer, depot, HALO_BLOCK_HOST, NULL);
+}
+
+static halo_status open_on_device(halo_buffer *buffer, halo_context *ctx, void *stream) {
+    halo_depot *depot;
+    HALO_TRY(halo_site_refuse_capture((halo_site){buffer->device, stream}));
+    HALO_TRY(halo_store_depot(ctx, buffer->device, &depot));
+    /* Even a GPU-aware MPI is slow or wrong with derived types and reductions on a device. */
+    const bool direct =
+        depot->mpi_is_aware && buffer->item.dense && buffer->count <= INT_MAX && !(buffer->use & HALO_USE_REDUCE);
+    const halo_status status = direct && !needs_packing(buffer)
+                                   ? halo_block_take(depot, HALO_BLOCK_DEVICE, 0, &buffer->block)
+                                   : pack(buffer, depot, direct ? HALO_BLOCK_DEVICE : HALO_BLOCK_PINNED, stream);
+    /* Also after a failure, which may have left work queued on the block. */
+    const halo_status marked = buffer->block ? halo_block_mark(buffer->block, stream) : HALO_OK;
+    return status != HALO_OK ? status : marked;
+}
+
+halo_status halo_buffer_open(halo_buffer *buffer, halo_context *ctx, void *stream) {
+    if (!buffer->use) return HALO_OK;
+    buffer->data = buffer->view.data;
+    buffer->mpi_type = buffer->item.datatype;
+    if (buffer->bytes == 0) {
+        /* MPI may compare the addresses of empty buffers, or ask a GPU about them. */
+        buffer->data = buffer;
+        return HALO_OK;
+    }
+    HALO_TRY(buffer->device ? open_on_device(buffer, ctx, stream) : open_on_host(buffer, ctx));
+    buffer->mpi_count = 1;
+    if (buffer->cached) {
+        buffer->mpi_type = buffer->cached->datatype;
+    } else if (buffer->count <= INT_MAX) {
+        buffer->mpi_count = (int)buffer->count;
+    } else if (!(buffer->use & HALO_USE_REDUCE)) {
+        HALO_TRY(halo_type_of_many(&buffer->item, buffer->count, &buffer->mpi_type));
+        buffer->owns_type = true;
+    }
+    return HALO_OK;
+}
+
+halo_status halo_buffer_poll(halo_buffer *buffer, bool *ready) {
+    /* MPI may write an empty temporary at once: only the unpack has to follow the stream. */
+    if (!buffer->block || (buffer->packed && !buffer->filled)) return HALO_OK;
+    HALO_TRY(halo_block_poll(buffer->block));
+    if (buffer->block->busy) *ready = false;
+    return HALO_OK;
+}
+
+halo_status halo_buffer_deliver(halo_buffer *buffer, int64_t bytes) {
+    if (!buffer->packed || bytes == 0) return HALO_OK;
+    if (!buffer->item.dense || bytes > buffer->bytes) bytes = buffer->bytes;
+    const halo_site site = {buffer->device, buffer->block->depot->stream};
+    const halo_status status = halo_view_unpack(&buffer->view, bytes, buffer->data, site);
+    const halo_status marked = site.device ? halo_block_mark(buffer->block, site.stream) : HALO_OK;
+    return status != HALO_OK ? status : marked;
+}
+
+void halo_buffer_close(halo_buffer *buffer) {
+    halo_block_give(buffer->block);
+    if (buffer->cached) buffer->cached->users--;
+    if (buffer->owns_type && !halo_mpi_has_ended()) (void)MPI_Type_free(&buffer->mpi_type);
+}

@@ -1,3 +1,3 @@
-foreach(folder support sim core plan kernels comm transport runtime diagnostics gpu message fortran programs)
+foreach(folder support sim core plan kernels comm transport runtime diagnostics gpu fortran message cxx programs)
   add_subdirectory(${folder})
 endforeach()

@@ -1,0 +1,142 @@
+// The handles, their errors, ranges, and an array of the user's.
+#include "check.hpp"
+
+#include <array>
+#include <complex>
+
+namespace {
+
+// Stored by columns, from the last.
+struct matrix {
+    std::shared_ptr<int[]> data{new int[30]};
+};
+
+struct particle {
+    double x;
+    int id;
+};
+
+using ints = std::vector<int>;
+using cells = std::vector<int64_t>;
+
+} // namespace
+
+template <>
+struct halo::view_traits<matrix> {
+    static constexpr bool shared = true;
+
+    static auto view(const matrix &m) {
+        const int64_t extent[] = {5, 6}, stride[] = {1, -5};
+        return halo::strided(&m.data[25], 2, extent, stride);
+    }
+};
+
+namespace {
+
+template <class... Handle>
+constexpr bool move_only = ((std::is_nothrow_move_assignable_v<Handle> && !std::is_copy_constructible_v<Handle>)&&...);
+
+static_assert(move_only<halo::context, halo::grid, halo::plan, halo::request>);
+static_assert(!std::is_convertible_v<const ints &, halo::view> &&
+              std::is_convertible_v<const ints &, halo::const_view>);
+static_assert(!std::is_convertible_v<int *, halo::const_view>);
+static_assert(halo::datatype_of<std::complex<float>> == HALO_TYPE_C64 && halo::datatype_of<uint16_t> == HALO_TYPE_U16);
+
+void arrays(const halo::context &ctx) {
+    const matrix m;
+    exercise(ctx, m, [&](int i, int j) -> int & { return m.data[25 + i - 5 * j]; });
+    CHECK(halo::view(m).owner() != nullptr);
+    int built_in[5][6];
+    exercise(ctx, halo::view(built_in), [&](int i, int j) -> int & { return built_in[i][j]; });
+    const halo::memory<int> memory = ctx.allocate<int>(30);
+    exercise(ctx, halo::dense(memory.get(), {6, 5}).permute({1, 0}),
+             [&](int i, int j) -> int & { return memory[i + 5 * j]; });
+
+    std::array<int, 5> column{};
+    ctx.copy(column, halo::view(built_in).slice(1, 2, 1));
+    CHECK(column[4] == built_in[4][2] && !halo::view(built_in).slice(1, 2, 1).is_contiguous());
+}
+
+void messages(const halo::context &ctx) {
+    const halo::communicator comm(ctx, MPI_COMM_WORLD);
+    std::vector<particle> in(3, {0, -1});
+    halo::request sent = comm.isend(std::vector<particle>(2, {0.5, rank}), other, 4);
+    CHECK(comm.recv(in, MPI_ANY_SOURCE, MPI_ANY_TAG).MPI_TAG == 4 && in[1].id == other && in[2].id == -1);
+    while (!sent.test()) continue;
+
+    ints two(2), four(4);
+    comm.sendrecv(ints{rank, 7}, other, 0, two, other, 0, 1);
+    CHECK(two == ints{other, 0});
+    comm.gather(two, four, 0);
+    comm.iscatter(four, two, 0).wait();
+    CHECK(two == ints{other, 0} && (rank == 1 || four == ints{1, 0, 0, 0}));
+    comm.alltoall({}, two);
+    CHECK(two == ints{other, 0});
+    std::complex<double> sum;
+    comm.reduce(std::complex<double>(1, rank), sum, MPI_SUM, 1);
+    CHECK(rank == 0 || sum == std::complex<double>(2, 1));
+
+    // The receive is never matched, and must not hold up the exception.
+    CHECK_THROWS(const halo::request pending = comm.irecv(two, other);
+                 comm.send(two, 5), HALO_ERR_ARGUMENT, "halo_message_send: the peer is 5");
+}
+
+void grids(const halo::context &ctx) {
+    halo::grid grid = halo::grid::of_blocks(ctx, {8}, {0}, {{{4 * rank}, {2}}, {{4 * rank + 2}, {2}}});
+    CHECK(grid.block_count() == 2 && grid.block(1).first == cells{4 * rank + 2} && grid.owner({5}) == 1);
+    CHECK(grid.cells() == cells{8} && grid.periodic() == ints{0});
+    CHECK(halo::grid::preview({8}, {0}, 2, 2, 1).first == cells{4});
+    ints low{0, 1, 2, 0}, high{0, 3, 4, 0};
+    grid.update({low, high}, 1);
+    CHECK(low == ints{4 * rank, 1, 2, 3} && high == ints{2, 3, 4, other});
+
+    halo::plan plan(ctx);
+    const halo::field field = plan.add_field(grid, {low, high}, {1});
+    field.set_wall_value(0, HALO_SIDE_LOW, 9);
+    field.set_wall(0, HALO_SIDE_HIGH, HALO_WALL_MIRROR_ODD);
+    CHECK(field.rim().size() > 0 && field.interior().count == cells{0});
+    plan.set_name("line");
+    plan.commit();
+    field.rebind({high, low});
+    plan.start();
+    while (!plan.test()) continue;
+    plan.finish();
+    CHECK(rank == 0 ? high[0] == 9 : low[3] == -2);
+    CHECK(plan.stat_summary(HALO_STAT_EXCHANGES).min == 1 && plan.describe().find("line") != std::string::npos);
+}
+
+void lists(const halo::context &ctx) {
+    ints numbered{rank + 5, 0}, listed{1, 2, 3, 0}, face{0, 0};
+    halo::plan plan(ctx);
+    plan.add_numbered(numbered, {rank}, {other});
+    plan.add_list(listed).add_send(other, 0, ints{2, 0});
+    plan.add_recv(face, other);
+    plan.commit();
+    plan.exchange();
+    CHECK(numbered[1] == other + 5 && face == ints{3, 1} && plan.fields().size() == 3);
+}
+
+// A mistake that only C++ can see reaches every rank, as one of C's does.
+void mistakes(const halo::context &ctx) {
+    CHECK_THROWS(halo::context(MPI_COMM_WORLD, "log=off,transprot=mpi"), HALO_ERR_ARGUMENT, "transport");
+    CHECK_THROWS(halo::grid(ctx, {4, 4}, ints(1 + rank)), HALO_ERR_ARGUMENT, rank ? "rank 0" : "`periodic` has 1");
+    const halo::grid grid(ctx, {4}, {0});
+    std::vector<double> u(4);
+    halo::plan plan(ctx);
+    const halo::field field = plan.add_field(grid, u, 1);
+    if (rank == 0) CHECK_THROWS(field.set_hole(0), HALO_ERR_ARGUMENT, "type");
+    CHECK_THROWS(plan.commit(), HALO_ERR_ARGUMENT, "not of the field's type");
+}
+
+} // namespace
+
+int main() {
+    return run([](const halo::context &ctx) {
+        CHECK(halo::version() == halo_library_version() && halo::options().front().key != nullptr);
+        arrays(ctx);
+        messages(ctx);
+        grids(ctx);
+        lists(ctx);
+        mistakes(ctx);
+    });
+}

@@ -39,7 +39,7 @@ typedef struct {
     void (*begin)(void); /* collective, before halo has a context; may be NULL */
 } mode;
 
-extern const mode grid_mode, reverse_mode, device_mode, lists_mode, commit_mode;
+extern const mode grid_mode, reverse_mode, device_mode, lists_mode, commit_mode, pingpong_mode;
 
 /* Adds to a text of TEXT_BYTES, as far as it has room. */
 void text_add(char text[], const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,6 +1,7 @@
 #include "comm/node.h"
 
 #include "comm/topology.h"
+#include "core/integers.h"
 #include "core/progress.h"
 
 #include <stdlib.h>
@@ -10,24 +11,15 @@ static int by_place(const void *left, const void *right) {
     return a->node != b->node ? a->node - b->node : a->numa != b->numa ? a->numa - b->numa : a->rank - b->rank;
 }
 
-int halo_common_divisor(int a, int b) {
-    while (b != 0) {
-        const int rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 halo_status halo_seats_assign(halo_place places[], int nranks, int rank, halo_seats *seats) {
     qsort(places, (size_t)nranks, sizeof places[0], by_place);
     *seats = (halo_seats){.per_node = nranks, .per_numa = nranks};
     bool in_order = true;
     for (int seat = 0; seat < nranks; seat++) {
         const halo_place *here = &places[seat], *before = seat ? here - 1 : here;
-        if (here->node != before->node) seats->per_node = halo_common_divisor(seats->per_node, seat);
+        if (here->node != before->node) seats->per_node = (int)halo_int_gcd(seats->per_node, seat);
         if (here->node != before->node || here->numa != before->numa)
-            seats->per_numa = halo_common_divisor(seats->per_numa, seat);
+            seats->per_numa = (int)halo_int_gcd(seats->per_numa, seat);
         if (here->rank == rank) seats->seat = seat;
         if (here->rank != seat) in_order = false;
     }

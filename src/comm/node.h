@@ -48,8 +48,6 @@ typedef struct {
     int node, numa, rank;
 } halo_place;
 
-int halo_common_divisor(int a, int b);
-
 /* Seats the ranks, given the places of all, which it reorders. */
 halo_status halo_seats_assign(halo_place places[], int nranks, int rank, halo_seats *seats);
 

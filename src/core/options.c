@@ -26,6 +26,8 @@ static const option table[] = {
      "auto picks per peer and falls back; a named one is used or refused. shm is for peers on the node, with mpi "
      "for the rest.",
      0, 0},
+    {KEY(network), CHOICE, "mpi", "mpi, ucx",
+     "What transport=auto and transport=shm use for the peers that shared memory does not reach.", 0, 0},
     {KEY(timeout), SECONDS, "0", "seconds, or 0 for none",
      "A finish that waits so long returns HALO_ERR_TIMEOUT and names each missing rank.", 0, 0},
     {KEY(progress), CHOICE, "auto", "auto, inline, thread",

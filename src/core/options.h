@@ -4,7 +4,10 @@
 
 #include "core/status.h"
 
+#include <stdbool.h>
+
 enum { HALO_TRANSPORT_AUTO, HALO_TRANSPORT_MPI, HALO_TRANSPORT_SHM, HALO_TRANSPORT_UCX };
+enum { HALO_NETWORK_MPI, HALO_NETWORK_UCX };
 enum { HALO_PROGRESS_AUTO, HALO_PROGRESS_INLINE, HALO_PROGRESS_THREAD };
 enum { HALO_SWITCH_OFF, HALO_SWITCH_ON, HALO_SWITCH_AUTO };
 enum { HALO_UNPACK_FUSED, HALO_UNPACK_PEER };
@@ -14,7 +17,7 @@ enum { HALO_PATH_BYTES = 512 };
 
 /* One member per key: the table says what each means. A choice is an int that holds one of the values above. */
 typedef struct {
-    int transport, progress, log;
+    int transport, network, progress, log;
     double timeout, stall;
     int64_t chunk; /* 0 for auto */
     int64_t threads, update_cache;
@@ -28,6 +31,11 @@ void halo_options_init(halo_options *options);
 
 /* Applies `text`, which may be NULL, then the environment. Every valid item is applied, even on failure. */
 halo_status halo_options_parse(halo_options *options, const char *text);
+
+static inline bool halo_options_want_ucx(const halo_options *options) {
+    return options->transport == HALO_TRANSPORT_UCX ||
+           (options->transport != HALO_TRANSPORT_MPI && options->network == HALO_NETWORK_UCX);
+}
 
 /* The level that HALO_LOG names, or `otherwise`. */
 int halo_options_log_level(int otherwise);

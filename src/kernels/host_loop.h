@@ -31,6 +31,10 @@ halo_loop *halo_loop_for_pair(const halo_sweep *sweep);
 /* to += from, with the ends of a move or of a pair of moves, and no index; NULL for a type that has no such loop. */
 halo_loop *halo_loop_for_add(halo_datatype type, bool pair);
 
+/* Sums all sources of a copy with no index, in one pass. NULL for a type that has no such loop. */
+typedef void halo_copy_fn(const halo_copy *copy, char *const base[]);
+halo_copy_fn *halo_loop_for_sum(halo_datatype type);
+
 /* to = op(a, b), where `to` may be either; NULL if only the plain twin can. */
 halo_loop *halo_loop_for_combine(halo_datatype type, halo_op op);
 

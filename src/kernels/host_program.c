@@ -153,7 +153,7 @@ static halo_status add_unit(halo_host_program *program, const slice *part, halo_
     if (part->partner) HALO_TRY(narrowed(scratch, part->partner, part, &partner));
 
     unit next = program->units[program->nunits];
-    for (int pass = 0, passes = halo_step_count(part->copy); pass < passes; pass++) {
+    for (int pass = 0, passes = halo_step_count(&copy); pass < passes; pass++) {
         halo_repeat repeats[HALO_MAX_DIMS];
         halo_step *step = &program->steps[next.first_step++];
         *step = halo_step_make(&copy, part->partner ? &partner : NULL, pass, repeats);
@@ -166,7 +166,8 @@ static halo_status add_unit(halo_host_program *program, const slice *part, halo_
 
 static halo_status compile(const slice_list *slices, halo_pool *pool, halo_host_program *program) {
     size_t nsteps = 0;
-    for (size_t i = 0; i < slices->count; i++) nsteps += (size_t)halo_step_count(slices->items[i].copy);
+    for (size_t i = 0; i < slices->count; i++)
+        nsteps += slices->items[i].copy->nfrom > 1 ? (size_t)slices->items[i].copy->nfrom - 1 : 1;
     program->steps = halo_pool_alloc(pool, nsteps, sizeof(halo_step));
     program->units = halo_pool_alloc(pool, slices->count + 1, sizeof(unit));
     halo_status status = program->steps && program->units ? HALO_OK : HALO_ERR_MEMORY;

@@ -26,8 +26,15 @@ static bool is_destination(const halo_copy *copy, const halo_end *from) {
            same_strides(from, &copy->to, copy->ndim);
 }
 
+static halo_copy_fn *sum_loop(const halo_copy *copy) {
+    return copy->nfrom > 1 && copy->op == HALO_OP_SUM && !halo_copy_is_indexed(copy) ? halo_loop_for_sum(copy->type)
+                                                                                     : NULL;
+}
+
 /* Combining into the destination, source by source, would overwrite it before a later turn of its own. */
 static bool combines_in_passes(const halo_copy *copy) {
+    enum { FEW_ELEMENTS = 4 }; /* a corner, where starting each pass would be all of the work */
+    if (copy->nfrom > 2 && sum_loop(copy) && halo_copy_count(copy) <= FEW_ELEMENTS) return false;
     for (int i = 0; i < copy->nfrom; i++) {
         const halo_end *from = &copy->from[i];
         if (from->negate || (i >= 2 && from->slot == copy->to.slot && from->offset == copy->to.offset)) return false;
@@ -121,7 +128,10 @@ halo_step halo_step_make(const halo_copy *copy, const halo_copy *partner, int pa
     for (int e = 0; e < step.nends; e++) step.sweep.ahead[e] = distance_ahead(&step.sweep, e);
     if (!step.loop && step.nends != 3)
         step.loop = partner ? halo_loop_for_pair(&step.sweep) : halo_loop_for_move(&step.sweep);
-    if (!step.loop) step.copy = copy;
+    if (!step.loop) {
+        step.copy = copy;
+        step.whole = sum_loop(copy) ? sum_loop(copy) : halo_host_copy_plain;
+    }
     return step;
 }
 
@@ -141,7 +151,7 @@ static void run_repeats(const halo_step *step, char *at[]) {
 
 void halo_step_run(const halo_step *step, char *const base[]) {
     if (!step->loop) {
-        halo_host_copy_plain(step->copy, base);
+        step->whole(step->copy, base);
         return;
     }
     char *at[HALO_LOOP_ENDS] = {0};

@@ -13,13 +13,14 @@ typedef struct {
 } halo_repeat;
 
 typedef struct {
-    halo_loop *loop; /* NULL if the plain twin runs `copy` */
+    halo_loop *loop;     /* if it is NULL, */
+    halo_copy_fn *whole; /* this runs `copy` */
     int nends, nrepeats;
     int slot[HALO_LOOP_ENDS];
     int64_t offset[HALO_LOOP_ENDS];
     halo_sweep sweep;
     const halo_repeat *repeats;
-    const halo_copy *copy; /* for a fill and for the plain twin; else unused */
+    const halo_copy *copy; /* for a fill and for `whole`; else NULL */
 } halo_step;
 
 /* A copy takes one step, except that several sources are combined in one step each, which must run in order. */

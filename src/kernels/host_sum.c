@@ -1,6 +1,7 @@
 /* Loops that add rows of floats or doubles to their destination, which is nearly all that reverse plans do. */
 #include "kernels/host_loop.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Adds `bytes` bytes as one vector, and turns any NaN into the one that the copy record names. */
@@ -104,4 +105,41 @@ halo_loop *halo_loop_for_add(halo_datatype type, bool pair) {
     if (__builtin_cpu_supports("avx2")) return avx2[pair][doubles];
 #endif
     return portable[pair][doubles];
+}
+
+HALO_INLINE char *element(const halo_copy *copy, const halo_end *end, char *const base[], const int64_t at[]) {
+    char *place = base[end->slot] + end->offset;
+    for (int axis = 0; axis < copy->ndim; axis++) place += at[axis] * end->stride[axis];
+    return place;
+}
+
+/* A block of a row is summed aside, since the destination may be any of the sources. */
+#define DEFINE_SUM(real)                                                                                               \
+    static void sum_##real##s(const halo_copy *copy, char *const base[]) {                                             \
+        enum { BLOCK = 64 };                                                                                           \
+        const int last = copy->ndim - 1;                                                                               \
+        int64_t at[HALO_MAX_DIMS] = {0};                                                                               \
+        for (int axis = 0; axis >= 0;) {                                                                               \
+            const int64_t length = copy->extent[last] - at[last] < BLOCK ? copy->extent[last] - at[last] : BLOCK;      \
+            real sums[BLOCK], term;                                                                                    \
+            for (const halo_end *end = copy->from; end < copy->from + copy->nfrom; end++) {                            \
+                const char *from = element(copy, end, base, at);                                                       \
+                for (int64_t i = 0; i < length; i++) {                                                                 \
+                    memcpy(&term, from + i * end->stride[last], sizeof term);                                          \
+                    if (end->negate) term = -term;                                                                     \
+                    sums[i] = end == copy->from ? term : sums[i] + term;                                               \
+                }                                                                                                      \
+            }                                                                                                          \
+            char *to = element(copy, &copy->to, base, at);                                                             \
+            for (int64_t i = 0; i < length; i++)                                                                       \
+                memcpy(to + i * copy->to.stride[last], &(real){isnan(sums[i]) ? NAN : sums[i]}, sizeof term);          \
+            at[last] += length - 1;                                                                                    \
+            for (axis = last; axis >= 0 && ++at[axis] == copy->extent[axis]; axis--) at[axis] = 0;                     \
+        }                                                                                                              \
+    }
+DEFINE_SUM(float)
+DEFINE_SUM(double)
+
+halo_copy_fn *halo_loop_for_sum(halo_datatype type) {
+    return type == HALO_TYPE_F64 ? sum_doubles : type == HALO_TYPE_F32 ? sum_floats : NULL;
 }

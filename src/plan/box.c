@@ -4,15 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-int64_t halo_int_gcd(int64_t a, int64_t b) {
-    while (b != 0) {
-        const int64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 int64_t halo_box_count(int ndim, const halo_box *box) {
     int64_t count = 1;
     for (int axis = 0; axis < ndim; axis++) count *= box->count[axis];

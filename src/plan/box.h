@@ -3,6 +3,7 @@
 #define HALO_PLAN_BOX_H
 
 #include "core/alloc.h"
+#include "core/integers.h"
 
 #include <stdbool.h>
 
@@ -25,9 +26,6 @@ static inline int64_t halo_int_mod(int64_t value, int64_t modulus) {
     const int64_t rest = value % modulus;
     return rest < 0 ? rest + modulus : rest;
 }
-
-/* Of two numbers from 0. */
-int64_t halo_int_gcd(int64_t a, int64_t b);
 
 static inline int64_t halo_box_end(const halo_box *box, int axis) {
     return box->first[axis] + box->count[axis];

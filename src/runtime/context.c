@@ -93,10 +93,10 @@ halo_status halo_context_sweep(halo_context *ctx, halo_tag_census *census) {
 }
 
 halo_status halo_context_compare_options(halo_context *ctx, halo_status status, const halo_options *options) {
-    static const char *const keys[] = {"transport", "check", "tune", "stats", "trace", "update_cache"};
-    enum { CHOICES = 4, COUNT = sizeof keys / sizeof keys[0] };
-    const int64_t facts[COUNT] = {options->transport,        options->check,       options->tune, options->stats,
-                                  options->trace[0] != '\0', options->update_cache};
+    static const char *const keys[] = {"transport", "network", "check", "tune", "stats", "trace", "update_cache"};
+    enum { CHOICES = 5, COUNT = sizeof keys / sizeof keys[0] };
+    const int64_t facts[COUNT] = {options->transport, options->network,          options->check,       options->tune,
+                                  options->stats,     options->trace[0] != '\0', options->update_cache};
     halo_dispute dispute = {.index = COUNT};
     status = halo_group_compare(&ctx->group, status, facts, COUNT, &dispute);
     if (dispute.index == COUNT) return status;
@@ -122,7 +122,7 @@ static halo_status select_gpu(const halo_node *node) {
 static halo_status set_up(halo_context *ctx) {
     HALO_TRY(halo_context_compare_options(ctx, halo_mpi_watch_end(), &ctx->options));
     halo_status status = HALO_OK;
-    if (ctx->options.transport == HALO_TRANSPORT_UCX) status = halo_ucx_open(&ctx->ucx);
+    if (halo_options_want_ucx(&ctx->options)) status = halo_ucx_open(&ctx->ucx);
     HALO_TRY(halo_node_open(&ctx->node, &ctx->group, status));
     if (ctx->options.trace[0]) status = halo_journal_begin_trace(&ctx->journal, ctx->group.rank, ctx->options.trace);
     if (status == HALO_OK && ctx->options.gpu_select == HALO_SELECT_NEAREST) status = select_gpu(&ctx->node);

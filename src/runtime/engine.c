@@ -147,7 +147,7 @@ static const char *why_pinned(const halo_engine *engine) {
     const halo_wiring *wiring = engine->wiring;
     if (engine->host_free) return "host-free mode uses no GPU-aware library";
     if (engine->options->check) return "check=on reads each message on the host";
-    if (engine->options->transport == HALO_TRANSPORT_UCX)
+    if (wiring->uses_ucx)
         return engine->options->gpu_aware != HALO_SWITCH_OFF && halo_ucx_takes(wiring->ctx->ucx, engine->device->vendor)
                    ? NULL
                    : "UCX does not take this device's buffers, or gpu_aware=off";

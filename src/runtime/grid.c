@@ -1,5 +1,7 @@
 #include "runtime/grid.h"
 
+#include "core/integers.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -193,7 +195,7 @@ halo_status halo_grid_preview(int ndim, const int64_t cells[], const int periodi
                            ranks_per_node);
     halo_domain *domain = NULL;
     if (status == HALO_OK) {
-        const int per_node = ranks_per_node < nranks ? halo_common_divisor(nranks, ranks_per_node) : nranks;
+        const int per_node = ranks_per_node < nranks ? (int)halo_int_gcd(nranks, ranks_per_node) : nranks;
         status = halo_domain_split(&shape, ranks, order, rank, &(halo_seating){nranks, per_node, per_node, rank, NULL},
                                    &domain);
     }

@@ -88,6 +88,11 @@ halo_status halo_plan_tune(halo_plan *plan) {
         try_out(&race, candidate);
     }
     candidate = race.best;
+    candidate.network = HALO_NETWORK_UCX;
+    const bool spans_nodes = plan->ctx->node.count < plan->ctx->group.size;
+    if (spans_nodes && candidate.transport != HALO_TRANSPORT_MPI && !halo_options_want_ucx(&race.best))
+        try_out(&race, candidate);
+    candidate = race.best;
     for (size_t i = 0; !any[0] && i < sizeof chunks / sizeof chunks[0]; i++) {
         candidate.chunk = chunks[i];
         try_out(&race, candidate);
@@ -99,8 +104,9 @@ halo_status halo_plan_tune(halo_plan *plan) {
     plan->options = race.best;
     char chunk[24] = "auto";
     if (race.best.chunk != 0) (void)snprintf(chunk, sizeof chunk, "%lld", (long long)race.best.chunk);
-    (void)snprintf(plan->tuned, sizeof plan->tuned, "transport=%.4s,chunk=%.10s%s%.5s",
-                   halo_options_word("transport", race.best.transport).chars, chunk, any[1] ? ",gpu_unpack=" : "",
+    (void)snprintf(plan->tuned, sizeof plan->tuned, "transport=%.4s,network=%.3s,chunk=%.10s%s%.5s",
+                   halo_options_word("transport", race.best.transport).chars,
+                   halo_options_word("network", race.best.network).chars, chunk, any[1] ? ",gpu_unpack=" : "",
                    any[1] ? halo_options_word("gpu_unpack", race.best.gpu_unpack).chars : "");
     /* The user asked for this line, so it shows at the default level. */
     if (plan->ctx->group.rank == 0 && plan->options.log >= HALO_LOG_WARN && isfinite(race.least))

@@ -144,7 +144,7 @@ static halo_status connect(halo_wiring *wiring, const halo_wiring_request *reque
         if (any_device) HALO_TRY(halo_wiring_share_devices(wiring, request));
         HALO_TRY(halo_wiring_place_rings(wiring, request));
     }
-    if (request->options->transport == HALO_TRANSPORT_UCX) HALO_TRY(halo_wiring_connect_ucx(wiring, request));
+    if (halo_options_want_ucx(request->options)) HALO_TRY(halo_wiring_connect_ucx(wiring, request));
     for (const halo_peer *peer = wiring->peers; peer < wiring->peers + wiring->npeers && status == HALO_OK; peer++) {
         status = open_mpi(wiring, request->schedule, peer->sends, peer->recvs.first == peer->recvs.end);
         if (status == HALO_OK) status = open_mpi(wiring, request->schedule, peer->recvs, false);

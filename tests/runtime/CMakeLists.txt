@@ -4,7 +4,8 @@ add_library(halo_test_contract STATIC contract.cpp)
 target_link_libraries(halo_test_contract PUBLIC halo_test_oracle halo_test_catch)
 
 halo_add_suite(test_runtime MPI LIBRARIES halo_test_contract SOURCES random_test.cpp reverse_test.cpp update_test.cpp
-  geometry_test.cpp grid_test.cpp access_test.cpp handles_test.cpp mistakes_test.cpp progress_test.cpp states_test.cpp)
+  geometry_test.cpp grid_test.cpp access_test.cpp handles_test.cpp mistakes_test.cpp mistakes_geometry_test.cpp
+  progress_test.cpp states_test.cpp)
 halo_add_suite(test_stress MPI LIBRARIES halo_test_contract SOURCES stress_test.cpp)
 halo_add_suite(test_wrapped MPI INTERNAL LIBRARIES halo_test_contract halo_test_oracle
   SOURCES allocations_test.cpp shortage_test.cpp)
@@ -50,7 +51,8 @@ halo_add_test(runtime.contract.mpi LABELS mpi COMMAND test_runtime [access],[han
               ENVIRONMENT HALO_TRANSPORT=mpi)
 halo_add_test(runtime.bulk.threads LABELS mpi COMMAND test_runtime [bulk] RANKS 2 ENVIRONMENT HALO_THREADS=3)
 halo_add_test(runtime.shortage LABELS mpi COMMAND test_wrapped [shortage] RANKS 3)
-string(JOIN "|" killed ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_wrapped> [killed])
+string(JOIN "|" killed ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS}
+            $<TARGET_FILE:test_wrapped> [killed])
 halo_add_test(runtime.killed LABELS mpi
               COMMAND ${CMAKE_COMMAND} -DCOMMAND=${killed} -P "${CMAKE_CURRENT_SOURCE_DIR}/killed.cmake")
 
@@ -72,7 +74,8 @@ foreach(transport IN LISTS transports)
   halo_add_test(stress.soak.${transport} LABELS stress COMMAND test_stress [soak] RANKS 3 TIMEOUT 3600
                 ENVIRONMENT ${chosen})
 endforeach()
-halo_add_test(stress.oracle LABELS stress COMMAND test_runtime [oracle] RANKS 4 TIMEOUT 3600 ENVIRONMENT TEST_CASES=500)
+halo_add_test(stress.oracle LABELS stress COMMAND test_runtime [oracle] RANKS 4 TIMEOUT 3600
+              ENVIRONMENT TEST_CASES=500)
 halo_add_test(stress.wide LABELS stress COMMAND test_runtime [everything],[crowded] RANKS 64 TIMEOUT 1800
               ENVIRONMENT TEST_CASES=3)
 

@@ -76,6 +76,7 @@ function(halo_strict target)
   target_compile_options(${target} PRIVATE
     "$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>"
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
+    "$<$<COMPILE_LANG_AND_ID:C,Clang,IntelLLVM>:-Wno-enum-float-conversion>" # C's constants are enumerators
     "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${HALO_WERROR}>>:-Werror>")
   target_compile_definitions(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>")
 endfunction()

@@ -1,7 +1,12 @@
 # How tests are declared.
 
 set(halo_environment_file "${PROJECT_SOURCE_DIR}/tests/environment.txt")
-file(STRINGS "${halo_environment_file}" HALO_TEST_ENVIRONMENT REGEX "^[A-Z]")
+execute_process(COMMAND "${MPIEXEC_EXECUTABLE}" --version OUTPUT_VARIABLE launcher ERROR_QUIET TIMEOUT 20)
+file(STRINGS "${halo_environment_file}" HALO_TEST_ENVIRONMENT)
+if(launcher MATCHES "\\(Open(RTE| MPI)\\) [1-4]\\.")
+  list(TRANSFORM HALO_TEST_ENVIRONMENT REPLACE "^orte: " "")
+endif()
+list(FILTER HALO_TEST_ENVIRONMENT INCLUDE REGEX "^[A-Z]")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${halo_environment_file}")
 
 # MPI and its launcher leak, mostly from plug-ins that are unloaded before the report could name them, so leaks are

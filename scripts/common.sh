@@ -25,8 +25,9 @@ if has ccache; then export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_L
 
 # Lets MPI run as root and with more ranks than cores, and keeps its traffic on this machine.
 use_test_environment() {
-    local setting
-    while read -r setting; do export "${setting?}"; done < <(grep '^[A-Z]' "$root/tests/environment.txt")
+    local setting script='/^[A-Z]/p'
+    if [[ $("${mpiexec:-mpiexec}" --version 2>&1) =~ \(Open(RTE|\ MPI)\)\ [1-4]\. ]]; then script="s/^orte: //; $script"; fi
+    while read -r setting; do export "${setting?}"; done < <(sed -n "$script" "$root/tests/environment.txt")
 }
 
 # Sets `scratch` to a folder outside the checkout that is removed when the script ends.

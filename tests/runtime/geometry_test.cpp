@@ -177,6 +177,19 @@ TEST_CASE("Fields with large faces are exchanged across each axis, in either dir
     }
 }
 
+TEST_CASE("Padded rows in halo's memory fill ghosts that are one long run", "[geometry][host]") {
+    on_ranks(2, [] {
+        const Context ctx = make_context();
+        Scenario scenario;
+        scenario.add_field({split_grid(ctx, {8, 8192}, {0, 0}, {2, 1}), HALO_TYPE_F64, everywhere({3, 0})},
+                           Layouts::contiguous);
+        scenario.arrays[0].layout = Layout{{}, {0, 2}, {0, 2}};
+        Trial trial(ctx, scenario);
+        trial.move(0, Memory::halo_host);
+        REQUIRE_NOTHROW(trial.run(2));
+    });
+}
+
 TEST_CASE("A grid may have eight axes", "[geometry]") {
     check_split({2, 1, 2, 1, 1, 3, 1, 2}, {2, 1, 1, 1, 1, 2, 1, 1}, {1, 0, 1, 0, 1, 1, 0, 1}, {1, 1, 0, 0, 0, 1, 1, 0});
 }

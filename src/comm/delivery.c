@@ -25,7 +25,8 @@ static halo_status take(halo_group *group, halo_mail *inbox, halo_failure *failu
     }
     void *data = halo_mail_find(inbox, peer)->bytes.items;
     HALO_TRY(HALO_MPI_INSIST(MPI_Irecv(data, bytes, MPI_BYTE, peer, HALO_TAG_LETTER, group->comm, &request)));
-    return halo_mpi_wait(&request);
+    (void)halo_failure_keep(failure, halo_mpi_wait(&request));
+    return HALO_OK;
 }
 
 static halo_status send(halo_group *group, const halo_letter *letter, MPI_Request *request) {
@@ -45,9 +46,11 @@ static halo_status circulate(halo_group *group, MPI_Request sends[], int nsends,
         int found;
         HALO_TRY(take(group, inbox, failure, &found));
         if (sent) {
-            HALO_TRY(HALO_MPI_INSIST(MPI_Test(&barrier, &ended, MPI_STATUS_IGNORE)));
+            HALO_TRY(halo_mpi_test(&barrier, &ended));
         } else {
-            HALO_TRY(HALO_MPI_INSIST(MPI_Testall(nsends, sends, &sent, MPI_STATUSES_IGNORE)));
+            /* A letter may be lost, which the ranks can agree on only if this one stays in the loop. */
+            if (halo_failure_keep(failure, HALO_MPI(MPI_Testall(nsends, sends, &sent, MPI_STATUSES_IGNORE))) != HALO_OK)
+                HALO_TRY(HALO_MPI(MPI_Testall(nsends, sends, &sent, MPI_STATUSES_IGNORE)));
             if (sent) HALO_TRY(HALO_MPI_INSIST(MPI_Ibarrier(group->comm, &barrier)));
         }
         if (!found && !ended) (void)halo_wait_round(&waiter);

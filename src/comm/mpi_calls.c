@@ -15,10 +15,17 @@ halo_status halo_mpi_status(int code, const char *call) {
     return HALO_FAIL(HALO_ERR_TRANSPORT, "%.*s failed: %s", (int)strcspn(call, "("), call, reason);
 }
 
+halo_status halo_mpi_test(MPI_Request *request, int *done) {
+    int code = MPI_Test(request, done, MPI_STATUS_IGNORE);
+    /* A request that has ended with an error is gone, and a second try would call that a success. */
+    if (code != MPI_SUCCESS && *request != MPI_REQUEST_NULL) code = MPI_Test(request, done, MPI_STATUS_IGNORE);
+    return halo_mpi_status(code, "MPI_Test");
+}
+
 halo_status halo_mpi_wait(MPI_Request *request) {
     halo_waiter waiter = {0};
     for (int done = 0;; (void)halo_wait_round(&waiter)) {
-        HALO_TRY(HALO_MPI_INSIST(MPI_Test(request, &done, MPI_STATUS_IGNORE)));
+        HALO_TRY(halo_mpi_test(request, &done));
         if (done) return HALO_OK;
     }
 }

@@ -15,6 +15,9 @@ halo_status halo_mpi_status(int code, const char *call);
 /* For a call that other ranks wait for. Giving up would leave them waiting, so it is tried a second time. */
 #define HALO_MPI_INSIST(call) ((call) == MPI_SUCCESS ? HALO_OK : HALO_MPI(call))
 
+/* MPI_Test, which insists for as long as the request lives. */
+halo_status halo_mpi_test(MPI_Request *request, int *done);
+
 /* Waits for a request, and moves all work in flight meanwhile. */
 halo_status halo_mpi_wait(MPI_Request *request);
 

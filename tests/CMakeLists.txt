@@ -1,3 +1,4 @@
-foreach(folder support sim core plan kernels comm transport runtime diagnostics gpu fortran message cxx programs)
+foreach(folder support sim core plan kernels comm transport runtime diagnostics gpu fortran message cxx programs faults
+               hosts)
   add_subdirectory(${folder})
 endforeach()

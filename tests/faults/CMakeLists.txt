@@ -1,0 +1,38 @@
+# halo's own objects, with their calls to the C library and to MPI passing through inject.cpp.
+add_library(halo_faulty SHARED inject.cpp $<TARGET_OBJECTS:halo_objects>)
+target_include_directories(halo_faulty PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+target_compile_definitions(halo_faulty PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_libraries(halo_faulty PUBLIC MPI::MPI_C PRIVATE halo_dependencies)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS inject.cpp)
+file(READ inject.cpp source)
+string(REGEX MATCHALL "\nWRAP[A-Z_]*\\([A-Za-z_]+" wrapped "${source}")
+list(TRANSFORM wrapped REPLACE ".*\\(" "LINKER:--wrap=")
+target_link_options(halo_faulty PRIVATE ${wrapped})
+
+add_executable(test_faults faults_test.cpp sweep.cpp)
+target_link_libraries(test_faults PRIVATE halo_test_contract halo_test_main_mpi halo_faulty)
+add_executable(test_death death.cpp)
+target_link_libraries(test_death PRIVATE halo_test_oracle halo::halo)
+set_target_properties(test_faults test_death PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+
+# halo_add_faults(<name> <label> <filter> <key=value>...)
+function(halo_add_faults name label filter)
+  halo_add_test(faults.${name} LABELS ${label} COMMAND test_faults ${filter} RANKS 3 TIMEOUT 1800
+                ENVIRONMENT TEST_THREAD_MULTIPLE=1 ${ARGN})
+endfunction()
+
+halo_add_faults(auto mpi ~[random])
+set(transports mpi shm)
+foreach(transport IN LISTS transports)
+  halo_add_faults(${transport} mpi [commit] HALO_TRANSPORT=${transport})
+  halo_add_test(faults.death.${transport} LABELS mpi COMMAND test_death RANKS 3 ENVIRONMENT HALO_TRANSPORT=${transport})
+  set_tests_properties(faults.death.${transport}.np3 PROPERTIES PASS_REGULAR_EXPRESSION "2 of 2 neighbours were told")
+endforeach()
+
+if(HALO_HAVE_UCX)
+  list(APPEND transports ucx)
+endif()
+foreach(transport IN LISTS transports)
+  halo_add_faults(all.${transport} stress ~[random]~[exchange] HALO_TRANSPORT=${transport} UCX_TLS=sm,self TEST_VICTIM=0)
+endforeach()
+halo_add_faults(random stress [random] TEST_CASES=10 TEST_VICTIM=2)

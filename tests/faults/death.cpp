@@ -1,0 +1,63 @@
+// Rank 1 is killed between two exchanges, and its neighbours must get an error that names it. The job can then only
+// be aborted, so the verdict is a line of output.
+#include "support/oracle/trial.hpp"
+#include "support/process.hpp"
+
+#include <csignal>
+#include <iostream>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+using namespace oracle;
+
+namespace {
+
+constexpr unsigned patience = 60; // seconds
+
+// A launcher ends the job when a process that it started dies. So that process only stands by, and its child goes on.
+void become_child() {
+    const pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        return;
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL) sleep(patience);
+    _exit(1);
+}
+
+// A launcher also watches the rank's sockets, so an heir keeps them open until the job ends.
+void die() {
+    const pid_t stand_by = getppid();
+    if (fork() != 0) (void)std::raise(SIGKILL);
+    for (unsigned waited = 0; waited < 10 * patience && kill(stand_by, 0) == 0; waited++) sleep_for(0.1);
+    _exit(0);
+}
+
+} // namespace
+
+int main(int argc, char **argv) try {
+    become_child();
+    MPI_Init(&argc, &argv);
+    const Context ctx = make_context("timeout=30");
+    Scenario scenario;
+    scenario.add_field({split_grid(ctx, {12}, {0}, {3}), HALO_TYPE_F64, everywhere({1})});
+    Trial trial(ctx, scenario);
+    trial.run();
+    barrier();
+    if (my_rank() == 1) die();
+
+    const halo_status status = halo_plan_exchange(trial.plan(), nullptr);
+    int own = status == HALO_ERR_TRANSPORT && count_of("rank 1 has died", halo_last_error()) == 1, other = 0;
+    if (my_rank() == 2) {
+        MPI_Send(&own, 1, MPI_INT, 0, 0, world());
+        sleep(patience);
+    }
+    MPI_Recv(&other, 1, MPI_INT, 2, 0, world(), MPI_STATUS_IGNORE);
+    std::cout << own + other << " of 2 neighbours were told" << std::endl;
+    return MPI_Abort(world(), 1);
+} catch (const std::exception &) {
+    return 1;
+}

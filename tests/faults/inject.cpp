@@ -1,0 +1,225 @@
+// This file and halo's objects form one library, in which the linker sends each call of NAME to __wrap_NAME.
+// CMakeLists.txt finds the names in the lines that start with WRAP.
+#include "faults/inject.hpp"
+
+#include <atomic>
+#include <cerrno>
+#include <fcntl.h>
+#include <mpi.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+using faults::Kind;
+
+namespace {
+
+enum Poll : unsigned { test = 1, test_all = 2, probe = 4 };
+
+std::atomic<Kind> armed;
+std::atomic<int64_t> countdown{-1}, blocks, mapped_bytes, descriptors, threads, communicators;
+std::atomic<const char *> failed;
+std::atomic<unsigned> polled; // since the last other MPI call
+
+// The latest receive, while Kind::message is armed.
+MPI_Request *receiving;
+unsigned char *received;
+
+bool strikes(Kind kind, const char *name, int error = 0) {
+    if (kind != armed || countdown < 0 || countdown-- != 0) return false;
+    failed = name;
+    errno = error;
+    return true;
+}
+
+bool strikes_mpi(const char *name) {
+    polled = 0;
+    return strikes(Kind::mpi, name);
+}
+
+bool strikes_poll(Poll poll, const char *name) {
+    return (polled.fetch_or(poll) & poll) == 0 && strikes(Kind::mpi, name);
+}
+
+template <class T>
+T counted(std::atomic<int64_t> &count, T result, T failure) {
+    if (result != failure) count++;
+    return result;
+}
+
+int counted_if_zero(std::atomic<int64_t> &count, int error) {
+    if (error == 0) count++;
+    return error;
+}
+
+} // namespace
+
+void faults::arm(Kind kind, int64_t point) {
+    failed = nullptr;
+    polled = 0;
+    receiving = nullptr;
+    armed = kind;
+    countdown = point;
+}
+
+const char *faults::disarm() {
+    countdown = -1;
+    return failed;
+}
+
+faults::Balance faults::balance() {
+    return {blocks, mapped_bytes, descriptors, threads, communicators};
+}
+
+#define WRAP(name, type, parameters)                                                                                   \
+    extern "C" type __real_##name parameters;                                                                          \
+    extern "C" type __wrap_##name parameters
+
+#define WRAP_SYSTEM(name, type, error, parameters, arguments)                                                          \
+    WRAP(name, type, parameters) {                                                                                     \
+        return strikes(Kind::system, #name, error) ? -1 : __real_##name arguments;                                     \
+    }
+
+#define WRAP_MPI(name, parameters, arguments)                                                                          \
+    WRAP(name, int, parameters) {                                                                                      \
+        return strikes_mpi(#name) ? MPI_ERR_OTHER : __real_##name arguments;                                           \
+    }
+
+WRAP(calloc, void *, (size_t count, size_t size)) {
+    return strikes(Kind::heap, "calloc") ? nullptr : counted<void *>(blocks, __real_calloc(count, size), nullptr);
+}
+
+WRAP(realloc, void *, (void *old, size_t bytes)) {
+    if (strikes(Kind::heap, "realloc")) return nullptr;
+    return old != nullptr ? __real_realloc(old, bytes) : counted<void *>(blocks, __real_realloc(old, bytes), nullptr);
+}
+
+WRAP(posix_memalign, int, (void **data, size_t unit, size_t bytes)) {
+    if (strikes(Kind::heap, "posix_memalign")) return ENOMEM;
+    return counted_if_zero(blocks, __real_posix_memalign(data, unit, bytes));
+}
+
+WRAP(free, void, (void *data)) {
+    if (data != nullptr) blocks--;
+    __real_free(data);
+}
+
+WRAP(mmap, void *, (void *at, size_t bytes, int access, int flags, int file, off_t offset)) {
+    if (strikes(Kind::system, "mmap", ENOMEM)) return MAP_FAILED;
+    void *base = __real_mmap(at, bytes, access, flags, file, offset);
+    if (base != MAP_FAILED && (flags & MAP_FIXED) == 0) mapped_bytes += static_cast<int64_t>(bytes);
+    return base;
+}
+
+WRAP(munmap, int, (void *at, size_t bytes)) {
+    mapped_bytes -= static_cast<int64_t>(bytes);
+    return __real_munmap(at, bytes);
+}
+
+WRAP(memfd_create, int, (const char *name, unsigned flags)) {
+    if (strikes(Kind::system, "memfd_create", EMFILE)) return -1;
+    return counted(descriptors, __real_memfd_create(name, flags), -1);
+}
+
+WRAP(open, int, (const char *path, int flags, mode_t mode)) {
+    return strikes(Kind::system, "open", EACCES) ? -1 : counted(descriptors, __real_open(path, flags, mode), -1);
+}
+
+WRAP(close, int, (int file)) {
+    descriptors--;
+    return __real_close(file);
+}
+
+WRAP(pthread_create, int, (pthread_t * thread, const pthread_attr_t *how, void *(*run)(void *), void *argument)) {
+    if (strikes(Kind::system, "pthread_create")) return EAGAIN;
+    return counted_if_zero(threads, __real_pthread_create(thread, how, run, argument));
+}
+
+WRAP(pthread_join, int, (pthread_t thread, void **result)) {
+    threads--;
+    return __real_pthread_join(thread, result);
+}
+
+WRAP_SYSTEM(fchmod, int, EPERM, (int file, mode_t mode), (file, mode))
+WRAP_SYSTEM(ftruncate, int, EFBIG, (int file, off_t bytes), (file, bytes))
+WRAP_SYSTEM(fcntl, int, ENOLCK, (int file, int command, void *lock), (file, command, lock))
+WRAP_SYSTEM(fallocate, int, ENOSPC, (int file, int mode, off_t at, off_t bytes), (file, mode, at, bytes))
+WRAP_SYSTEM(madvise, int, EINVAL, (void *at, size_t bytes, int advice), (at, bytes, advice))
+WRAP_SYSTEM(readlink, ssize_t, ENOENT, (const char *path, char *target, size_t bytes), (path, target, bytes))
+WRAP_SYSTEM(pread, ssize_t, EIO, (int file, void *data, size_t bytes, off_t at), (file, data, bytes, at))
+WRAP_SYSTEM(pwrite, ssize_t, ENOSPC, (int file, const void *data, size_t bytes, off_t at), (file, data, bytes, at))
+
+WRAP(MPI_Comm_dup, int, (MPI_Comm comm, MPI_Comm *made)) {
+    if (strikes_mpi("MPI_Comm_dup")) return MPI_ERR_OTHER;
+    return counted_if_zero(communicators, __real_MPI_Comm_dup(comm, made));
+}
+
+WRAP(MPI_Comm_split_type, int, (MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *made)) {
+    if (strikes_mpi("MPI_Comm_split_type")) return MPI_ERR_OTHER;
+    return counted_if_zero(communicators, __real_MPI_Comm_split_type(comm, type, key, info, made));
+}
+
+WRAP(MPI_Comm_free, int, (MPI_Comm * comm)) {
+    communicators--;
+    return __real_MPI_Comm_free(comm);
+}
+
+WRAP(MPI_Irecv, int, (void *data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *made)) {
+    if (strikes_mpi("MPI_Irecv")) return MPI_ERR_OTHER;
+    if (count > 0 && strikes(Kind::message, "MPI_Test")) {
+        receiving = made;
+        received = static_cast<unsigned char *>(data);
+    }
+    return __real_MPI_Irecv(data, count, type, peer, tag, comm, made);
+}
+
+WRAP(MPI_Test, int, (MPI_Request * request, int *done, MPI_Status *envelope)) {
+    if (strikes_poll(test, "MPI_Test")) return MPI_ERR_OTHER;
+    const int error = __real_MPI_Test(request, done, envelope);
+    if (*done != 0) polled &= ~test;
+    if (*done == 0 || request != receiving) return error;
+    receiving = nullptr;
+    *received ^= 1;
+    return MPI_ERR_OTHER;
+}
+
+WRAP(MPI_Testall, int, (int count, MPI_Request requests[], int *done, MPI_Status *envelopes)) {
+    if (strikes_poll(test_all, "MPI_Testall")) return MPI_ERR_OTHER;
+    return __real_MPI_Testall(count, requests, done, envelopes);
+}
+
+WRAP(MPI_Iprobe, int, (int peer, int tag, MPI_Comm comm, int *found, MPI_Status *envelope)) {
+    return strikes_poll(probe, "MPI_Iprobe") ? MPI_ERR_OTHER : __real_MPI_Iprobe(peer, tag, comm, found, envelope);
+}
+
+WRAP_MPI(MPI_Comm_test_inter, (MPI_Comm comm, int *inter), (comm, inter))
+WRAP_MPI(MPI_Comm_rank, (MPI_Comm comm, int *rank), (comm, rank))
+WRAP_MPI(MPI_Comm_size, (MPI_Comm comm, int *size), (comm, size))
+WRAP_MPI(MPI_Comm_set_errhandler, (MPI_Comm comm, MPI_Errhandler handler), (comm, handler))
+WRAP_MPI(MPI_Comm_set_attr, (MPI_Comm comm, int key, void *value), (comm, key, value))
+WRAP_MPI(MPI_Comm_create_keyval,
+         (MPI_Comm_copy_attr_function * copy, MPI_Comm_delete_attr_function *drop, int *key, void *extra),
+         (copy, drop, key, extra))
+WRAP_MPI(MPI_Query_thread, (int *level), (level))
+WRAP_MPI(MPI_Get_count, (const MPI_Status *envelope, MPI_Datatype type, int *count), (envelope, type, count))
+WRAP_MPI(MPI_Get_elements_x, (const MPI_Status *envelope, MPI_Datatype type, MPI_Count *count), (envelope, type, count))
+WRAP_MPI(MPI_Isend, (const void *data, int n, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *made),
+         (data, n, type, peer, tag, comm, made))
+WRAP_MPI(MPI_Issend, (const void *data, int n, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *made),
+         (data, n, type, peer, tag, comm, made))
+WRAP_MPI(MPI_Ibarrier, (MPI_Comm comm, MPI_Request *made), (comm, made))
+WRAP_MPI(MPI_Ibcast, (void *data, int n, MPI_Datatype type, int root, MPI_Comm comm, MPI_Request *made),
+         (data, n, type, root, comm, made))
+WRAP_MPI(MPI_Iallreduce,
+         (const void *in, void *out, int n, MPI_Datatype type, MPI_Op op, MPI_Comm comm, MPI_Request *made),
+         (in, out, n, type, op, comm, made))
+WRAP_MPI(MPI_Allgather, (const void *in, int n, MPI_Datatype from, void *out, int m, MPI_Datatype to, MPI_Comm comm),
+         (in, n, from, out, m, to, comm))
+WRAP_MPI(MPI_Iallgather,
+         (const void *in, int n, MPI_Datatype from, void *out, int m, MPI_Datatype to, MPI_Comm comm,
+          MPI_Request *made),
+         (in, n, from, out, m, to, comm, made))
+WRAP_MPI(MPI_Iallgatherv,
+         (const void *in, int n, MPI_Datatype from, void *out, const int *counts, const int *offsets, MPI_Datatype to,
+          MPI_Comm comm, MPI_Request *made),
+         (in, n, from, out, counts, offsets, to, comm, made))

@@ -4,8 +4,11 @@
 #include <inttypes.h>
 #include <limits.h>
 
-/* From this row length on, MPI's datatype engine beats packing: it overlaps its copies with the transfer. */
-enum { DATATYPE_ROW_BYTES = 256 };
+/*
+ * MPI's datatype engine costs more for each row than packing does, but overlaps its copies with the transfer. So it
+ * wins if the rows are long enough, and the message too long to travel in one piece.
+ */
+enum { DATATYPE_ROW_BYTES = 32 };
 
 #define REFUSE(...) HALO_FAIL(HALO_ERR_ARGUMENT, __VA_ARGS__)
 
@@ -71,19 +74,21 @@ static halo_status pack(halo_buffer *buffer, halo_depot *depot, halo_block_kind 
     return halo_view_pack(&buffer->view, buffer->bytes, buffer->data, (halo_site){buffer->device, stream});
 }
 
+bool halo_view_suits_datatype(const halo_view *merged, int strategy) {
+    if (strategy != HALO_STRATEGY_AUTO) return strategy == HALO_STRATEGY_DATATYPE;
+    const int64_t size = halo_datatype_info(merged->type)->size;
+    const int64_t row = merged->stride[merged->ndim - 1] == size ? merged->extent[merged->ndim - 1] * size : size;
+    return row >= DATATYPE_ROW_BYTES && halo_view_count(merged) * size > HALO_SHORT_MESSAGE;
+}
+
 /* Leaves `cached` NULL where packing is the better way, or the only one. */
 static halo_status try_datatype(halo_buffer *buffer, halo_context *ctx) {
-    const int strategy = ctx->options.message_strategy;
-    const int64_t size = halo_datatype_info(buffer->view.type)->size;
-    if (strategy == HALO_STRATEGY_PACK || (buffer->use & (HALO_USE_ALONE | HALO_USE_APART)) != HALO_USE_ALONE ||
-        !buffer->item.dense || buffer->item.size != size || buffer->count != halo_view_count(&buffer->view))
-        return HALO_OK;
+    const bool whole = buffer->item.dense && buffer->item.size == halo_datatype_info(buffer->view.type)->size &&
+                       buffer->count == halo_view_count(&buffer->view);
+    if (!whole || !(buffer->use & HALO_USE_ALONE) || buffer->use & HALO_USE_APART) return HALO_OK;
     const halo_view merged = halo_view_merge(&buffer->view);
-    const int64_t row = merged.stride[merged.ndim - 1] == size ? merged.extent[merged.ndim - 1] * size : size;
-    if (strategy == HALO_STRATEGY_AUTO && row < DATATYPE_ROW_BYTES) return HALO_OK;
-    halo_type_cache *cache;
-    HALO_TRY(halo_store_datatypes(ctx, &cache));
-    return halo_type_cache_get(cache, &merged, buffer->item.datatype, &buffer->cached);
+    if (!halo_view_suits_datatype(&merged, ctx->options.message_strategy)) return HALO_OK;
+    return halo_store_datatype(ctx, &merged, buffer->item.datatype, &buffer->cached);
 }
 
 static halo_status open_on_host(halo_buffer *buffer, halo_context *ctx) {

@@ -5,6 +5,9 @@
 #include "message/pack.h"
 #include "message/store.h"
 
+/* Up to so many bytes, MPI sends a message in one piece, and packing is the faster way whatever its rows. */
+enum { HALO_SHORT_MESSAGE = 4096 };
+
 /* What MPI does with a buffer. */
 enum {
     HALO_USE_READ = 1,
@@ -34,6 +37,9 @@ typedef struct {
     bool owns_type;
     halo_cached_type *cached;
 } halo_buffer;
+
+/* Whether a merged host view that is not contiguous should go through a datatype, under `message_strategy`. */
+bool halo_view_suits_datatype(const halo_view *merged, int strategy);
 
 /* Checks that `shares` times `count` items fit in the view, which is the argument called `name`. */
 halo_status halo_buffer_describe(halo_buffer *buffer, const char *name, const halo_view *view, int64_t count,

@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { VIEW_SLOT, DENSE_SLOT };
-
 static halo_status admit(const halo_view *view, bool written, halo_device **device) {
     HALO_TRY(halo_view_check(view));
     *device = NULL;
@@ -71,8 +69,8 @@ static void describe_box(const halo_view *view, const halo_run_box *box, bool pa
     *copy = (halo_copy){.type = view->type, .ndim = view->ndim, .nfrom = 1, .from = from};
     halo_end *strided = packs ? from : &copy->to, *dense = packs ? &copy->to : from;
     int64_t step = halo_datatype_info(view->type)->size;
-    *strided = (halo_end){.slot = VIEW_SLOT};
-    *dense = (halo_end){.slot = DENSE_SLOT, .offset = box->position * step};
+    *strided = (halo_end){.slot = HALO_SLOT_VIEW};
+    *dense = (halo_end){.slot = HALO_SLOT_DENSE, .offset = box->position * step};
     for (int axis = view->ndim - 1; axis >= 0; axis--) {
         copy->extent[axis] = box->count[axis];
         strided->offset += box->first[axis] * view->stride[axis];
@@ -80,6 +78,14 @@ static void describe_box(const halo_view *view, const halo_run_box *box, bool pa
         dense->stride[axis] = step;
         step *= box->count[axis];
     }
+}
+
+void halo_view_describe_pack(const halo_view *view, bool packs, halo_copy *copy, halo_end *from) {
+    const halo_view merged = halo_view_merge(view);
+    halo_run_box all = {0};
+    memcpy(all.count, merged.extent, sizeof all.count);
+    describe_box(&merged, &all, packs, copy, from);
+    halo_copy_simplify(copy);
 }
 
 static char *address_of(const halo_view *view, int64_t element) {
@@ -100,7 +106,7 @@ static halo_status transfer(const halo_view *view, int64_t bytes, char *dense, b
         halo_end sources[HALO_MAX_RUN_BOXES];
         const int count = halo_run_split(merged.ndim, merged.extent, 0, whole, boxes);
         for (int i = 0; i < count; i++) describe_box(&merged, &boxes[i], packs, &copies[i], &sources[i]);
-        HALO_TRY(run(copies, count, (char *[]){[VIEW_SLOT] = view->data, [DENSE_SLOT] = dense}, site));
+        HALO_TRY(run(copies, count, (char *[]){[HALO_SLOT_VIEW] = view->data, [HALO_SLOT_DENSE] = dense}, site));
     }
     /* What is left lies side by side: all of a contiguous view, or the part of an element that a datatype ends in. */
     const int64_t done = whole * size;

@@ -24,6 +24,11 @@ halo_view halo_view_merge(const halo_view *view);
 halo_status halo_view_pack(const halo_view *view, int64_t bytes, void *dense, halo_site site);
 halo_status halo_view_unpack(const halo_view *view, int64_t bytes, void *dense, halo_site site);
 
+enum { HALO_SLOT_VIEW, HALO_SLOT_DENSE };
+
+/* The simplified copy that packs or unpacks all of a view that is not empty. `from` becomes its source. */
+void halo_view_describe_pack(const halo_view *view, bool packs, halo_copy *copy, halo_end *from);
+
 /* Copies one view to another in one pass, if their shapes can be cut into a common one. `*done` says whether. */
 halo_status halo_view_move(const halo_view *to, const halo_view *from, halo_site site, bool *done);
 

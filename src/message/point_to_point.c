@@ -1,4 +1,4 @@
-#include "message/request.h"
+#include "message/shortcut.h"
 
 /* Every MPI takes tags up to this one. */
 enum { LEAST_TAG_BOUND = 32767 };
@@ -17,8 +17,9 @@ typedef struct {
 static halo_status check_peer(const halo_call *call) {
     if (call->peer == MPI_PROC_NULL || (call->peer == MPI_ANY_SOURCE && call->kind == HALO_CALL_RECV)) return HALO_OK;
     int inter, size;
-    HALO_TRY(HALO_MPI(MPI_Comm_test_inter(call->comm, &inter)));
-    HALO_TRY(inter ? HALO_MPI(MPI_Comm_remote_size(call->comm, &size)) : HALO_MPI(MPI_Comm_size(call->comm, &size)));
+    int code = MPI_Comm_test_inter(call->comm, &inter);
+    if (code == MPI_SUCCESS) code = inter ? MPI_Comm_remote_size(call->comm, &size) : MPI_Comm_size(call->comm, &size);
+    if (code != MPI_SUCCESS) return halo_call_failure(code, 0);
     if (call->peer >= 0 && call->peer < size) return HALO_OK;
     return HALO_FAIL(HALO_ERR_ARGUMENT, "the peer is %d, but the communicator has ranks 0 to %d", call->peer, size - 1);
 }
@@ -46,19 +47,26 @@ static halo_status prepare(halo_request *request, halo_context *ctx, const messa
     return halo_buffer_open(buffer, ctx, stream);
 }
 
-static halo_status run(halo_context *ctx, const message *m, void *stream, MPI_Status *status) {
+static halo_status run_as_request(halo_context *ctx, const message *m, void *stream, MPI_Status *status) {
     halo_request request;
     halo_status outcome = prepare(&request, ctx, m, 0, stream);
     if (outcome == HALO_OK) {
-        /* With nothing in flight there is nothing to move, and no queued call to follow. */
-        if (!request.out.device && !request.in.device && halo_progress_is_idle())
-            halo_request_post(&request, true);
-        else
-            halo_request_start(&request);
+        halo_request_start(&request);
         outcome = halo_request_finish(&request, status);
     }
     halo_request_close(&request);
     return outcome;
+}
+
+static halo_status run(halo_context *ctx, const message *m, void *stream, MPI_Status *status) {
+    const halo_call *call = &m->call;
+    const bool plain = ctx && m->count == HALO_COUNT_ALL && m->datatype == MPI_DATATYPE_NULL && call->comm &&
+                       call->comm != MPI_COMM_NULL && halo_progress_is_idle() && !halo_mpi_has_ended();
+    const halo_shortcut *way = plain ? halo_shortcut_find(m->view, ctx->options.message_strategy) : NULL;
+    if (!way) return run_as_request(ctx, m, stream, status);
+    HALO_TRY(check_peer(call));
+    HALO_TRY(check_tag(call));
+    return halo_shortcut_take(way, ctx, m->view, call, status);
 }
 
 static halo_status begin(halo_context *ctx, const message *m, void *stream, halo_request **out) {

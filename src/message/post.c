@@ -54,10 +54,8 @@ static int post_reduction(const halo_request *request, int part, MPI_Request *st
 static int post_part(halo_request *request, int part, MPI_Request *started) {
     const halo_call *call = &request->call;
     if (call->kind == HALO_CALL_SEND)
-        return EITHER(MPI_Send, MPI_Isend, BUFFER(request->out), call->peer, call->tag, call->comm);
-    if (call->kind == HALO_CALL_RECV)
-        return started ? MPI_Irecv(BUFFER(request->in), call->peer, call->tag, call->comm, started)
-                       : MPI_Recv(BUFFER(request->in), call->peer, call->tag, call->comm, &request->status);
+        return MPI_Isend(BUFFER(request->out), call->peer, call->tag, call->comm, started);
+    if (call->kind == HALO_CALL_RECV) return MPI_Irecv(BUFFER(request->in), call->peer, call->tag, call->comm, started);
     return halo_call_reduces(&request->call) ? post_reduction(request, part, started)
                                              : post_collective(request, started);
 }
@@ -73,14 +71,17 @@ void halo_request_post(halo_request *request, bool blocking) {
     request->stage = HALO_STAGE_POSTED;
 }
 
+halo_status halo_call_failure(int code, int64_t count) {
+    int kind = code;
+    (void)MPI_Error_class(code, &kind);
+    const halo_status status = halo_mpi_status(code, "MPI");
+    if (kind != MPI_ERR_TRUNCATE) return status;
+    return HALO_FAIL(HALO_ERR_MISMATCH, "a message was longer than the %" PRId64 " items that receive it (%s)", count,
+                     halo_last_error());
+}
+
 void halo_request_note(halo_request *request, int code) {
     if (code == MPI_SUCCESS || request->error != MPI_SUCCESS) return;
     request->error = code;
-    int kind = code;
-    (void)MPI_Error_class(code, &kind);
-    halo_status status = halo_mpi_status(code, "MPI");
-    if (kind == MPI_ERR_TRUNCATE)
-        status = HALO_FAIL(HALO_ERR_MISMATCH, "a message was longer than the %" PRId64 " items that receive it (%s)",
-                           request->in.count, halo_last_error());
-    (void)halo_failure_keep(&request->failure, status);
+    (void)halo_failure_keep(&request->failure, halo_call_failure(code, request->in.count));
 }

@@ -86,13 +86,16 @@ void halo_request_start(halo_request *request);
 /* Whether a started request is its owner's alone again. */
 bool halo_request_has_left_queue(halo_request *request);
 
-/* post.c: makes the MPI call, in its blocking form or not. A failure is kept in the request. */
+/* post.c: makes the MPI call, which for a collective may be `blocking`. A failure is kept in the request. */
 void halo_request_post(halo_request *request, bool blocking);
 
 /* The MPI calls that it takes. */
 int halo_request_count_parts(const halo_request *request);
 
-/* Keeps the failure that MPI's `code` stands for, if any. */
+/* The failure that MPI's `code` stands for, in a call that receives `count` items. */
+halo_status halo_call_failure(int code, int64_t count);
+
+/* Keeps that failure, unless `code` is MPI_SUCCESS. */
 void halo_request_note(halo_request *request, int code);
 
 #endif

@@ -103,11 +103,10 @@ halo_status halo_store_depot(halo_context *ctx, halo_device *device, halo_depot 
     return status;
 }
 
-halo_status halo_store_datatypes(halo_context *ctx, halo_type_cache **cache) {
+halo_status halo_store_datatype(halo_context *ctx, const halo_view *merged, MPI_Datatype element,
+                                halo_cached_type **entry) {
     store *own = store_of(ctx);
-    if (!own) return HALO_ERR_MEMORY;
-    *cache = &own->datatypes;
-    return HALO_OK;
+    return own ? halo_type_cache_get(&own->datatypes, merged, element, entry) : HALO_ERR_MEMORY;
 }
 
 static halo_status allocate(halo_block *block) {

@@ -30,9 +30,12 @@ typedef struct halo_depot {
     halo_block *idle[HALO_BLOCK_KINDS][HALO_BLOCK_SIZES];
 } halo_depot;
 
-/* Both last as long as the context. */
+/* It lasts as long as the context. */
 halo_status halo_store_depot(halo_context *ctx, halo_device *device, halo_depot **depot);
-halo_status halo_store_datatypes(halo_context *ctx, halo_type_cache **cache);
+
+/* See halo_type_cache_get(). */
+halo_status halo_store_datatype(halo_context *ctx, const halo_view *merged, MPI_Datatype element,
+                                halo_cached_type **entry);
 
 /* A block that no queued work uses. HALO_BLOCK_HOST is the one kind of the host's depot. */
 halo_status halo_block_take(halo_depot *depot, halo_block_kind kind, int64_t bytes, halo_block **block);

@@ -67,6 +67,10 @@ class Shapes(Bench):
         for ranks in (1, 2, 3):
             self.assert_all_ran(self.report(ranks, f"--mode lists --scale 0.01 {QUICK} --no-overlap"))
 
+    def test_pingpong(self) -> None:
+        self.assert_all_ran(self.report(2, f"--mode pingpong --cells 3x4x5 --width 1,0,2 --type i16 {QUICK}"))
+        self.assert_all_ran(self.report(2, "--mode pingpong --contestants mpi,halo --scale 0.1 --verify-only"))
+
     def test_commit(self) -> None:
         report = self.report(2, f"--mode commit --scale 0.001 {QUICK}")
         self.assertEqual([case["elements"] for case in report["cases"]], [100, 300, 1000])

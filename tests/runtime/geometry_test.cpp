@@ -177,16 +177,26 @@ TEST_CASE("Fields with large faces are exchanged across each axis, in either dir
     }
 }
 
-TEST_CASE("Padded rows in halo's memory fill ghosts that are one long run", "[geometry][host]") {
+TEST_CASE("Large ghosts and faces may be contiguous at either end or both, in any memory", "[geometry][host]") {
     on_ranks(2, [] {
         const Context ctx = make_context();
-        Scenario scenario;
-        scenario.add_field({split_grid(ctx, {8, 8192}, {0, 0}, {2, 1}), HALO_TYPE_F64, everywhere({3, 0})},
-                           Layouts::contiguous);
-        scenario.arrays[0].layout = Layout{{}, {0, 2}, {0, 2}};
-        Trial trial(ctx, scenario);
-        trial.move(0, Memory::halo_host);
-        REQUIRE_NOTHROW(trial.run(2));
+        const SharedGrid grid = split_grid(ctx, {8, 8192}, {0, 0}, {2, 1});
+        for (const int padded_ranks : {0, 1, 2, 3}) {
+            Scenario scenario;
+            scenario.add_field({grid, HALO_TYPE_F64, everywhere({3, 0})});
+            scenario.transfers.push_back({{0, scenario.add_array(0, HALO_TYPE_F32, {5, 8192})},
+                                          {1, scenario.add_array(1, HALO_TYPE_F32, {5, 8192})}});
+            for (Array &array : scenario.arrays) {
+                array.group = 0;
+                array.layout = (padded_ranks >> array.rank & 1) != 0 ? Layout{{}, {0, 2}, {0, 2}} : Layout{};
+            }
+            const Note note(text(scenario));
+            Trial trial(ctx, scenario);
+            for (const int heap_ranks : {0, 1, 2, 3}) {
+                trial.move(0, (heap_ranks >> my_rank() & 1) != 0 ? Memory::heap : Memory::halo_host);
+                REQUIRE_NOTHROW(trial.run(2));
+            }
+        }
     });
 }
 

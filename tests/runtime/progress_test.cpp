@@ -115,7 +115,7 @@ TEST_CASE("Calls that are not collective wait for no peer", "[progress]") {
     line.fill(2);
     if (my_rank() != 0) wait_for(0);
 
-    Buffer(ctx, Memory::halo_host, 1 << 20);
+    std::make_unique<Buffer>(ctx, Memory::halo_host, 1 << 20).reset();
     line.add_to(make_plan(ctx));
     used.reset();
     line.grid.reset();

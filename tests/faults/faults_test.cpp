@@ -39,7 +39,7 @@ Scenario mixture(halo_context *ctx) {
 Scenario mixture_with_all_on(halo_context *ctx) {
     Scenario scenario = mixture(ctx);
     scenario.reverse = HALO_OP_SUM;
-    scenario.options = "check=on,threads=3,progress=thread,stats=on";
+    scenario.options = "check=on,threads=3,progress=thread";
     return scenario;
 }
 
@@ -155,6 +155,25 @@ TEST_CASE("Any call may fail while a plan is built and committed", "[commit]") {
 
 TEST_CASE("The same for a reverse plan with checks and threads", "[threaded]") {
     for (const Kind kind : {Kind::heap, Kind::system}) REQUIRE(sweep_commit(kind, mixture_with_all_on) > 1);
+}
+
+TEST_CASE("A candidate of tuning that cannot be built only loses", "[tune]") {
+    const auto tuned = [](halo_context *ctx) {
+        Scenario scenario;
+        scenario.add_field({split_grid(ctx, {12}, {1}), HALO_TYPE_F64, everywhere({1})});
+        scenario.options = "tune=on,chunk=64k";
+        return scenario;
+    };
+    REQUIRE(sweep_commit(Kind::heap, tuned) > 1);
+}
+
+TEST_CASE("Any call may fail while statistics and a trace are gathered", "[reports]") {
+    const auto report = [](Attempt &attempt) {
+        Context ctx = make_context("stats=on,trace=/dev/null");
+        require_usable(ctx);
+        stderr_of([&] { attempt.together([&] { return halo_context_destroy(ctx.release()); }); });
+    };
+    for (const Kind kind : {Kind::heap, Kind::mpi}) REQUIRE(sweep(kind, report) > 1);
 }
 
 TEST_CASE("Any allocation may fail for random plans", "[random]") {

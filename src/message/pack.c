@@ -140,7 +140,7 @@ halo_status halo_view_move(const halo_view *to, const halo_view *from, halo_site
     *done = false;
     for (; a.ndim > 0; copy.ndim++) {
         const int64_t left = a.extent[a.ndim - 1], right = b.extent[b.ndim - 1], extent = left < right ? left : right;
-        if (left % extent != 0 || right % extent != 0 || copy.ndim == HALO_MAX_DIMS) return HALO_OK;
+        if (extent < 1 || left % extent != 0 || right % extent != 0 || copy.ndim == HALO_MAX_DIMS) return HALO_OK;
         copy.extent[copy.ndim] = extent;
         copy.to.stride[copy.ndim] = peel(&a, extent);
         source.stride[copy.ndim] = peel(&b, extent);

@@ -8,7 +8,7 @@
  * MPI's datatype engine costs more for each row than packing does, but overlaps its copies with the transfer. So it
  * wins if the rows are long enough, and the message too long to travel in one piece.
  */
-enum { DATATYPE_ROW_BYTES = 32 };
+enum { DATATYPE_ROW_BYTES = 16 };
 
 #define REFUSE(...) HALO_FAIL(HALO_ERR_ARGUMENT, __VA_ARGS__)
 

@@ -65,15 +65,22 @@ double check_bytes(const cannon_problem *problem) {
     return (double)(term_count(problem) * sizeof(term));
 }
 
+/* The size of x's elements: a power of two so small that a row of finite elements has a finite product with x. */
+static double scale_of_x(const cannon_problem *problem) {
+    return ldexp(1, -2 - ilogb(problem->n + 1.0));
+}
+
 /* Leaves this rank's part of alpha A (B x) + beta C0 x in `expected`. */
 static void predict(check *test, const cannon *c, cannon_scalar alpha, cannon_scalar beta) {
     const cannon_problem *problem = cannon_problem_of(c);
+    const double scale = scale_of_x(problem);
     for (int j = 0; j < problem->n; j++) {
         const double random = generate_random(0, j, 0) - 0.5;
-        test->x[j] = (term){.value.re = random + copysign(0.5, random), .size = 1};
+        test->x[j] = (term){.value.re = scale * (random + copysign(0.5, random)), .size = scale};
     }
     apply(c, CANNON_B, test->x, test->bx);
-    for (int k = 0; k < problem->k; k++) test->bx[k].size = two_norm(&test->bx[k]);
+    /* What underflows in B x is lost, however large the elements of A that it meets. */
+    for (int k = 0; k < problem->k; k++) test->bx[k].size = two_norm(&test->bx[k]) + DBL_MIN / DBL_EPSILON;
     sum_over_ranks(test->bx, problem->k);
     apply(c, CANNON_A, test->bx, test->expected);
     if (!cannon_is_zero(beta)) apply(c, CANNON_C, test->x, test->cx);
@@ -126,9 +133,9 @@ check_result check_end(check *test, const cannon *c, double dropped) {
     MPI_Allreduce(MPI_IN_PLACE, &dropped, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 
     const double rounding = rounding_bound(problem);
-    const double filtered = test->alpha_size * filter_bound(problem, dropped);
-    const double underflow = (cannon_is_single(problem->type) ? FLT_MIN : DBL_MIN) * (1 + test->alpha_size) *
-                             sqrt((problem->n + 1.0) * (problem->k + 1.0));
+    const double filtered = test->alpha_size * scale_of_x(problem) * filter_bound(problem, dropped);
+    const double smallest = cannon_is_single(problem->type) ? FLT_MIN * scale_of_x(problem) : DBL_MIN;
+    const double underflow = smallest * (1 + test->alpha_size) * sqrt((problem->n + 1.0) * (problem->k + 1.0));
     check_result worst = {.passed = true, .tolerance = rounding};
     for (int i = 0; i < problem->m && worst.passed; i++) {
         const double size = test->expected[i].size + underflow;

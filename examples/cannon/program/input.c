@@ -83,9 +83,11 @@ static bool create_from_files(const options *o, cannon_problem *problem, cannon 
     problem->m = sources[CANNON_A].header.rows;
     problem->k = sources[CANNON_A].header.columns;
     problem->n = sources[CANNON_B].header.columns;
-    if (!shapes_match(sources) || !choose_type(o, complex_source, problem) || !files_fit(sources, problem) ||
-        !cannon_create(MPI_COMM_WORLD, problem, c))
+    if (!shapes_match(sources) || !choose_type(o, complex_source, problem) || !files_fit(sources, problem))
         return false;
+    for (int i = 0; i < 3 && o->paths[i]; i++)
+        if (!load_is_long_enough(&sources[i])) return false;
+    if (!cannon_create(MPI_COMM_WORLD, problem, c)) return false;
     for (int i = 0; i < 3 && o->paths[i]; i++)
         if (!load_matrix(&sources[i], *c, (cannon_matrix)i)) return false;
     return true;

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <float.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { PIECE = 16384 };
 
@@ -22,6 +23,20 @@ bool load_open(load_source *source, const char *path) {
     source->header = source->reader.header;
     MPI_Bcast(&source->header, sizeof source->header, MPI_BYTE, 0, MPI_COMM_WORLD);
     return true;
+}
+
+/* An entry takes two bytes or more, so a shorter file has an error, and is read up to it. */
+static bool is_long_enough(market_reader *reader) {
+    struct stat status;
+    if (fstat(fileno(reader->file), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+        status.st_size / 2 >= reader->header.entries)
+        return true;
+    for (market_entry entry; market_next(reader, &entry);) continue;
+    return cannon_fail("%s", *reader->error ? reader->error : "a file has changed while it was read");
+}
+
+bool load_is_long_enough(load_source *source) {
+    return cannon_agree(MPI_COMM_WORLD, !cli_is_root() || is_long_enough(&source->reader));
 }
 
 /* Zeros are left out, so that they make no blocks. */

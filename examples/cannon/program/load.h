@@ -16,6 +16,10 @@ typedef struct {
 
 bool load_open(load_source *source, const char *path);
 
+/* Finds the fault of a file that is too short for its header, which spares the memory for a matrix that is not there.
+ */
+bool load_is_long_enough(load_source *source);
+
 /* Adds the entries to the matrix, which has the file's shape, and closes the file. */
 bool load_matrix(load_source *source, cannon *c, cannon_matrix matrix);
 

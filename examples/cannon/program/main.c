@@ -8,9 +8,11 @@
 #include "report.h"
 #include "save.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef bool multiply_call(cannon *c, cannon_scalar alpha, cannon_scalar beta, cannon_stats *stats);
 
@@ -85,6 +87,16 @@ static void time_further_runs(cannon *c, const options *o, report *r) {
     if (o->compare && !has_pdgemm) r->why_no_pdgemm = cannon_error();
 }
 
+static bool print_report(const report *r, const options *o) {
+    if (cli_is_root()) report_print(r, o);
+    const bool printed = fflush(stdout) == 0 && !ferror(stdout);
+    if (!printed) {
+        cannon_fail("cannot write the report: %s", strerror(errno));
+        save_abandon();
+    }
+    return cannon_agree(MPI_COMM_WORLD, printed);
+}
+
 static bool do_everything(const options *o, report *r) {
     cannon *c = NULL;
     const bool ok = (!o->out || save_is_possible(o->out)) && (!o->problem.on_gpu || open_gpu(o)) &&
@@ -92,7 +104,7 @@ static bool do_everything(const options *o, report *r) {
                     (!o->out || save_draft(c, o->out));
     if (ok) time_further_runs(c, o, r);
     cannon_destroy(c);
-    return ok && (!o->out || save_finish(o->out));
+    return ok && print_report(r, o) && (!o->out || save_finish(o->out));
 }
 
 int main(int argc, char *argv[]) {
@@ -102,8 +114,7 @@ int main(int argc, char *argv[]) {
     progress_start(o.progress_seconds);
     report r = {0};
     const bool ok = do_everything(&o, &r);
-    if (cli_is_root() && ok) report_print(&r, &o);
     if (cli_is_root() && !ok) fprintf(stderr, "halo-cannon: %s\n", cannon_error());
     MPI_Finalize();
-    return ok && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }

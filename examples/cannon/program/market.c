@@ -81,7 +81,9 @@ static int choose(market_reader *reader, int index, const char *const choices[],
 static bool parse_banner(market_reader *reader) {
     static const char *const objects[] = {"matrix", NULL};
     static const char *const formats[] = {"coordinate", "array", NULL};
-    static const char *const fields[] = {"real", "integer", "pattern", "complex", "double", NULL};
+    static const char *const fields[] = {"real", "integer", "pattern", "complex", "double", "unsigned-integer", NULL};
+    static const market_field meanings[] = {MARKET_REAL,    MARKET_INTEGER, MARKET_PATTERN,
+                                            MARKET_COMPLEX, MARKET_REAL,    MARKET_INTEGER};
     static const char *const symmetries[] = {"general", "symmetric", "skew-symmetric", "hermitian", NULL};
     if (reader->nwords < 4 || reader->nwords > 5)
         return fail(reader, "the banner needs five words with plain spaces between, as in \"%%%%MatrixMarket matrix "
@@ -94,7 +96,7 @@ static bool parse_banner(market_reader *reader) {
     if (*reader->error) return false;
     market_header *header = &reader->header;
     header->is_array = format == 1;
-    header->field = field > MARKET_COMPLEX ? MARKET_REAL : (market_field)field;
+    header->field = meanings[field];
     header->symmetry = (market_symmetry)symmetry;
     return !header->is_array || header->field != MARKET_PATTERN || fail(reader, "an array cannot be a pattern");
 }
@@ -127,21 +129,28 @@ static bool parse_whole(market_reader *reader, int index, const char *what, int6
     return true;
 }
 
+/* Fortran writes an exponent with a D, as in 1.5D+02, and one of three digits with no letter, as in 1.5-100. */
+static bool parse_as_fortran(const char *word, const char *exponent, double *number) {
+    const bool lettered = *exponent == 'd' || *exponent == 'D';
+    const bool bare = (*exponent == '+' || *exponent == '-') && strlen(exponent) == 4 && strchr(word, '.');
+    if (exponent == word || !(lettered || bare)) return false;
+    char text[MARKET_LINE_BYTES + 1];
+    snprintf(text, sizeof text, "%.*se%s", (int)(exponent - word), word, exponent + lettered);
+    char *end = NULL;
+    *number = strtod(text, &end);
+    return !*end;
+}
+
 static bool parse_real(market_reader *reader, int index, double *number) {
-    char *word = reader->words[index];
+    const char *word = reader->words[index];
     char *end = NULL;
     *number = strtod(word, &end);
-    if (end != word && (*end == 'd' || *end == 'D')) { /* Fortran's exponent */
-        char *exponent = end;
-        const char letter = *exponent;
-        *exponent = 'e';
-        *number = strtod(word, &end);
-        *exponent = letter;
-    }
-    if (*end)
+    if (*end && !parse_as_fortran(word, end, number))
         return fail(reader, "\"%.40s\" is not a number%s", word, *end == ',' ? ": write 1.5, with no commas" : "");
     if (!(fabs(*number) <= reader->largest))
         return fail(reader, "%.40s is not a finite number of at most %g", word, reader->largest);
+    if (reader->header.field == MARKET_INTEGER && *number != floor(*number))
+        return fail(reader, "%.40s is not a whole number, but the banner says integer", word);
     return true;
 }
 

@@ -104,6 +104,7 @@ options options_parse(int argc, char *argv[]) {
     settle_input(&o, &raw);
     settle_problem(&o, &raw);
     if (!o.repeat) o.repeat = o.compare ? COMPARE_REPEAT : 1;
+    if (o.out && strcmp(o.out, "/dev/stdout") == 0) o.out = "-";
     if (o.json && o.out && strcmp(o.out, "-") == 0) cli_refuse("--json and --out - cannot both have stdout");
     return o;
 }

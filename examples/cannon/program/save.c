@@ -13,10 +13,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PIECE = 8192, TAG = 0 };
+enum { PIECE = 8192, TAG = 0, MOST_LINKS = 40 };
 
 /* On rank 0. `draft` is empty unless that file exists. */
-static char target[PATH_MAX], draft[PATH_MAX + 32];
+static char target[PATH_MAX], draft[PATH_MAX + 64];
 
 void save_abandon(void) {
     if (*draft) unlink(draft);
@@ -41,17 +41,43 @@ static bool is_written_directly(const char *path) {
     return strcmp(path, "-") == 0 || (stat(path, &old) == 0 && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode));
 }
 
+/* Of the part of `target` that names its folder, with the slash. */
+static int folder_length(void) {
+    const char *slash = strrchr(target, '/');
+    return slash ? (int)(slash + 1 - target) : 0;
+}
+
+/* Follows links, also to a file that does not exist yet. */
+static void find_target(const char *path) {
+    char link[PATH_MAX];
+    snprintf(target, sizeof target, "%s", path);
+    for (int depth = 0; depth < MOST_LINKS; depth++) {
+        const ssize_t length = readlink(target, link, sizeof link);
+        if (length <= 0) return;
+        const int kept = *link == '/' ? 0 : folder_length();
+        snprintf(target + kept, sizeof target - kept, "%.*s", (int)length, link);
+    }
+}
+
+/* A run that was killed leaves its draft, and in a container the next run has the same process id. */
+static FILE *create_draft(void) {
+    for (int attempt = 0;; attempt++) {
+        snprintf(draft, sizeof draft, "%.*shalo-cannon.%ld.%d.part", folder_length(), target, (long)getpid(), attempt);
+        FILE *file = fopen(draft, "wbx");
+        if (!file) *draft = '\0';
+        if (file || errno != EEXIST) return file;
+    }
+}
+
 /* The draft lies beside the file that `path` leads to, and has that file's permissions. */
 static FILE *open_draft(const char *path) {
-    if (!realpath(path, target)) snprintf(target, sizeof target, "%s", path);
+    find_target(path);
     const int old = open(path, O_WRONLY);
     if (old < 0 && (errno != ENOENT || !*path)) return NULL;
     struct stat status = {0};
     const bool replaces = old >= 0 && fstat(old, &status) == 0;
     if (old >= 0) close(old);
-    snprintf(draft, sizeof draft, "%s.%ld.part", target, (long)getpid());
-    FILE *file = fopen(draft, "wbx");
-    if (!file) *draft = '\0';
+    FILE *file = create_draft();
     if (file && replaces) fchmod(fileno(file), status.st_mode & 0777);
     return file;
 }
@@ -167,8 +193,9 @@ static void write_coordinates(FILE *file, const cannon *c) {
 
 static FILE *open_on_root(const char *path) {
     if (is_written_directly(path)) return strcmp(path, "-") == 0 ? stdout : fopen(path, "wb");
-    signal(SIGINT, abandon_and_end);
-    signal(SIGTERM, abandon_and_end);
+    const int endings[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
+        if (signal(endings[i], abandon_and_end) == SIG_IGN) signal(endings[i], SIG_IGN); /* as under nohup */
     signal(SIGXFSZ, SIG_IGN);
     return open_draft(path);
 }

@@ -71,6 +71,8 @@ TEST_CASE("files are read as people have them", "[market]") {
     require_values("\n% MatrixMarket export\n%MatrixMarket matrix array real general\n%" + std::string(9999, 'x') +
                        "\n1 2\n" + std::string(9999, ' ') + "150.\n-0.5\n",
                    expected);
+    require_values(kind("array unsigned-integer general") + "1 2\n3\n4.0\n", {3, 4});
+    require_values(kind("array real general") + "1 2\n-0.15-100\n0.15+101\n", {-0.15e-100, 0.15e101});
 }
 
 TEST_CASE("a bad header is refused with its line", "[market]") {
@@ -100,6 +102,8 @@ TEST_CASE("a bad entry is refused with its line", "[market]") {
     require_error(general + "1 1 1 1 1 1 1 1 1 1\n", 3, "has 10 items");
     require_error(general + "1 1 1,5\n", 3, "\"1,5\" is not a number");
     require_error(general + "1 1 1d\n", 3, "\"1d\" is not a number");
+    require_error(general + "1 1 1.5-2\n", 3, "\"1.5-2\" is not a number");
+    require_error(kind("array integer general") + "1 1\n1.5\n", 3, "the banner says integer");
     require_error(general + "1 1 1e999\n", 3, "finite");
     require_error(general + "1 1 nan\n", 3, "finite");
     require_error(general + std::string(9999, '1'), 3, "longer than");

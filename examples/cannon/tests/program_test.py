@@ -68,6 +68,25 @@ class Results(Case):
         self.assertEqual(parse(target.read_text()), times(SYMMETRIC, SYMMETRIC))
         self.assertEqual(target.stat().st_mode & 0o777, 0o640)
 
+    def test_output_through_a_link_to_a_new_file_with_a_long_name(self) -> None:
+        self.out.symlink_to("c" * 250)
+        self.multiply("--size", 2, ranks=1)
+        self.assertEqual(len(parse((self.folder / ("c" * 250)).read_text())), 2)
+
+    def test_output_to_a_redirected_stdout_keeps_what_is_there(self) -> None:
+        self.out.write_text("precious\n")
+        with self.out.open("a") as log:
+            command = [BIN / "halo-cannon", "--size", "2", "--out", "/dev/stdout"]
+            subprocess.run(command, stdout=log, stderr=subprocess.DEVNULL, check=True, timeout=200)
+        self.assertRegex(self.out.read_text(), "^precious\n%%MatrixMarket")
+
+    def test_the_check_passes_the_largest_and_smallest_numbers(self) -> None:
+        a, b = self.folder / "a.mtx", self.folder / "b.mtx"
+        for x, y in (1, 1.7e308), (1.7e308, 1), (1e300, 5e-324):
+            a.write_text(f"%%MatrixMarket matrix array real general\n1 1\n{x}\n")
+            b.write_text("%%MatrixMarket matrix array real general\n1 40\n" + f"{y}\n" * 40)
+            self.assertEqual(self.multiply("--a", a, "--b", b, ranks=1)[0], [[x * y] * 40])
+
     def test_compare_and_progress(self) -> None:
         result = run("halo-cannon", "--size", 70, "--type", "c64", "--compare", "--json", "--progress", 0, ranks=2)
         report = json.loads(result.stdout)
@@ -116,6 +135,23 @@ class Failures(Case):
         self.require_failure("in.mtx:2: with 20000000 rows", "--a", path, "--b", path)
         path = self.file("coordinate real general\n9999 9999 4000000000000000\n")
         self.require_failure("GB of memory", "--a", path, "--b", path, "--block", 4, ranks=1)
+
+    def test_a_file_far_shorter_than_its_header_takes_no_memory(self) -> None:
+        path = self.file("array real general\n6000 6000\n1\n")
+        command = [BIN / "halo-cannon", "--a", path, "--b", path]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            kilobytes = os.wait4(process.pid, 0)[2].ru_maxrss
+            self.assertIn("in.mtx:3: the file ends after 1 of", process.communicate()[1])
+        self.assertLess(kilobytes * 1024, 6000 * 6000 * 8)
+
+    def test_a_report_that_cannot_be_written(self) -> None:
+        self.out.write_text("precious")
+        with open("/dev/full", "w") as full:
+            command = [BIN / "halo-cannon", "--size", "2", "--out", self.out]
+            result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, timeout=200)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("cannot write the report", result.stderr)
+        self.assertEqual([path.read_text() for path in self.folder.iterdir()], ["precious"])
 
     def test_a_result_that_fails_the_check(self) -> None:
         path = self.file("array real general\n1 1\n1e30\n")

@@ -117,6 +117,8 @@ contains
     subroutine bad_update()
         real(real64), allocatable :: u(:, :)
         allocate (u, source=before(3))
+        call halo_grid_update(grid, width=3, stat=stat, errmsg=errmsg)
+        call expect("no array was given")
         call halo_grid_update(grid, u, width=3, axes=[1, merge(1, 2, rank == 0)], stat=stat, errmsg=errmsg)
         call check(stat == HALO_ERR_ARGUMENT, "a new combination with a mistake fails on every rank")
         if (rank == 0) call expect("halo_grid_update: `axes` names axis 1 twice")

@@ -18,6 +18,7 @@ contains
         call ghosts_change_under_the_optimiser()
         call faces_in_array_element_order()
         call wrong_arrays()
+        call freed_array()
         call rebinding()
         call updates()
         call allocated_by_assignment()
@@ -132,7 +133,7 @@ contains
         call halo_plan_start(plan, big(2:, :), u, stat=stat, errmsg=errmsg)
         call check_failure(stat, errmsg, HALO_ERR_ARGUMENT, "is not laid out like field 1")
         call halo_plan_exchange(plan, t, other_type, stat=stat, errmsg=errmsg)
-        call check_failure(stat, errmsg, HALO_ERR_ARGUMENT, "halo_plan_exchange: array 2")
+        call check_failure(stat, errmsg, HALO_ERR_ARGUMENT, "halo_plan_exchange: array 2 (8-byte integer")
         call halo_plan_start(plan, stream=1.5, stat=stat, errmsg=errmsg)
         call check_failure(stat, errmsg, HALO_ERR_ARGUMENT, "`stream`")
 
@@ -145,6 +146,27 @@ contains
         call check(all(t == after(1) .and. u == after(1)), "refusals leave the plan as it was")
         call halo_plan_destroy(plan)
     end subroutine wrong_arrays
+
+    subroutine freed_array()
+        real(real64), allocatable :: t(:, :), u(:, :), unused(:, :)
+        type(halo_plan) :: plan
+        character(len=400) :: errmsg
+        integer :: stat
+
+        allocate (t, u, source=before(1))
+        call halo_plan_create(plan, ctx)
+        call halo_plan_add_field(plan, grid, t, width=1)
+        call halo_plan_add_field(plan, grid, u, width=1)
+        call halo_plan_start(plan, t, u, stat=stat, errmsg=errmsg)
+        call check_failure(stat, errmsg, HALO_ERR_STATE, "halo_plan_start: the plan is not committed")
+        call halo_plan_commit(plan)
+        call halo_plan_exchange(plan, t, u, unused)
+        call check(all(t == after(1) .and. u == after(1)), "an array that is neither allocated nor in the plan")
+        deallocate (u)
+        call halo_plan_exchange(plan, t, u, stat=stat, errmsg=errmsg)
+        call check_failure(stat, errmsg, HALO_ERR_ARGUMENT, "field 2")
+        call halo_plan_destroy(plan)
+    end subroutine freed_array
 
     subroutine rebinding()
         real(real64), target :: old(2, nx + 2, ny + 2), new(2, nx + 2, ny + 2), third(2, nx + 2, ny + 2)

@@ -47,13 +47,19 @@ static bool counts_from_zero(const char *text) {
     return false;
 }
 
+/* A sentence of the C library begins with the C function, which need not be the one that the program called. */
+static const char *without_function(const char *text) {
+    const char *end = text + strspn(text, "abcdefghijklmnopqrstuvwxyz_");
+    return strncmp(text, "halo_", 5) == 0 && strncmp(end, ": ", 2) == 0 ? end + 2 : text;
+}
+
 halo_status halo_f08_conclude(const char *call, halo_status status) {
     if (noted != HALO_OK && (status == HALO_OK || status == HALO_ERR_ARGUMENT)) {
         if (status == HALO_OK) status = noted;
         (void)snprintf(sentence, sizeof sentence, "%s: %s", call, fault);
     } else if (status != HALO_OK) {
-        const char *text = halo_last_error();
-        (void)snprintf(sentence, sizeof sentence, "%s%s", text,
+        const char *text = without_function(halo_last_error());
+        (void)snprintf(sentence, sizeof sentence, "%s: %s%s", call, text,
                        counts_from_zero(text) ? " (this sentence counts from 0)" : "");
     }
     noted = HALO_OK;

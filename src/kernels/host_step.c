@@ -34,7 +34,10 @@ static halo_copy_fn *sum_loop(const halo_copy *copy) {
 /* Combining into the destination, source by source, would overwrite it before a later turn of its own. */
 static bool combines_in_passes(const halo_copy *copy) {
     enum { FEW_ELEMENTS = 4 }; /* a corner, where starting each pass would be all of the work */
+    enum { MANY_SOURCES = 32 };
     if (copy->nfrom > 2 && sum_loop(copy) && halo_copy_count(copy) <= FEW_ELEMENTS) return false;
+    /* Preparing a pass looks at every source, which must not outweigh the pass. */
+    if (copy->nfrom > MANY_SOURCES && copy->nfrom > halo_copy_count(copy)) return false;
     for (int i = 0; i < copy->nfrom; i++) {
         const halo_end *from = &copy->from[i];
         if (from->negate || (i >= 2 && from->slot == copy->to.slot && from->offset == copy->to.offset)) return false;

@@ -14,7 +14,7 @@ typedef struct {
 static halo_status add_part(void *user, const halo_box *part, const size_t members[], size_t nmembers) {
     const combiner *c = user;
     if (nmembers == 0 || (nmembers == 1 && c->terms[members[0]].itself)) return HALO_OK;
-    halo_copy copy = halo_copy_to(c->spec, c->terms[0].array, part, NULL);
+    halo_copy copy = halo_copy_to(c->spec, c->terms[0].base, part, NULL);
     copy.op = c->spec->reverse ? c->spec->reverse : HALO_OP_SUM;
     copy.from = c->sources;
 
@@ -53,60 +53,8 @@ static bool meet_as_boxes(const halo_spec *spec, const halo_term terms[], size_t
     const int array = terms[0].base;
     if (halo_array_entry(spec, array)->grid) return true;
     for (size_t i = 0; i < count; i++)
-        if (terms[i].array != array || terms[i].index || terms[i].from.index) return false;
+        if (!halo_term_fits_base(spec, &terms[i]) || terms[i].index || terms[i].from.index) return false;
     return !halo_view_may_repeat(&spec->arrays.items[array].view);
-}
-
-static int base_of(int bases[], int array) {
-    while (bases[array] != array) array = bases[array] = bases[bases[array]];
-    return array;
-}
-
-static halo_status join_if_overlapping(void *user, const halo_footprint *a, const halo_footprint *b) {
-    int *bases = user;
-    const int one = base_of(bases, a->array), other = base_of(bases, b->array);
-    if (one != other && a->type == b->type && halo_footprints_overlap(a, b) != HALO_OVERLAP_NO)
-        bases[one > other ? one : other] = one > other ? other : one;
-    return HALO_OK;
-}
-
-/* `bases` starts as -1 for the arrays that nothing is combined into. */
-static halo_status find_bases(const halo_spec *spec, int bases[], halo_footprint_list *footprints,
-                              halo_schedule *schedule) {
-    for (int array = 0; array < schedule->narrays; array++) {
-        const halo_view *view = &spec->arrays.items[array].view;
-        if (bases[array] < 0 || !view->data || halo_array_entry(spec, array)->grid) continue;
-        halo_footprint footprint = halo_footprint_of_view(view);
-        footprint.array = array;
-        footprint.written = true;
-        HALO_TRY(HALO_PUSH(footprints, footprint));
-    }
-    HALO_TRY(halo_footprints_pair(footprints, join_if_overlapping, bases));
-    for (int array = 0; array < schedule->narrays; array++) {
-        if (bases[array] < 0) continue;
-        const int base = base_of(bases, array);
-        if (spec->arrays.items[array].view.memory != spec->arrays.items[base].view.memory)
-            return HALO_FAIL(HALO_ERR_ARGUMENT, "%s and %s overlap, but name different kinds of memory",
-                             halo_spec_label(spec, spec->arrays.items[base].field),
-                             halo_spec_label(spec, spec->arrays.items[array].field));
-        if (base != array)
-            HALO_TRY(HALO_PUSH(&schedule->ties, (halo_tie){array, base, halo_array_distance(spec, base, array)}));
-    }
-    return HALO_OK;
-}
-
-/* Gives the terms of faces and lists that lie over one another the first of those arrays as their base. */
-static halo_status tie_arrays(const halo_spec *spec, halo_term_list *terms, halo_schedule *schedule) {
-    int *bases = halo_calloc((size_t)schedule->narrays, sizeof *bases);
-    if (!bases) return HALO_ERR_MEMORY;
-    for (int array = 0; array < schedule->narrays; array++) bases[array] = -1;
-    for (size_t i = 0; i < terms->count; i++) bases[terms->items[i].array] = terms->items[i].array;
-    halo_footprint_list footprints = {0};
-    const halo_status status = find_bases(spec, bases, &footprints, schedule);
-    for (size_t i = 0; i < terms->count; i++) terms->items[i].base = base_of(bases, terms->items[i].array);
-    free(footprints.items);
-    free(bases);
-    return status;
 }
 
 static int compare_terms(const void *first, const void *second) {
@@ -118,7 +66,7 @@ static int compare_terms(const void *first, const void *second) {
 
 halo_status halo_terms_combine(const halo_spec *spec, halo_term_list *terms, halo_schedule *schedule) {
     if (terms->count == 0) return HALO_OK;
-    HALO_TRY(tie_arrays(spec, terms, schedule));
+    HALO_TRY(halo_terms_tie(spec, terms, schedule));
     qsort(terms->items, terms->count, sizeof(halo_term), compare_terms);
     for (size_t first = 0, end = 0; first < terms->count; first = end) {
         const halo_term *group = &terms->items[first];

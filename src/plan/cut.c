@@ -128,8 +128,8 @@ static halo_status check_size(const cutter *c, size_t first) {
             return HALO_FAIL(HALO_ERR_ARGUMENT,
                              "%s: with it, the %" PRId64 " bytes between rank %d and rank %d, in chunks of %" PRId64
                              ", pass the limit of 2^60 bytes or %d messages",
-                             halo_spec_label(c->spec, c->spec->arrays.items[link_at(c, link)->array].field), bytes,
-                             c->spec->rank, link_at(c, link)->peer, limit_of(c, link), MAX_MESSAGES);
+                             halo_array_label(c->spec, link_at(c, link)->array), bytes, c->spec->rank,
+                             link_at(c, link)->peer, limit_of(c, link), MAX_MESSAGES);
     }
     return HALO_OK;
 }

@@ -28,7 +28,7 @@ typedef struct {
 static bool meet_by_entry(const halo_spec *spec, const halo_term terms[], size_t count) {
     const halo_view *view = &spec->arrays.items[terms[0].base].view;
     for (size_t i = 0; i < count; i++) {
-        if (terms[i].array != terms[0].base) return false;
+        if (!halo_term_fits_base(spec, &terms[i])) return false;
         for (int axis = 1; axis < view->ndim; axis++)
             if (terms[i].box.count[axis] != view->extent[axis]) return false;
     }

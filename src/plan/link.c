@@ -10,6 +10,10 @@ const halo_spec_entry *halo_array_entry(const halo_spec *spec, int array) {
     return spec->fields.items[spec->arrays.items[array].field];
 }
 
+const char *halo_array_label(const halo_spec *spec, int array) {
+    return halo_spec_label(spec, spec->arrays.items[array].field);
+}
+
 int halo_link_element_bytes(const halo_spec *spec, const halo_link *link) {
     return halo_datatype_info(halo_link_view(spec, link)->type)->size;
 }

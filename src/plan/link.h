@@ -40,6 +40,7 @@ void halo_view_memory_order(const halo_view *view, unsigned char order[HALO_MAX_
 
 const halo_view *halo_link_view(const halo_spec *spec, const halo_link *link);
 const halo_spec_entry *halo_array_entry(const halo_spec *spec, int array);
+const char *halo_array_label(const halo_spec *spec, int array);
 int halo_link_element_bytes(const halo_spec *spec, const halo_link *link);
 
 /* The piece's extents in the order of travel; and its number of elements. */

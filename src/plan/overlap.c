@@ -19,10 +19,6 @@ typedef struct {
     halo_footprint_list footprints;
 } checker;
 
-static const char *label_of(const halo_spec *spec, int array) {
-    return halo_spec_label(spec, spec->arrays.items[array].field);
-}
-
 static halo_status suspect_pair(void *user, const halo_footprint *a, const halo_footprint *b) {
     bool *suspect = user;
     if (!(suspect[a->array] && suspect[b->array]) && halo_footprints_overlap(a, b) != HALO_OVERLAP_NO)
@@ -58,7 +54,7 @@ static halo_status add_end(checker *c, const halo_copy *copy, const halo_end *en
         footprint.staged = staged;
         if (written && halo_footprint_repeats(&footprint) == HALO_OVERLAP_YES)
             return HALO_FAIL(HALO_ERR_ARGUMENT, "%s is written, but its strides make its own elements overlap",
-                             label_of(c->spec, end->slot));
+                             halo_array_label(c->spec, end->slot));
         HALO_TRY(HALO_PUSH(&c->footprints, footprint));
     }
     return HALO_OK;
@@ -109,9 +105,9 @@ static halo_status refuse_pair(void *user, const halo_footprint *written, const 
     const halo_array *arrays = c->spec->arrays.items;
     if (arrays[written->array].field == arrays[other->array].field)
         return HALO_FAIL(HALO_ERR_ARGUMENT, "%s overlaps itself: elements that it writes, it also %s",
-                         label_of(c->spec, written->array), other->written ? "writes elsewhere" : "reads");
+                         halo_array_label(c->spec, written->array), other->written ? "writes elsewhere" : "reads");
     return HALO_FAIL(HALO_ERR_ARGUMENT, "%s and %s overlap: the first writes elements that the second %s",
-                     label_of(c->spec, written->array), label_of(c->spec, other->array),
+                     halo_array_label(c->spec, written->array), halo_array_label(c->spec, other->array),
                      other->written ? "also writes" : "reads");
 }
 
@@ -129,21 +125,9 @@ static halo_status check(checker *c) {
 }
 
 halo_status halo_schedule_check_overlap(const halo_schedule *schedule, const halo_spec *spec) {
-    HALO_TRY(halo_schedule_check_ties(schedule, spec));
     checker c = {.schedule = schedule, .spec = spec, .suspect = halo_calloc((size_t)schedule->narrays, sizeof(bool))};
     const halo_status status = c.suspect ? check(&c) : HALO_ERR_MEMORY;
     free(c.suspect);
     free(c.footprints.items);
     return status;
-}
-
-halo_status halo_schedule_check_ties(const halo_schedule *schedule, const halo_spec *spec) {
-    for (size_t i = 0; i < schedule->ties.count; i++) {
-        const halo_tie *tie = &schedule->ties.items[i];
-        if (halo_array_distance(spec, tie->base, tie->array) != tie->distance)
-            return HALO_FAIL(HALO_ERR_ARGUMENT,
-                             "%s and %s overlapped when the reverse plan was committed, so they must be moved together",
-                             label_of(spec, tie->base), label_of(spec, tie->array));
-    }
-    return HALO_OK;
 }

@@ -9,6 +9,7 @@ void halo_schedule_clear(halo_schedule *schedule) {
     free(schedule->local.items);
     free(schedule->unpack.items);
     free(schedule->ties.items);
+    free(schedule->anchors.items);
     halo_pool_clear(&schedule->pool);
     *schedule = (halo_schedule){0};
 }

@@ -1,4 +1,4 @@
-/* A schedule is what one rank does in an exchange: its messages and its copies. It is immutable. */
+/* A schedule is what one rank does in an exchange: its messages and its copies. Only its anchors change. */
 #ifndef HALO_PLAN_SCHEDULE_H
 #define HALO_PLAN_SCHEDULE_H
 
@@ -29,6 +29,14 @@ typedef struct {
     int64_t distance;
 } halo_tie;
 
+/* Where an array of a reverse plan was last seen to suit the schedule. */
+typedef struct {
+    int array;
+    bool combined;     /* into */
+    uintptr_t checked; /* its `data` then, or 0 */
+    int64_t low, high; /* its view's bounds */
+} halo_anchor;
+
 /*
  * Slots number the arrays, then the sends, the receives and the scratch buffers; every buffer is aligned to 64
  * bytes. Each copy is simplified, and touches at least one array. All its arrays are in one kind of memory, which
@@ -48,6 +56,7 @@ typedef struct {
     bool ordered;
 
     HALO_ARRAY(halo_tie) ties;
+    HALO_ARRAY(halo_anchor) anchors; /* none if no rebind can matter */
 
     halo_pool pool;
 } halo_schedule;
@@ -71,8 +80,11 @@ static inline int halo_slot_count(const halo_schedule *schedule) {
 /* Refuses elements that are written twice, or written and read, at the arrays' present addresses. */
 halo_status halo_schedule_check_overlap(const halo_schedule *schedule, const halo_spec *spec);
 
-/* Refuses arrays that were rebound so that a tie no longer holds. It allocates nothing. */
-halo_status halo_schedule_check_ties(const halo_schedule *schedule, const halo_spec *spec);
+/*
+ * Fails if the arrays, which all have addresses, were rebound so that they need another schedule: a tie no longer
+ * holds, or a reverse plan's arrays have come to overlap. It allocates nothing.
+ */
+halo_status halo_schedule_check_ties(halo_schedule *schedule, const halo_spec *spec);
 
 /* One line for each message and each copy. */
 void halo_schedule_print(const halo_schedule *schedule, halo_text *text);

@@ -31,6 +31,9 @@ halo_status halo_term_emit(const halo_spec *spec, halo_term *term, halo_copy_lis
 /* Appends a copy to an array to the schedule's local or unpack list, as its sources demand. */
 halo_status halo_schedule_add(halo_schedule *schedule, const halo_copy *copy);
 
+/* Gives the terms of faces and lists that lie over one another the first of those arrays as their base. */
+halo_status halo_terms_tie(const halo_spec *spec, halo_term_list *terms, halo_schedule *schedule);
+
 /* Adds copies that write each element once, with its terms in order. It reorders the terms. */
 halo_status halo_terms_combine(const halo_spec *spec, halo_term_list *terms, halo_schedule *schedule);
 
@@ -40,6 +43,12 @@ halo_status halo_terms_gather(const halo_spec *spec, const halo_term terms[], si
 /* From the `data` of `base` to that of `array`, in bytes. */
 static inline int64_t halo_array_distance(const halo_spec *spec, int base, int array) {
     return (int64_t)((uintptr_t)spec->arrays.items[array].view.data - (uintptr_t)spec->arrays.items[base].view.data);
+}
+
+/* Whether a term's box means the same elements in its base as in its own array. */
+static inline bool halo_term_fits_base(const halo_spec *spec, const halo_term *term) {
+    return halo_array_distance(spec, term->base, term->array) == 0 &&
+           halo_view_same_layout(&spec->arrays.items[term->base].view, &spec->arrays.items[term->array].view);
 }
 
 #endif

@@ -60,6 +60,26 @@ halo_status halo_assembly_build(halo_assembly *assembly, halo_plan *plan, const 
     return halo_group_agree(group, halo_engine_build(engine, plan->spec, assembly->wiring));
 }
 
+halo_status halo_plan_renew_engine(halo_plan *plan) {
+    halo_assembly *assembly = &plan->assembly;
+    halo_engine *old = assembly->engine, *made = NULL;
+    halo_log((halo_log_level)plan->options.log, HALO_LOG_INFO, "%s is planned again: %s", plan->meter->label,
+             halo_last_error());
+    HALO_TRY(halo_engine_rest(old));
+    halo_status status =
+        halo_engine_create(assembly->planner, plan->spec, plan->device, &plan->options, plan->meter, &made);
+    if (status == HALO_OK) status = halo_schedule_check_overlap(&made->schedule, plan->spec);
+    if (status == HALO_OK) status = halo_engine_build(made, plan->spec, assembly->wiring);
+    if (status == HALO_OK) {
+        /* The count picks a ring's slot, so it must go on from engine to engine. */
+        made->exchanges = old->exchanges;
+        assembly->engine = made;
+    }
+    halo_engine_destroy(status == HALO_OK ? old : made, false);
+    halo_engine_wake(assembly->engine);
+    return status;
+}
+
 void halo_assembly_clear(halo_assembly *assembly) {
     halo_engine *engine = assembly->engine;
     if (engine) halo_engine_run_out(engine);

@@ -30,7 +30,7 @@ struct halo_plan {
     HALO_ARRAY(halo_field *) fields;
     halo_device *device; /* that holds its device arrays */
     bool portable;       /* see halo_wiring_request */
-    bool rebound;        /* since the last start: an array may have no address, or have broken a tie */
+    bool rebound;        /* since the last start: an array may have no address, or need another schedule */
     bool unchecked;      /* an array had no address when commit looked for overlaps */
     halo_meter *meter;
     halo_assembly assembly;
@@ -78,6 +78,9 @@ halo_status halo_view_locate(const halo_view *view, halo_memory *memory, halo_de
 halo_status halo_assembly_build(halo_assembly *assembly, halo_plan *plan, const halo_options *options,
                                 halo_meter *meter);
 void halo_assembly_clear(halo_assembly *assembly);
+
+/* Gives an idle reverse plan an engine for the arrays' present addresses, on this rank alone; or changes nothing. */
+halo_status halo_plan_renew_engine(halo_plan *plan);
 
 /* Tells an engine how much of each variable face to send. */
 void halo_plan_apply_counts(const halo_plan *plan, halo_engine *engine);

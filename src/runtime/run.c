@@ -19,10 +19,15 @@ static halo_status settle(halo_plan *plan, halo_status status, halo_plan_state n
 }
 
 static halo_status check_arrays(halo_plan *plan) {
-    const halo_schedule *schedule = &plan->assembly.engine->schedule;
+    halo_engine *engine = plan->assembly.engine;
     HALO_TRY(halo_plan_require_addresses(plan));
-    HALO_TRY(plan->unchecked || plan->options.check ? halo_schedule_check_overlap(schedule, plan->spec)
-                                                    : halo_schedule_check_ties(schedule, plan->spec));
+    const halo_status ties = halo_schedule_check_ties(&engine->schedule, plan->spec);
+    if (ties != HALO_OK && engine->host_free)
+        return HALO_FAIL(HALO_ERR_UNSUPPORTED, "%s; with host_free=on that needs a new plan", halo_last_error());
+    if (ties != HALO_OK)
+        HALO_TRY(halo_plan_renew_engine(plan));
+    else if (plan->unchecked || plan->options.check)
+        HALO_TRY(halo_schedule_check_overlap(&engine->schedule, plan->spec));
     plan->rebound = plan->unchecked = false;
     return HALO_OK;
 }
@@ -30,10 +35,10 @@ static halo_status check_arrays(halo_plan *plan) {
 static halo_status start(halo_plan *plan, void *stream) {
     HALO_TRY(halo_plan_require(plan, HALO_PLAN_IDLE));
     if (halo_mpi_has_ended()) return HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised");
-    halo_engine *engine = plan->assembly.engine;
+    const halo_engine *engine = plan->assembly.engine;
     if ((plan->rebound || plan->unchecked || engine->check) && !engine->spoiled) HALO_TRY(check_arrays(plan));
     halo_range_push("halo start");
-    const halo_status status = halo_engine_start(engine, stream);
+    const halo_status status = halo_engine_start(plan->assembly.engine, stream);
     halo_range_pop();
     return settle(plan, status, HALO_PLAN_STARTED);
 }

@@ -182,6 +182,48 @@ TEST_CASE("a reverse plan reads a face that it also combines into as it was at s
     REQUIRE_OK(halo_schedule_check_ties(&world[0].schedule, world[0].spec));
 }
 
+TEST_CASE("a reverse schedule notices each rebind that makes its arrays collide, and no other") {
+    const bool bound = GENERATE(false, true);
+    Numbers memory(400);
+    World world(1);
+    halo_spec *spec = world[0].spec;
+    // Twenty columns of a matrix are combined into, and one array is read for all of them.
+    const auto column = [&](int j) { return halo_view_slice(dense(memory.data(), {10, 40}), 1, j, 1, 1); };
+    for (int i = 0; i < 40; i++) {
+        halo_view face = column(i < 20 ? i : 20);
+        if (!bound) face.data = nullptr;
+        REQUIRE_OK(halo_spec_add_face(spec, i < 20 ? HALO_FLOW_SEND : HALO_FLOW_RECV, &face, 0, 0));
+    }
+    REQUIRE_OK(halo_spec_set_reverse(spec, HALO_OP_SUM));
+    REQUIRE_OK(world.commit());
+
+    Dice dice(1);
+    halo_array *arrays = halo_spec_arrays(spec, nullptr);
+    for (int round = 0; round < 40; round++) {
+        const Ints places = dice.shuffled(40);
+        for (int i = 0; i < 40; i++) arrays[i].view = column(places[i < 20 ? i : i % 21]);
+        if (round > 0) REQUIRE_OK(halo_schedule_check_ties(&world[0].schedule, spec));
+        arrays[round % 20].view = column(places[(round + dice.roll(1, 19)) % 20]);
+        REQUIRE_FAILS(halo_schedule_check_ties(&world[0].schedule, spec), HALO_ERR_ARGUMENT, "overlap as they did not");
+    }
+}
+
+TEST_CASE("one face that many peers contribute to is one copy, whatever its size") {
+    World world(9);
+    int64_t start = 0;
+    const halo_view face = dense(&start, {1 << 20, 1 << 10}), other = dense(nullptr, {1 << 20, 1 << 10});
+    for (int rank = 0; rank < 9; rank++) {
+        world[rank].cuts = {INT64_C(1) << 40, 1, 1};
+        REQUIRE_OK(halo_spec_set_reverse(world[rank].spec, HALO_OP_SUM));
+        if (rank == 0) continue;
+        REQUIRE_OK(halo_spec_add_face(world[0].spec, HALO_FLOW_SEND, &face, rank, 0));
+        REQUIRE_OK(halo_spec_add_face(world[rank].spec, HALO_FLOW_RECV, &other, 0, 0));
+    }
+    REQUIRE_OK(world.commit());
+    REQUIRE(world[0].copies() == 1);
+    CHECK(world[0].schedule.unpack.items[0].nfrom == 9);
+}
+
 TEST_CASE("numbered ghosts find their owners") {
     for (unsigned seed = 0; seed < 60; seed++) {
         INFO("seed " << seed);

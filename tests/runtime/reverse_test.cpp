@@ -86,6 +86,45 @@ TEST_CASE("Inexact sums have the same bits on every transport, layout and device
     });
 }
 
+TEST_CASE("Faces that are combined into may come to overlap, and part again, at any rebind", "[oracle]") {
+    constexpr int64_t count = 100, size = 4 * count;
+    const Context ctx = make_context();
+    const bool device = default_placement() == Placement::device;
+    Buffer buffer(ctx, device ? Memory::device : Memory::heap, size);
+    const auto face = [&](int64_t first) {
+        halo_view view =
+            halo_view_dense(first < 0 ? nullptr : buffer.data() + first, HALO_TYPE_U8, 1, &count, HALO_ORDER_C);
+        view.memory = device ? HALO_MEMORY_DEVICE : HALO_MEMORY_HOST;
+        return view;
+    };
+    const Plan plan = make_plan(ctx);
+    const halo_view unbound = face(-1), contributed = face(3 * count);
+    halo_field *sums[2] = {};
+    for (int tag = 0; tag < 2; tag++) {
+        ok(halo_plan_add_send(plan, &unbound, tag ? next_rank() : my_rank(), tag, &sums[tag]));
+        ok(halo_plan_add_recv(plan, &contributed, tag ? previous_rank() : my_rank(), tag, nullptr));
+    }
+    ok(halo_plan_set_reverse(plan, HALO_OP_SUM));
+    ok(halo_plan_commit(plan, nullptr));
+
+    const bool host_free = device && rank_count() > 1 && setting("HALO_HOST_FREE", "off") == "on";
+    for (const Index &firsts : {Index{0, 100}, {0, 99}, {50, 149}, {7, 7}, {200, 0}, {250, 300}}) {
+        Bytes values(size, 1 + my_rank()), expected = values;
+        for (int tag = 0; tag < 2; tag++) {
+            const halo_view moved = face(firsts[tag]);
+            ok(halo_field_rebind(sums[tag], &moved));
+            for (int64_t i = 0; i < count; i++) expected[firsts[tag] + i] += 1 + (tag ? next_rank() : my_rank());
+        }
+        if (host_free && std::abs(firsts[0] - firsts[1]) < count) {
+            REQUIRE_FAILS(halo_plan_start(plan, nullptr), HALO_ERR_UNSUPPORTED, "overlap as they did not");
+            continue;
+        }
+        buffer.write(values, nullptr);
+        ok(halo_plan_exchange(plan, nullptr));
+        REQUIRE((buffer.take(nullptr) == expected));
+    }
+}
+
 TEST_CASE("MIN and MAX propagate NaN, and put -0 below +0", "[oracle]") {
     struct Bits {
         halo_datatype type;

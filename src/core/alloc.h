@@ -28,6 +28,10 @@ halo_status halo_reserve(void *items, size_t *capacity, size_t needed, size_t si
          ? ((array)->items[(array)->count++] = (__VA_ARGS__), HALO_OK)                                                 \
          : HALO_ERR_MEMORY)
 
+/* Gives back the spare room of an array that has stopped growing, where that is worthwhile. The items may move. */
+void halo_trim(void *items, size_t *capacity, size_t count, size_t size);
+#define HALO_TRIM(array) halo_trim(&(array)->items, &(array)->capacity, (array)->count, sizeof((array)->items[0]))
+
 /* Many allocations with one end. It starts zeroed. */
 typedef struct {
     struct halo_pool_page *pages;

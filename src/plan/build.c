@@ -173,9 +173,12 @@ static halo_status build(builder *b) {
     HALO_TRY(add_own_pieces(b));
     HALO_TRY(add_fills(b));
     HALO_TRY(halo_terms_combine(b->spec, &b->terms, schedule));
-    HALO_TRY(HALO_SORT(&schedule->pack, array_of_copy, schedule));
-    HALO_TRY(HALO_SORT(&schedule->local, array_of_copy, schedule));
-    return HALO_SORT(&schedule->unpack, array_of_copy, schedule);
+    halo_copy_list *lists[] = {&schedule->pack, &schedule->local, &schedule->unpack};
+    for (int i = 0; i < 3; i++) {
+        HALO_TRIM(lists[i]);
+        HALO_TRY(HALO_SORT(lists[i], array_of_copy, schedule));
+    }
+    return HALO_OK;
 }
 
 halo_status halo_planner_schedule(const halo_planner *planner, halo_schedule *schedule) {

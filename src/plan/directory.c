@@ -74,8 +74,9 @@ static halo_status process(const halo_planner *planner, const filed *next, const
     return halo_mail_write(outbox, next->writer, &(answer){c->entry, entry, c->group, run->writer}, sizeof(answer));
 }
 
+/* It keeps a mismatch and goes on, since a rank's own mistake would outrank it. */
 static halo_status answer_all(const halo_planner *planner, const filed cards[], halo_keyed order[], size_t count,
-                              halo_mail *outbox) {
+                              halo_failure *mismatch, halo_mail *outbox) {
     /* By field, then by number, with a run before the questions about its first number. */
     for (size_t i = 0; i < count; i++)
         order[i] = (halo_keyed){(uint64_t)cards[i].card.number << 1 | (cards[i].card.count == 0), i};
@@ -87,7 +88,11 @@ static halo_status answer_all(const halo_planner *planner, const filed cards[], 
     const filed *run = NULL;
     for (size_t i = 0; i < count; i++) {
         const filed *next = &cards[order[i].item];
-        HALO_TRY(process(planner, next, run, outbox));
+        const halo_status status = process(planner, next, run, outbox);
+        if (status == HALO_ERR_MISMATCH)
+            (void)halo_failure_keep(mismatch, status);
+        else
+            HALO_TRY(status);
         if (next->card.count > 0) run = next;
     }
     return HALO_OK;
@@ -116,12 +121,13 @@ static halo_status answer_drawers(const halo_planner *planner, const halo_mail *
     deal(inbox, c->ndrawers, c->next + 1, NULL);
     for (size_t drawer = 1; drawer < c->ndrawers; drawer++) c->next[drawer] += c->next[drawer - 1];
     deal(inbox, c->ndrawers, c->next, c->cards);
+    halo_failure mismatch = {0};
     for (size_t drawer = 0, first = 0; drawer < c->ndrawers; first = c->next[drawer++]) {
         const size_t count = c->next[drawer] - first;
         HALO_TRY(halo_reserve(&c->order.items, &c->order.capacity, count, sizeof(halo_keyed)));
-        HALO_TRY(answer_all(planner, c->cards + first, c->order.items, count, outbox));
+        HALO_TRY(answer_all(planner, c->cards + first, c->order.items, count, &mismatch, outbox));
     }
-    return HALO_OK;
+    return halo_failure_raise(&mismatch);
 }
 
 halo_status halo_directory_answer(const halo_planner *planner, const halo_mail *inbox, halo_mail *outbox) {

@@ -3,6 +3,7 @@
 #include "plan/tree.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { SEARCH_STEPS = 4096 };
 
@@ -118,6 +119,7 @@ typedef struct {
     uint64_t origin;
     halo_box *boxes; /* of the written footprints */
     size_t *written; /* their numbers */
+    bool *twin;      /* of an earlier footprint, which stands for it */
     size_t asking;
     halo_pair_fn *visit;
     void *user;
@@ -164,16 +166,43 @@ static halo_status visit_pair(void *user, size_t box) {
     return !other->written || p->written[box] < p->asking ? p->visit(p->user, written, other) : HALO_OK;
 }
 
-static halo_status find_pairs(pairing *p, halo_keyed strides[], halo_tree *tree) {
-    HALO_TRY(choose_moduli(p, strides));
+static bool are_twins(const halo_footprint *a, const halo_footprint *b) {
+    const size_t bytes = (size_t)a->ndim * sizeof(int64_t);
+    return a->address == b->address && a->type == b->type && a->ndim == b->ndim && a->staged == b->staged &&
+           memcmp(a->extent, b->extent, bytes) == 0 && memcmp(a->stride, b->stride, bytes) == 0;
+}
+
+static halo_status pair_twins(pairing *p, halo_keyed sorted[]) {
+    const halo_footprint *all = p->footprints->items;
     size_t count = 0;
     for (size_t i = 0; i < p->footprints->count; i++) {
-        if (!p->footprints->items[i].written) continue;
+        uint64_t key = all[i].address;
+        for (int axis = 0; axis < all[i].ndim; axis++)
+            key = halo_key_mix(halo_key_mix(key) + (uint64_t)all[i].extent[axis]) + (uint64_t)all[i].stride[axis];
+        if (all[i].written) sorted[count++] = (halo_keyed){(uint32_t)halo_key_mix(key), i};
+    }
+    HALO_TRY(halo_sort_keyed(sorted, count));
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        for (; end < count && are_twins(&all[sorted[first].item], &all[sorted[end].item]); end++) {
+            p->twin[sorted[end].item] = true;
+            HALO_TRY(p->visit(p->user, &all[sorted[first].item], &all[sorted[end].item]));
+        }
+    }
+    return HALO_OK;
+}
+
+static halo_status find_pairs(pairing *p, halo_keyed strides[], halo_tree *tree) {
+    HALO_TRY(choose_moduli(p, strides));
+    HALO_TRY(pair_twins(p, strides));
+    size_t count = 0;
+    for (size_t i = 0; i < p->footprints->count; i++) {
+        if (!p->footprints->items[i].written || p->twin[i]) continue;
         p->boxes[count] = box_of(p, &p->footprints->items[i]);
         p->written[count++] = i;
     }
     HALO_TRY(halo_tree_build(tree, p->ndim, p->boxes, count));
     for (; p->asking < p->footprints->count; p->asking++) {
+        if (p->twin[p->asking]) continue;
         const halo_box box = box_of(p, &p->footprints->items[p->asking]);
         HALO_TRY(halo_tree_search(tree, &box, visit_pair, p));
     }
@@ -185,11 +214,14 @@ halo_status halo_footprints_pair(const halo_footprint_list *footprints, halo_pai
     pairing p = {.footprints = footprints, .ndim = 1, .origin = UINT64_MAX, .visit = visit, .user = user};
     p.boxes = halo_calloc(footprints->count, sizeof *p.boxes);
     p.written = halo_calloc(footprints->count, sizeof *p.written);
+    p.twin = halo_calloc(footprints->count, sizeof *p.twin);
     halo_keyed *strides = halo_calloc(footprints->count, HALO_MAX_DIMS * sizeof *strides);
     halo_tree tree = {0};
-    const halo_status status = p.boxes && p.written && strides ? find_pairs(&p, strides, &tree) : HALO_ERR_MEMORY;
+    const halo_status status =
+        p.boxes && p.written && p.twin && strides ? find_pairs(&p, strides, &tree) : HALO_ERR_MEMORY;
     halo_tree_clear(&tree);
     free(strides);
+    free(p.twin);
     free(p.written);
     free(p.boxes);
     return status;

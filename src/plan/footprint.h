@@ -35,7 +35,10 @@ bool halo_view_may_repeat(const halo_view *view);
 
 typedef halo_status halo_pair_fn(void *user, const halo_footprint *written, const halo_footprint *other);
 
-/* Visits, once each, the pairs that overlap and of which one is written, and few other pairs. */
+/*
+ * Visits, once each, the pairs that overlap and of which one is written, and few other pairs. A written footprint
+ * that repeats an earlier one may be paired with that one only.
+ */
 halo_status halo_footprints_pair(const halo_footprint_list *footprints, halo_pair_fn *visit, void *user);
 
 #endif

@@ -3,6 +3,7 @@
  * arrays that overlap are looked at copy by copy.
  */
 #include "plan/footprint.h"
+#include "plan/planning.h"
 #include "plan/terms.h"
 
 #include <stdlib.h>
@@ -19,6 +20,10 @@ typedef struct {
     halo_footprint_list footprints;
 } checker;
 
+static bool has_elements(const halo_array *array) {
+    return !array->ignored && array->view.data && halo_view_count(&array->view) > 0;
+}
+
 static halo_status suspect_pair(void *user, const halo_footprint *a, const halo_footprint *b) {
     bool *suspect = user;
     if (!(suspect[a->array] && suspect[b->array]) && halo_footprints_overlap(a, b) != HALO_OVERLAP_NO)
@@ -30,7 +35,7 @@ static halo_status find_suspects(checker *c) {
     const halo_field_kind only_read = c->spec->reverse ? HALO_FIELD_RECV : HALO_FIELD_SEND;
     for (int i = 0; i < c->schedule->narrays; i++) {
         const halo_array *array = &c->spec->arrays.items[i];
-        if (array->ignored || !array->view.data || halo_view_count(&array->view) == 0) continue;
+        if (!has_elements(array)) continue;
         halo_footprint footprint = halo_footprint_of_view(&array->view);
         footprint.array = i;
         footprint.written = halo_spec_field(c->spec, array->field)->kind != only_read;
@@ -38,6 +43,15 @@ static halo_status find_suspects(checker *c) {
         HALO_TRY(HALO_PUSH(&c->footprints, footprint));
     }
     return halo_footprints_pair(&c->footprints, suspect_pair, c->suspect);
+}
+
+static halo_status add_footprint(checker *c, halo_footprint *footprint, int array, bool written) {
+    footprint->array = array;
+    footprint->written = written;
+    if (written && halo_footprint_repeats(footprint) == HALO_OVERLAP_YES)
+        return HALO_FAIL(HALO_ERR_ARGUMENT, "%s is written, but its strides make its own elements overlap",
+                         halo_array_label(c->spec, array));
+    return HALO_PUSH(&c->footprints, *footprint);
 }
 
 /* `staged` marks a read that is over before anything is combined, and a write that waits for all such reads. */
@@ -49,13 +63,8 @@ static halo_status add_end(checker *c, const halo_copy *copy, const halo_end *en
         const uint64_t address = start + (uint64_t)(end->index ? end->index[i] * end->stride[0] : 0);
         halo_footprint footprint =
             halo_footprint_of(address, copy->type, copy->ndim - skipped, copy->extent + skipped, end->stride + skipped);
-        footprint.array = end->slot;
-        footprint.written = written;
         footprint.staged = staged;
-        if (written && halo_footprint_repeats(&footprint) == HALO_OVERLAP_YES)
-            return HALO_FAIL(HALO_ERR_ARGUMENT, "%s is written, but its strides make its own elements overlap",
-                             halo_array_label(c->spec, end->slot));
-        HALO_TRY(HALO_PUSH(&c->footprints, footprint));
+        HALO_TRY(add_footprint(c, &footprint, end->slot, written));
     }
     return HALO_OK;
 }
@@ -109,6 +118,24 @@ static halo_status refuse_pair(void *user, const halo_footprint *written, const 
     return HALO_FAIL(HALO_ERR_ARGUMENT, "%s and %s overlap: the first writes elements that the second %s",
                      halo_array_label(c->spec, written->array), halo_array_label(c->spec, other->array),
                      other->written ? "also writes" : "reads");
+}
+
+static halo_status check_faces(checker *c) {
+    for (int i = 0; i < (int)c->spec->arrays.count; i++) {
+        const halo_array *array = &c->spec->arrays.items[i];
+        const halo_field_kind kind = halo_spec_field(c->spec, array->field)->kind;
+        if ((kind != HALO_FIELD_SEND && kind != HALO_FIELD_RECV) || !has_elements(array)) continue;
+        halo_footprint footprint = halo_footprint_of_view(&array->view);
+        HALO_TRY(add_footprint(c, &footprint, i, kind == HALO_FIELD_RECV));
+    }
+    return halo_footprints_pair(&c->footprints, refuse_pair, c);
+}
+
+halo_status halo_spec_check_faces(const halo_spec *spec) {
+    checker c = {.spec = spec};
+    const halo_status status = spec->reverse ? HALO_OK : check_faces(&c);
+    free(c.footprints.items);
+    return status;
 }
 
 static halo_status check(checker *c) {

@@ -73,6 +73,7 @@ static size_t end_of_peer(const halo_link_list *links, size_t first) {
 /* A letter of terms holds the writer's cuts, then whether each of its sends, and of its receives, fits in place. */
 static halo_status write_terms(halo_planner *planner, halo_flow flow, halo_mail *outbox) {
     halo_link_list *links = &planner->traffic[flow].links;
+    HALO_TRIM(links);
     HALO_TRY(HALO_SORT(links, peer_of, NULL));
     for (size_t i = 0; i < links->count; i++) {
         halo_link *link = &links->items[i];

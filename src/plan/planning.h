@@ -65,6 +65,9 @@ static inline const halo_spec_entry *halo_planner_entry(const halo_planner *plan
 /* What is wrong with a spec as a whole. */
 halo_status halo_spec_check(const halo_spec *spec);
 
+/* A forward plan's overlapping faces. They show without any peer, and so must be found before a mismatch is. */
+halo_status halo_spec_check_faces(const halo_spec *spec);
+
 halo_status halo_facts_list(halo_planner *planner);
 
 /* The directory of numbered fields takes three steps. The last one ends in requests. */

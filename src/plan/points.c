@@ -46,9 +46,11 @@ static int64_t images_beyond(const halo_grid_field *grid, int axis, int end, boo
 }
 
 halo_status halo_grid_field_check_images(const halo_grid_field *grid, bool reverse) {
+    const bool corners = grid->stencil == HALO_STENCIL_BOX || grid->directions.count > 0;
     int64_t images = 1;
     for (int axis = 0; axis < grid->ndim; axis++) {
-        images *= 1 + images_beyond(grid, axis, 0, reverse) + images_beyond(grid, axis, 1, reverse);
+        images +=
+            (corners ? images : 1) * (images_beyond(grid, axis, 0, reverse) + images_beyond(grid, axis, 1, reverse));
         if (images > MAX_IMAGES)
             return HALO_FAIL(HALO_ERR_ARGUMENT,
                              "with widths %d and %d on axis %d, of %" PRId64

@@ -89,6 +89,33 @@ TEST_CASE("interleaved footprints are not compared pair by pair") {
     CHECK(pairs.empty());
 }
 
+TEST_CASE("footprints that are written many times over are not compared pair by pair") {
+    const int64_t stride = 8;
+    std::vector<halo_footprint> all;
+    for (int i = 0; i < 1000; i++) {
+        const int64_t extent = 4 + i % 2;
+        all.push_back(halo_footprint_of(4096, HALO_TYPE_F64, 1, &extent, &stride));
+        all.back().written = true;
+    }
+    std::multiset<std::pair<int, int>> pairs;
+    const halo_footprint_list list{all.data(), all.size(), all.size()};
+    REQUIRE_OK(halo_footprints_pair(&list, note_pair, &pairs));
+    CHECK(pairs.size() == 999);
+}
+
+TEST_CASE("a rank's own mistake outranks a mismatch that planning would meet first") {
+    Numbers memory(3);
+    const halo_view view = dense(memory.data(), {3});
+    World faces(2), numbers(2);
+    for (int tag = 0; tag < 2; tag++) REQUIRE_OK(halo_spec_add_face(faces[1].spec, HALO_FLOW_RECV, &view, 0, tag));
+    REQUIRE_FAILS(faces.commit(), HALO_ERR_ARGUMENT, "field 0 and field 1 overlap");
+
+    for (int rank = 0; rank < 2; rank++)
+        REQUIRE_OK(halo_spec_add_numbered(numbers[rank].spec, &view, HALO_TYPE_I32, 2,
+                                          Ints{5 + 4 * rank, 6 + 3 * rank}.data(), 1, Ints{2}.data()));
+    REQUIRE_FAILS(numbers.commit(), HALO_ERR_ARGUMENT, "number 9 has two owners: entry 0 of rank 1");
+}
+
 TEST_CASE("faces may be interleaved, and may not be written over") {
     Numbers memory(64);
     const halo_view all = dense(memory.data(), {8, 8});

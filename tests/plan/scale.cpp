@@ -229,6 +229,20 @@ TEST_CASE("a rank's plan and letters do not grow with the ranks or the cells, an
     CHECK(neighbours(placed).size() == 27);
 }
 
+TEST_CASE("a star's images of the grid add up over the axes, and a box's multiply") {
+    const Domain domain = split(shape_of({1, 1, 1}, {1, 1, 1}), {}, 0, 1);
+    const halo_view view = dense(nullptr, {61, 61, 61});
+    const int width[] = {30, 30, 30};
+    World star(1), corner(1);
+    for (World *world : {&star, &corner})
+        REQUIRE_OK(
+            halo_spec_add_grid((*world)[0].spec, domain.get(), 1, &view, nullptr, width, width, HALO_STENCIL_STAR));
+    REQUIRE_OK(star.commit());
+    CHECK(star[0].copies() == 6 * 30);
+    REQUIRE_OK(halo_spec_add_direction(corner[0].spec, 0, ones, 0, nullptr));
+    REQUIRE_FAILS(corner.commit(), HALO_ERR_ARGUMENT, "131072");
+}
+
 TEST_CASE("a rank among 10^5 blocks asks only its neighbours") {
     const std::vector<halo_block> blocks = cube_of_blocks(47, 1000);
     const Domain domain = domain_of(blocks, 47, 500);

@@ -98,6 +98,23 @@ TEST_CASE("A stride of zero repeats an element when sent, and gathers every cont
     }
 }
 
+TEST_CASE("One element may take very many contributions", "[access]") {
+    const Context ctx = make_context();
+    const int64_t count = 100000;
+    Index parts(count, 3), total{1};
+    const halo_view from = halo_view_dense(parts.data(), HALO_TYPE_I64, 1, &count, HALO_ORDER_C);
+    halo_view into = from;
+    into.data = total.data();
+    into.stride[0] = 0;
+    const Plan plan = make_plan(ctx);
+    ok(halo_plan_add_send(plan, &into, next_rank(), 0, nullptr));
+    ok(halo_plan_add_recv(plan, &from, previous_rank(), 0, nullptr));
+    ok(halo_plan_set_reverse(plan, HALO_OP_SUM));
+    ok(halo_plan_commit(plan, nullptr));
+    ok(halo_plan_exchange(plan, nullptr));
+    REQUIRE(total[0] == 1 + 3 * count);
+}
+
 TEST_CASE("Combined contributions are read as they were at start", "[access]") {
     const Context ctx = make_context();
     for (const int64_t count : {3, 100000}) {

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { POOL_PAGE_BYTES = 8192, HUGE_PAGE_BYTES = 2 << 20 };
 
@@ -36,14 +35,6 @@ void *halo_buffer_alloc(size_t bytes) {
     return data;
 }
 
-/* Faults on small pages would be most of the cost of filling a long array. Whole pages keep its mapping in one piece.
- */
-static void prefer_huge_pages(char *data, size_t bytes) {
-    if (bytes < 2 * (size_t)HUGE_PAGE_BYTES) return;
-    const size_t before = (uintptr_t)data % (size_t)sysconf(_SC_PAGESIZE);
-    (void)madvise(data - before, before + bytes, MADV_HUGEPAGE);
-}
-
 halo_status halo_reserve(void *items, size_t *capacity, size_t needed, size_t size) {
     if (needed <= *capacity) return HALO_OK;
     size_t grown = *capacity < 4 ? 4 : 2 * *capacity;
@@ -55,7 +46,6 @@ halo_status halo_reserve(void *items, size_t *capacity, size_t needed, size_t si
         (void)exhausted(grown, size);
         return HALO_ERR_MEMORY;
     }
-    prefer_huge_pages(data, grown * size);
     memcpy(items, &data, sizeof data);
     *capacity = grown;
     return HALO_OK;

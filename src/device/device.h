@@ -76,7 +76,7 @@ struct halo_device {
 
 /*
  * The device that holds a device or managed allocation, or NULL for any other address. It asks only a runtime
- * that the process has loaded, loads none, and takes a few nanoseconds where there is none.
+ * that the process has loaded, loads none, and takes some tens of nanoseconds where there is none.
  */
 halo_status halo_device_of(const void *data, halo_device **device);
 

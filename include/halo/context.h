@@ -34,8 +34,9 @@ HALO_API halo_status halo_context_describe(halo_context *ctx, const char **text)
  * Allocates memory that is aligned to 64 bytes or more, with unspecified contents. Zero bytes give NULL.
  *
  * Ranks on the same node can map host memory from here, so a face with long rows is copied once instead of twice,
- * and large arrays get huge pages. Where sharing is not possible, the memory is ordinary. AUTO is HOST. DEVICE
- * allocates on the calling thread's current GPU.
+ * and large arrays get huge pages. Where sharing is not possible, the memory is ordinary. Shared pages are placed at
+ * once, near the calling thread, not by first touch. AUTO is HOST. DEVICE allocates on the calling thread's current
+ * GPU.
  */
 HALO_API halo_status halo_memory_alloc(halo_context *ctx, size_t bytes, halo_memory memory, void **data);
 

@@ -36,6 +36,12 @@ static size_t at_most(size_t bytes, int resource, size_t share) {
     return limit.rlim_cur / share < bytes ? limit.rlim_cur / share : bytes;
 }
 
+/* New descriptors take the lowest free number, so a high one means that few are left for the program. */
+static halo_status spare_descriptors(int descriptor) {
+    if ((size_t)descriptor < at_most(SIZE_MAX, RLIMIT_NOFILE, 2)) return HALO_OK;
+    return HALO_FAIL(HALO_ERR_UNSUPPORTED, "half of the file descriptors that the process may have are in use");
+}
+
 static size_t arena_bytes(int sharers) {
     size_t bytes = (size_t)sysconf(_SC_PHYS_PAGES) * page_bytes();
     if (bytes > ADDRESS_BUDGET / (size_t)sharers) bytes = ADDRESS_BUDGET / (size_t)sharers;
@@ -46,6 +52,7 @@ static size_t arena_bytes(int sharers) {
 
 /* Maps the open file on a huge-page boundary. */
 static halo_status map(halo_mapping *mapping, size_t bytes) {
+    HALO_TRY(spare_descriptors(mapping->descriptor));
     char *room = mmap(NULL, bytes + HUGE_PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (room == MAP_FAILED) return refused("mapping shared memory");
     const size_t lead = halo_round_up((uintptr_t)room, HUGE_PAGE) - (uintptr_t)room;

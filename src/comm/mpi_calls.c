@@ -22,12 +22,20 @@ halo_status halo_mpi_test(MPI_Request *request, int *done) {
     return halo_mpi_status(code, "MPI_Test");
 }
 
-halo_status halo_mpi_wait(MPI_Request *request) {
+halo_status halo_mpi_wait_for(MPI_Request *request, double seconds) {
     halo_waiter waiter = {0};
-    for (int done = 0;; (void)halo_wait_round(&waiter)) {
+    for (double since = 0;;) {
+        int done = 0;
         HALO_TRY(halo_mpi_test(request, &done));
         if (done) return HALO_OK;
+        if (!halo_wait_round(&waiter) || seconds == 0) continue;
+        if (since == 0) since = halo_seconds();
+        if (halo_seconds() - since >= seconds) return HALO_ERR_TIMEOUT;
     }
+}
+
+halo_status halo_mpi_wait(MPI_Request *request) {
+    return halo_mpi_wait_for(request, 0);
 }
 
 bool halo_mpi_alive(void) {

@@ -21,6 +21,9 @@ halo_status halo_mpi_test(MPI_Request *request, int *done);
 /* Waits for a request, and moves all work in flight meanwhile. */
 halo_status halo_mpi_wait(MPI_Request *request);
 
+/* The same, but gives HALO_ERR_TIMEOUT, with no sentence, after `seconds` unless that is 0. */
+halo_status halo_mpi_wait_for(MPI_Request *request, double seconds);
+
 /* Starts a nonblocking collective, given its arguments but the request, and waits for it. */
 #define HALO_MPI_COLLECTIVE(request, function, ...)                                                                    \
     (HALO_MPI_INSIST(function(__VA_ARGS__, request)) == HALO_OK ? halo_mpi_wait(request) : HALO_ERR_TRANSPORT)

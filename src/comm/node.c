@@ -1,6 +1,5 @@
 #include "comm/node.h"
 
-#include "comm/topology.h"
 #include "core/integers.h"
 #include "core/progress.h"
 
@@ -28,6 +27,13 @@ halo_status halo_seats_assign(halo_place places[], int nranks, int rank, halo_se
     if (!seats->rank_at) return HALO_ERR_MEMORY;
     for (int seat = 0; seat < nranks; seat++) seats->rank_at[seat] = places[seat].rank;
     return HALO_OK;
+}
+
+static cpu_set_t taken_by_all(const halo_node *node) {
+    cpu_set_t taken;
+    CPU_ZERO(&taken);
+    for (int i = 0; i < node->count; i++) CPU_OR(&taken, &taken, &node->members[i].cpus);
+    return taken;
 }
 
 static halo_status meet(halo_node *node, halo_group *group, MPI_Comm comm) {
@@ -59,8 +65,9 @@ halo_status halo_node_open(halo_node *node, halo_group *group, halo_status statu
     if (status != HALO_OK || !node->members) return status;
 
     const halo_place own = {node->members[0].rank, node->members[node->self].numa, group->rank};
-    for (int i = 0; i < node->self; i++) node->turn += node->members[i].numa == own.numa;
-    const cpu_set_t taken = halo_node_taken(node);
+    int world;
+    node->whole = MPI_Comm_size(MPI_COMM_WORLD, &world) == MPI_SUCCESS && world <= group->size;
+    const cpu_set_t taken = taken_by_all(node);
     if (node->count > CPU_COUNT(&taken)) halo_progress_set_crowded();
 
     void *places;
@@ -97,9 +104,23 @@ halo_status halo_node_attach(halo_node *node, int member, const halo_mapping **m
     return HALO_OK;
 }
 
-cpu_set_t halo_node_taken(const halo_node *node) {
-    cpu_set_t taken;
-    CPU_ZERO(&taken);
-    for (int i = 0; i < node->count; i++) CPU_OR(&taken, &taken, &node->members[i].cpus);
-    return taken;
+int halo_node_spare_processor(const halo_node *node, hwloc_topology_t topology) {
+    cpu_set_t taken = taken_by_all(node);
+    int own = -1;
+    for (int i = 0; i < node->count && node->whole; i++) {
+        const int spare = halo_topology_spare(topology, &node->members[i].cpus, &taken);
+        if (spare < 0) return -1;
+        CPU_SET(spare, &taken);
+        if (i == node->self) own = spare;
+    }
+    return own;
+}
+
+int halo_node_nearest_gpu(const halo_node *node, hwloc_topology_t topology, int count, char pci_ids[][32]) {
+    const cpu_set_t *own = &node->members[node->self].cpus;
+    const int favourite = halo_topology_nearest(topology, own, count, pci_ids, 0);
+    int turn = 0;
+    for (int i = 0; i < node->self; i++)
+        turn += halo_topology_nearest(topology, &node->members[i].cpus, count, pci_ids, 0) == favourite;
+    return halo_topology_nearest(topology, own, count, pci_ids, turn);
 }

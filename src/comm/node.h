@@ -4,8 +4,7 @@
 
 #include "comm/arena.h"
 #include "comm/group.h"
-
-#include <sched.h>
+#include "comm/topology.h"
 
 typedef struct {
     int rank; /* in the group */
@@ -27,7 +26,7 @@ typedef struct {
     halo_arena arena;
     halo_failure no_arena; /* why this rank has none */
     halo_seats seats;
-    int turn; /* this rank's number among the members in its NUMA domain */
+    bool whole; /* the group is all of the job, so no other rank runs here */
 } halo_node;
 
 /* Collective. Close the node also after a failure. */
@@ -40,8 +39,11 @@ int halo_node_find(const halo_node *node, int rank);
 /* Maps a member's arena, unless it is mapped. */
 halo_status halo_node_attach(halo_node *node, int member, const halo_mapping **mapping);
 
-/* The processors that any member may run on. */
-cpu_set_t halo_node_taken(const halo_node *node);
+/* A processor for this rank's progress thread, or -1 unless each member can have one. */
+int halo_node_spare_processor(const halo_node *node, hwloc_topology_t topology);
+
+/* Which of `count` GPUs this rank should use. Members that are equally near to several take turns. */
+int halo_node_nearest_gpu(const halo_node *node, hwloc_topology_t topology, int count, char pci_ids[][32]);
 
 /* Where a rank runs: the lowest rank on its node, and its NUMA domain there. */
 typedef struct {

@@ -63,18 +63,18 @@ static int take_turn(const int cost[], int count, int turn) {
     return place;
 }
 
-int halo_topology_spare(hwloc_topology_t topology, const cpu_set_t *own, const cpu_set_t *taken, int turn) {
+int halo_topology_spare(hwloc_topology_t topology, const cpu_set_t *own, const cpu_set_t *taken) {
     int cost[CPU_SETSIZE];
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-        hwloc_obj_t unit = topology ? hwloc_get_pu_obj_by_os_index(topology, (unsigned)cpu) : NULL;
-        cost[cpu] = -1;
-        if (!unit || CPU_ISSET(cpu, taken)) continue;
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) cost[cpu] = -1;
+    for (hwloc_obj_t unit = NULL; topology && (unit = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_PU, unit));) {
+        const int cpu = (int)unit->os_index;
+        if (cpu < 0 || cpu >= CPU_SETSIZE || CPU_ISSET(cpu, taken)) continue;
         hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, unit);
         const bool busy = core && count_under(core, taken) > 0;
         if (busy || !core || hwloc_bitmap_first(core->cpuset) == cpu)
             cost[cpu] = (busy ? CPU_SETSIZE : 0) + distance(unit, own);
     }
-    return take_turn(cost, CPU_SETSIZE, turn);
+    return take_turn(cost, CPU_SETSIZE, 0);
 }
 
 int halo_topology_nearest(hwloc_topology_t topology, const cpu_set_t *cpus, int count, char pci_ids[][32], int turn) {
@@ -86,9 +86,6 @@ int halo_topology_nearest(hwloc_topology_t topology, const cpu_set_t *cpus, int 
     return take_turn(cost, count, turn);
 }
 
-int halo_topology_nearest_here(const cpu_set_t *cpus, int count, char pci_ids[][32], int turn) {
-    hwloc_topology_t topology = load(HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
-    const int nearest = halo_topology_nearest(topology, cpus, count, pci_ids, turn);
-    if (topology) hwloc_topology_destroy(topology);
-    return nearest;
+hwloc_topology_t halo_topology_with_devices(void) {
+    return load(HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
 }

@@ -35,12 +35,15 @@ static const option table[] = {
     {KEY(log), CHOICE, "warn", "off, error, warn, info, debug",
      "What halo writes to stderr. info adds each plan's routes, and debug its copies.", 0, 0},
     {KEY(stall), SECONDS, "60", "seconds, or 0 for never",
-     "A finish that has waited so long says once which ranks it waits for, and keeps waiting.", 0, 0},
+     "A finish or a collective call that has waited so long says once what it waits for, and keeps waiting.", 0, 0},
     {KEY(check), CHOICE, "off", "off, on",
      "Poisons ghosts at start, reports sent cells that change before finish, and checksums each message.", 0, 0},
     {KEY(stats), CHOICE, "off", "off, on",
      "Times the phases of each exchange, and prints a summary over all ranks when the context is destroyed.", 0, 0},
-    {KEY(trace), PATH, "", "a file", "Writes a timeline that Perfetto opens, when the context is destroyed.", 0, 0},
+    {KEY(trace), PATH, "", "a file",
+     "For a context: writes a timeline that Perfetto opens, when it is destroyed. Further contexts add .RANK.N to the "
+     "name.",
+     0, 0},
     {KEY(tune), CHOICE, "off", "off, on",
      "Commit times the candidate routes and chunk sizes on scratch memory, and logs its choice as options.", 0, 0},
     {KEY(chunk), BYTES, "auto", "auto, or bytes from 64 to 1g, such as 256k or 4m",
@@ -186,6 +189,12 @@ static bool set_number(const option *entry, const char *word, void *member) {
     return true;
 }
 
+static void translate_switch(char word[WORD_BYTES]) {
+    static const char *const synonyms[] = {"0", "1", "false", "true", "no", "yes"};
+    for (size_t i = 0; i < sizeof synonyms / sizeof synonyms[0]; i++)
+        if (strcmp(word, synonyms[i]) == 0) (void)snprintf(word, WORD_BYTES, "%s", i % 2 ? "on" : "off");
+}
+
 static int shown(span text) {
     return text.length < WORD_BYTES ? (int)text.length : WORD_BYTES;
 }
@@ -209,6 +218,7 @@ static halo_status set(halo_options *options, const option *entry, const char *n
         return HALO_FAIL(HALO_ERR_ARGUMENT, "\"%.*s\" is no value for %s, which takes %s", shown(value), value.at, name,
                          entry->values);
     }
+    if (strncmp(entry->values, "off, on", strlen("off, on")) == 0) translate_switch(word);
     const int choice = nearest_choice(entry, word);
     const span nearest = choice_word(entry, choice);
     if (distance(word, nearest) != 0)

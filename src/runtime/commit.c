@@ -143,8 +143,9 @@ static halo_status read_options(halo_plan *plan, const char *options) {
 
 halo_status halo_plan_commit(halo_plan *plan, const char *options) {
     if (!plan) return HALO_REPORT(HALO_FAIL(HALO_ERR_ARGUMENT, "`plan` is NULL"));
-    halo_status status = halo_context_enter(plan->ctx);
-    if (status != HALO_OK) return halo_plan_report(plan, __func__, status);
+    halo_status status = halo_context_enter(plan->ctx, HALO_MEET_COMMIT, HALO_OK);
+    if (status != HALO_OK)
+        return halo_group_report(&plan->ctx->group, (halo_log_level)plan->options.log, __func__, status);
 
     /* A plan in the wrong state stays as it is, but its rank takes part, so that the others learn of it. */
     const bool building = plan->state == HALO_PLAN_BUILDING;

@@ -3,6 +3,7 @@
 #include "comm/awareness.h"
 #include "comm/topology.h"
 #include "core/text.h"
+#include "runtime/exports.h"
 #include "transport/ucx.h"
 
 #include <stdlib.h>
@@ -28,6 +29,7 @@ void halo_context_release(halo_context *ctx) {
     halo_ucx_close(ctx->ucx);
     halo_journal_clear(&ctx->journal);
     halo_node_close(&ctx->node);
+    halo_exports_sweep();
     halo_group_close(&ctx->group);
     free(ctx->description);
     free(ctx);
@@ -42,27 +44,59 @@ halo_status halo_context_report_once(const halo_context *ctx, const char *call, 
     return halo_group_report(&ctx->group, (halo_log_level)ctx->options.log, call, status);
 }
 
-halo_status halo_context_enter(halo_context *ctx) {
+static halo_status require_mpi(const halo_context *ctx) {
     HALO_REQUIRE(ctx);
-    ctx->group.speaker = ctx->group.rank;
     return halo_mpi_alive() ? HALO_OK : HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised");
 }
 
-static halo_status find_stream(halo_context *ctx, halo_device *device, void **stream) {
+halo_status halo_context_enter(halo_context *ctx, halo_meeting call, halo_status status) {
+    static const char *const names[] = {"halo_context_destroy", "halo_grid_create", "a new halo_grid_update",
+                                        "halo_plan_commit", "halo_plan_stat_summary"};
+    if (ctx) ctx->group.speaker = ctx->group.rank;
+    HALO_TRY(require_mpi(ctx));
+    if (ctx->deserted) return HALO_FAIL(HALO_ERR_MISMATCH, "another rank has already destroyed the context");
+    halo_failure own = {0};
+    (void)halo_failure_keep(&own, status);
+    halo_group *group = &ctx->group;
+    int seen[2][2] = {{(int)call, group->rank}, {-(int)call, group->rank}};
+    MPI_Request request;
+    HALO_TRY(HALO_MPI_INSIST(MPI_Iallreduce(MPI_IN_PLACE, seen, 2, MPI_2INT, MPI_MINLOC, group->comm, &request)));
+    status = halo_mpi_wait_for(&request, ctx->options.stall);
+    if (status == HALO_ERR_TIMEOUT) {
+        halo_log(
+            (halo_log_level)ctx->options.log, HALO_LOG_WARN,
+            "rank %d: %s has waited %.3g s for the other ranks to make the same collective call, and keeps waiting%s%s",
+            group->rank, names[call], ctx->options.stall,
+            own.status == HALO_OK ? "" : ". It will fail: ", own.sentence);
+        status = halo_mpi_wait(&request);
+    }
+    HALO_TRY(status);
+    (void)halo_failure_raise(&own);
+    if (seen[0][0] == -seen[1][0]) return HALO_OK;
+    group->speaker = 0;
+    ctx->deserted = seen[0][0] == HALO_MEET_DESTROY;
+    return HALO_FAIL(HALO_ERR_MISMATCH, "rank %d is in %s, but rank %d in %s; collective calls must come in one order",
+                     seen[0][1], names[seen[0][0]], seen[1][1], names[-seen[1][0]]);
+}
+
+static halo_status find_stream(halo_context *ctx, halo_device *device, int lane, void **stream) {
     size_t i = 0;
-    while (i < ctx->streams.count && ctx->streams.items[i].device != device) i++;
+    while (i < ctx->streams.count && (ctx->streams.items[i].device != device || ctx->streams.items[i].lane != lane))
+        i++;
     if (i == ctx->streams.count) {
         HALO_TRY(halo_reserve(&ctx->streams.items, &ctx->streams.capacity, i + 1, sizeof(halo_device_stream)));
         HALO_TRY(device->ops->stream_create(device, &ctx->streams.items[i].stream));
+        ctx->streams.items[i].lane = lane;
         ctx->streams.items[ctx->streams.count++].device = device;
     }
     *stream = ctx->streams.items[i].stream;
     return HALO_OK;
 }
 
-halo_status halo_context_stream(halo_context *ctx, halo_device *device, void **stream) {
+halo_status halo_context_stream(halo_context *ctx, halo_device *device, int number, void **stream) {
+    enum { LANES = 4 }; /* as many as HIP has hardware queues */
     pthread_mutex_lock(&ctx->lock);
-    const halo_status status = find_stream(ctx, device, stream);
+    const halo_status status = find_stream(ctx, device, number % LANES, stream);
     pthread_mutex_unlock(&ctx->lock);
     return status;
 }
@@ -78,6 +112,7 @@ void halo_context_retire(halo_context *ctx, halo_remnant *remnant) {
 
 halo_status halo_context_sweep(halo_context *ctx, halo_tag_census *census) {
     HALO_TRY(halo_tags_count(&ctx->tags, &ctx->group, census));
+    halo_exports_sweep();
     pthread_mutex_lock(&ctx->lock);
     for (halo_remnant **link = &ctx->remnants; *link;) {
         halo_remnant *remnant = *link;
@@ -115,8 +150,10 @@ static halo_status select_gpu(const halo_node *node) {
     const halo_status status = halo_device_list(&count, pci_ids);
     if (status == HALO_ERR_UNSUPPORTED) return HALO_OK; /* the same options serve nodes that have no GPU */
     HALO_TRY(status);
-    const halo_member *self = &node->members[node->self];
-    return halo_device_select(halo_topology_nearest_here(&self->cpus, count, pci_ids, node->turn));
+    hwloc_topology_t topology = halo_topology_with_devices();
+    const int nearest = halo_node_nearest_gpu(node, topology, count, pci_ids);
+    if (topology) hwloc_topology_destroy(topology);
+    return halo_device_select(nearest);
 }
 
 static halo_status set_up(halo_context *ctx) {
@@ -166,6 +203,7 @@ halo_status halo_context_create(MPI_Comm comm, const char *options, halo_context
 
 static halo_status wind_up(halo_context *ctx) {
     halo_tag_census census;
+    HALO_TRY(halo_context_enter(ctx, HALO_MEET_DESTROY, HALO_OK));
     HALO_TRY(halo_context_sweep(ctx, &census));
     return halo_journal_publish(&ctx->journal, &ctx->group);
 }
@@ -207,7 +245,7 @@ static void describe_gpu(const halo_context *ctx, halo_text *text) {
 }
 
 static halo_status describe(halo_context *ctx, const char **description) {
-    HALO_TRY(halo_context_enter(ctx));
+    HALO_TRY(require_mpi(ctx));
     if (!description) return HALO_FAIL(HALO_ERR_ARGUMENT, "`text` is NULL");
     const halo_node *node = &ctx->node;
     const halo_member *self = &node->members[node->self];

@@ -29,6 +29,7 @@ typedef struct halo_annex {
 
 typedef struct {
     halo_device *device;
+    int lane;
     void *stream;
 } halo_device_stream;
 
@@ -40,6 +41,7 @@ struct halo_context {
     halo_journal journal;
     struct halo_ucx *ucx;   /* opened by the first plan that needs it */
     int64_t grids, commits; /* made so far: the same on every rank */
+    bool deserted;          /* some rank has destroyed it while this one was in another call */
     char *description;
 
     atomic_int references; /* the user's handle, and each grid, plan and allocation */
@@ -60,11 +62,20 @@ halo_status halo_context_report(const halo_context *ctx, const char *call, halo_
 /* The same for a collective call, which one rank prints. */
 halo_status halo_context_report_once(const halo_context *ctx, const char *call, halo_status status);
 
-/* Begins a collective call: refuses it if there is no context or no MPI to make it with. */
-halo_status halo_context_enter(halo_context *ctx);
+/* The collective calls. */
+typedef enum { HALO_MEET_DESTROY, HALO_MEET_GRID, HALO_MEET_UPDATE, HALO_MEET_COMMIT, HALO_MEET_SUMMARY } halo_meeting;
 
-/* halo's own stream on a device, made when it is first asked for. Thread-safe. */
-halo_status halo_context_stream(halo_context *ctx, halo_device *device, void **stream);
+/*
+ * Begins a collective call: waits for all ranks, explains a stall, and checks that they are in the same call. It
+ * also fails if there is no context or no MPI. `status` is this rank's so far, and is left for the next step.
+ */
+halo_status halo_context_enter(halo_context *ctx, halo_meeting call, halo_status status);
+
+/*
+ * One of halo's own streams on a device, made when it is first asked for. Users with different numbers share a few,
+ * so that a plan behind a slow kernel seldom holds up another. Thread-safe.
+ */
+halo_status halo_context_stream(halo_context *ctx, halo_device *device, int number, void **stream);
 
 /* Takes over a remnant. Remnants are freed in the order in which they were retired. */
 void halo_context_retire(halo_context *ctx, halo_remnant *remnant);

@@ -128,7 +128,7 @@ halo_status halo_plan_stat(const halo_plan *plan, halo_stat stat, double *value)
 
 static halo_status summarise(const halo_plan *plan, halo_stat stat, double *const outputs[3]) {
     HALO_REQUIRE(plan);
-    HALO_TRY(halo_context_enter(plan->ctx));
+    HALO_TRY(halo_context_enter(plan->ctx, HALO_MEET_SUMMARY, HALO_OK));
     halo_dispute dispute = {.index = 1};
     const halo_status status =
         halo_group_compare(&plan->ctx->group, check_stat(plan, stat), &(int64_t){stat}, 1, &dispute);

@@ -53,6 +53,7 @@ typedef struct {
 /* A wait that may go on too long. It starts zeroed. */
 typedef struct {
     double since, orphaned_since;
+    halo_waiter tests;
     unsigned rounds;
     bool warned;
 } halo_watch;
@@ -142,11 +143,11 @@ bool halo_machine_advance(halo_mover *mover, halo_driver driver);
 /* Ends the exchange, complete or failed. */
 void halo_machine_stop(halo_engine *engine);
 
-/* watch.c: both need the mover locked, and fail if a peer that is waited for has failed or died. */
-halo_status halo_watch_peers(halo_engine *engine, bool may_call_mpi);
-
-/* This one also gives HALO_ERR_TIMEOUT, and warns of a stall. */
-halo_status halo_watch_check(halo_engine *engine, bool may_call_mpi);
+/*
+ * watch.c. Fails if a peer that is waited for has failed or died, or if the wait has lasted `timeout` seconds, unless
+ * that is 0. Warns of a stall. The mover must be locked.
+ */
+halo_status halo_watch_check(halo_engine *engine, double timeout, bool may_call_mpi);
 
 /* stream.c: the work on the device. Each call only enqueues, or asks. */
 halo_status halo_stream_open(halo_engine *engine);

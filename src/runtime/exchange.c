@@ -76,9 +76,9 @@ static bool is_complete(const halo_engine *engine) {
 }
 
 /* Looks at the clock and at the peers. Only a timeout comes back; any other failure ends the exchange. */
-static halo_status look_around(halo_engine *engine) {
+static halo_status look_around(halo_engine *engine, double timeout) {
     halo_mover_lock(&engine->mover);
-    halo_status status = is_complete(engine) ? HALO_OK : halo_watch_check(engine, true);
+    halo_status status = is_complete(engine) ? HALO_OK : halo_watch_check(engine, timeout, true);
     if (status != HALO_ERR_TIMEOUT && halo_failure_keep(&engine->failure, status) != HALO_OK) {
         halo_machine_stop(engine);
         status = HALO_OK;
@@ -95,18 +95,16 @@ static void allow_unpacking(halo_engine *engine) {
 }
 
 halo_status halo_engine_test(halo_engine *engine, int *done) {
-    enum { TESTS_BETWEEN_LOOKS = 256 };
     if (engine->check) allow_unpacking(engine);
-    (void)halo_progress_all(HALO_DRIVER_CALLER);
-    if (!engine->host_free && !is_complete(engine)) {
-        if (++engine->watch.rounds % TESTS_BETWEEN_LOOKS == 0) {
-            halo_mover_lock(&engine->mover);
-            if (!is_complete(engine) && halo_failure_keep(&engine->failure, halo_watch_peers(engine, true)) != HALO_OK)
-                halo_machine_stop(engine);
-            halo_mover_unlock(&engine->mover);
+    if (engine->host_free || is_complete(engine)) {
+        (void)halo_progress_all(HALO_DRIVER_CALLER);
+    } else {
+        /* A loop of tests is a wait, and must not keep a crowded core from the peer. */
+        if (halo_wait_round(&engine->watch.tests)) (void)look_around(engine, 0);
+        if (!is_complete(engine)) {
+            *done = 0;
+            return HALO_OK;
         }
-        *done = 0;
-        return HALO_OK;
     }
     HALO_TRY(outcome(engine, HALO_OK));
     *done = 1;
@@ -123,7 +121,8 @@ static halo_status wait_for_peers(halo_engine *engine) {
     engine->watch.since = engine->options->timeout > 0 ? halo_seconds() : 0;
     for (unsigned round = 1; status == HALO_OK && !is_complete(engine); round++) {
         const double begun = halo_meter_begin(meter);
-        if (halo_wait_round(&waiter) || round % ROUNDS_BETWEEN_LOOKS == 0) status = look_around(engine);
+        if (halo_wait_round(&waiter) || round % ROUNDS_BETWEEN_LOOKS == 0)
+            status = look_around(engine, engine->options->timeout);
         if (!meter->timed) continue;
         if (waiter.idle_rounds > 0) {
             if (idle_since == 0) idle_since = begun;
@@ -177,13 +176,14 @@ static bool drain(halo_engine *engine) {
 
 void halo_engine_run_out(halo_engine *engine) {
     if (engine->exchanges == 0) return;
-    /* Only the progress thread can end the waits of host-free mode, and it stops with MPI. */
+    /* The waits of host-free mode are ended before MPI is. */
     const bool waits = engine->host_free ? !halo_mpi_has_ended() : engine->device && engine->unended;
     const bool drained = waits && drain(engine);
     for (halo_waiter waiter = {0}; drained && !is_served(engine);) (void)halo_wait_round(&waiter);
     const bool in_flight = engine->listed && !engine->host_free;
     set_listed(engine, false);
     if (in_flight && !is_complete(engine)) halo_machine_stop(engine);
+    if (engine->served < engine->finishes) halo_progress_thread_owe(-(int)(engine->finishes - engine->served));
     for (; engine->served < engine->starts; engine->served++) halo_progress_thread_relieve();
     if (engine->failure.status != HALO_OK) (void)outcome(engine, HALO_OK);
 }

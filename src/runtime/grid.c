@@ -61,7 +61,7 @@ static halo_status begin(halo_shape *shape, int ndim, const int64_t cells[], con
 
 static halo_status split(halo_context *ctx, int ndim, const int64_t cells[], const int periodic[], const int ranks[],
                          halo_order order, halo_grid **grid) {
-    HALO_TRY(halo_context_enter(ctx));
+    HALO_TRY(halo_context_enter(ctx, HALO_MEET_GRID, HALO_OK));
     const halo_seats *seats = &ctx->node.seats;
     const halo_seating seating = {ctx->group.size, seats->per_node, seats->per_numa, seats->seat, seats->rank_at};
     halo_shape shape;
@@ -86,7 +86,7 @@ halo_status halo_grid_create_ordered(halo_context *ctx, int ndim, const int64_t 
 
 static halo_status assemble(halo_context *ctx, int ndim, const int64_t cells[], const int periodic[], int nblocks,
                             const int64_t first[], const int64_t count[], halo_grid **grid) {
-    HALO_TRY(halo_context_enter(ctx));
+    HALO_TRY(halo_context_enter(ctx, HALO_MEET_GRID, HALO_OK));
     halo_shape shape;
     halo_status status = begin(&shape, ndim, cells, periodic, grid);
     if (status == HALO_OK) status = halo_shape_check_blocks(&shape, nblocks, first, count);

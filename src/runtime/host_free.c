@@ -49,7 +49,7 @@ halo_status halo_host_free_start(halo_engine *engine) {
 halo_status halo_host_free_finish(halo_engine *engine) {
     halo_device *device = engine->device;
     halo_mover_lock(&engine->mover);
-    engine->finishes++;
+    if (engine->finishes++ >= engine->served) halo_progress_thread_owe(1);
     halo_mover_unlock(&engine->mover);
     HALO_TRY(device->ops->stream_wait_flag(device, engine->stream, engine->arrived, (uint32_t)engine->exchanges));
     for (const halo_link *link = engine->links + engine->schedule.nsends; link < engine->links + engine->nlinks; link++)
@@ -98,12 +98,12 @@ static halo_status serve(halo_engine *engine, halo_driver driver, bool awaited, 
         if (link->state == HALO_LINK_DONE) engine->links_left--;
     }
     if (!awaited || engine->links_left == 0 || engine->watch.rounds++ % ROUNDS_BETWEEN_CLOCKS != 0) return HALO_OK;
-    return halo_watch_check(engine, driver == HALO_DRIVER_CALLER || halo_mpi_has_threads());
+    return halo_watch_check(engine, engine->options->timeout, driver == HALO_DRIVER_CALLER || halo_mpi_has_threads());
 }
 
 bool halo_host_free_advance(halo_mover *mover, halo_driver driver) {
     halo_engine *engine = (halo_engine *)mover;
-    if (engine->served == engine->starts) return false;
+    if (engine->served == engine->starts || halo_mpi_has_ended()) return false;
     bool packed, moved = false;
     (void)halo_mark_reached(engine, &engine->packed, engine->served + 1, &packed);
     if (engine->failure.status == HALO_OK)
@@ -114,6 +114,7 @@ bool halo_host_free_advance(halo_mover *mover, halo_driver driver) {
     if (!packed || (engine->links_left > 0 && !failed)) return moved;
 
     __atomic_store_n(engine->arrived, (uint32_t)++engine->served, __ATOMIC_RELEASE);
+    if (engine->served <= engine->finishes) halo_progress_thread_owe(-1);
     engine->watch = (halo_watch){0};
     if (!failed && engine->served < engine->starts) halo_machine_reset(engine);
     halo_progress_thread_relieve();

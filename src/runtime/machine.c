@@ -182,14 +182,22 @@ static halo_status run(turn *now, halo_task *task) {
     return HALO_OK;
 }
 
-/* Runs the most urgent task that is ready. */
+/* Runs the most urgent tasks that are ready. Few run between two scans of the links, unless the links are many. */
 static halo_status run_next(turn *now, bool *ran) {
+    enum { MOST_SCANS = 64 };
     halo_engine *engine = now->engine;
     while (engine->first_task < engine->ntasks && engine->tasks[engine->first_task].waiting < 0) engine->first_task++;
     *ran = false;
-    for (int i = engine->first_task; i < engine->ntasks; i++) {
-        HALO_TRY(is_ready(now, &engine->tasks[i], ran));
-        if (*ran) return run(now, &engine->tasks[i]);
+    for (int i = engine->first_task, left = 1 + engine->ntasks / MOST_SCANS; i < engine->ntasks && left > 0; i++) {
+        halo_task *task = &engine->tasks[i];
+        bool ready;
+        HALO_TRY(is_ready(now, task, &ready));
+        if (!ready) continue;
+        HALO_TRY(run(now, task));
+        *ran = now->has_work = true;
+        left--;
+        for (int k = 0; k < task->nlinks && !task->unpacks; k++)
+            HALO_TRY(move_send(now, &engine->links[task->links[k]]));
     }
     return HALO_OK;
 }
@@ -212,7 +220,7 @@ static halo_status advance(turn *now, bool *complete) {
 
 bool halo_machine_advance(halo_mover *mover, halo_driver driver) {
     halo_engine *engine = (halo_engine *)mover;
-    if (atomic_load_explicit(&engine->complete, memory_order_relaxed)) return false;
+    if (atomic_load_explicit(&engine->complete, memory_order_relaxed) || halo_mpi_has_ended()) return false;
     if (driver == HALO_DRIVER_THREAD && (!engine->threaded || (engine->device && atomic_load(&halo_host_free_engines))))
         return false;
     turn now = {engine, driver, engine->exchanges - 1, .has_work = engine->fresh};

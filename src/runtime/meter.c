@@ -1,6 +1,9 @@
 #include "runtime/meter.h"
 
+#include "core/options.h"
+
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,11 +35,27 @@ halo_status halo_meter_summarise(const halo_meter *meter, halo_group *group, dou
     return HALO_OK;
 }
 
+/* HALO_TRACE gives every context of the job the same path, so all but the first add a suffix. */
+static FILE *open_trace(const char *path) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static char latest[HALO_PATH_BYTES];
+    static int repeats;
+    pthread_mutex_lock(&lock);
+    const int repeat = repeats = strcmp(path, latest) == 0 ? repeats + 1 : 0;
+    (void)snprintf(latest, sizeof latest, "%s", path);
+    pthread_mutex_unlock(&lock);
+    int rank = 0;
+    (void)MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    char own[HALO_PATH_BYTES + 32];
+    (void)snprintf(own, sizeof own, "%s.%d.%d", path, rank, repeat);
+    /* Appending leaves an older trace as it is until this one is written. */
+    return fopen(rank == 0 && repeat == 0 ? path : own, "ae");
+}
+
 halo_status halo_journal_begin_trace(halo_journal *journal, int rank, const char *path) {
     journal->spans = halo_calloc(MAX_SPANS, sizeof(halo_span));
     if (!journal->spans) return HALO_ERR_MEMORY;
-    /* Appending leaves an older trace as it is until this one is written. */
-    if (rank == 0 && !(journal->trace = fopen(path, "ae")))
+    if (rank == 0 && !(journal->trace = open_trace(path)))
         return HALO_FAIL(HALO_ERR_ARGUMENT, "the option trace names \"%s\", which cannot be written: %s", path,
                          strerror(errno));
     return HALO_OK;

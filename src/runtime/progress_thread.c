@@ -15,7 +15,7 @@ static pthread_cond_t engaged = PTHREAD_COND_INITIALIZER;
 static pthread_t thread;
 static int employers, processor = -1;
 static atomic_bool running;
-static atomic_int engagements;
+static atomic_int engagements, debts;
 
 static void work_while_engaged(void) {
     halo_waiter waiter = {0};
@@ -57,6 +57,13 @@ static void stop(void) {
 }
 
 static void stop_for_good(void) {
+    enum { PATIENCE = 60 }; /* seconds for one wait, in case its GPU is lost */
+    halo_waiter waiter = {0};
+    for (int owed = atomic_load(&debts); owed > 0; owed = atomic_load(&debts)) {
+        const double deadline = halo_seconds() + PATIENCE;
+        while (atomic_load(&debts) == owed && halo_seconds() < deadline) (void)halo_wait_round(&waiter);
+        if (atomic_load(&debts) == owed) break;
+    }
     pthread_mutex_lock(&life_lock);
     stop();
     pthread_mutex_unlock(&life_lock);
@@ -64,8 +71,7 @@ static void stop_for_good(void) {
 
 static halo_status start(const halo_node *node) {
     halo_mpi_at_end(stop_for_good);
-    const cpu_set_t taken = halo_node_taken(node);
-    processor = halo_topology_spare(halo_topology_local(), &node->members[node->self].cpus, &taken, node->turn);
+    processor = halo_node_spare_processor(node, halo_topology_local());
     atomic_store(&running, true);
     const halo_status status = halo_thread_start(&thread, "halo-progress", run, NULL);
     if (status != HALO_OK) atomic_store(&running, false);
@@ -98,6 +104,10 @@ void halo_progress_thread_engage(void) {
 
 void halo_progress_thread_relieve(void) {
     atomic_fetch_sub(&engagements, 1);
+}
+
+void halo_progress_thread_owe(int change) {
+    atomic_fetch_add(&debts, change);
 }
 
 int halo_progress_thread_processor(void) {

@@ -12,6 +12,9 @@ void halo_progress_thread_dismiss(void);
 void halo_progress_thread_engage(void);
 void halo_progress_thread_relieve(void);
 
+/* Counts the waits that streams have queued for it to end. MPI_Finalize lets it end them first. */
+void halo_progress_thread_owe(int change);
+
 /* The processor that it is bound to, or -1 if it shares the rank's. */
 int halo_progress_thread_processor(void);
 

@@ -15,7 +15,7 @@ static halo_status open_mark(halo_engine *engine, halo_mark *mark, int *nflags) 
 halo_status halo_stream_open(halo_engine *engine) {
     halo_device *device = engine->device;
     const int nsends = engine->schedule.nsends;
-    HALO_TRY(halo_context_stream(engine->wiring->ctx, device, &engine->own_stream));
+    HALO_TRY(halo_context_stream(engine->wiring->ctx, device, engine->wiring->remnant.number, &engine->own_stream));
     HALO_TRY(device->ops->event_create(device, &engine->started));
     HALO_TRY(device->ops->event_create(device, &engine->finished));
     if (engine->host_free) {

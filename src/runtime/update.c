@@ -121,10 +121,11 @@ static halo_status compare_keys(halo_group *group, halo_status status, const req
 /* Collective. Puts a new entry first. */
 static halo_status admit(halo_grid *grid, halo_status status, const request *call) {
     halo_context *ctx = grid->ctx;
-    HALO_TRY(halo_context_enter(ctx));
+
     update *entry = NULL;
     if (status == HALO_OK) status = describe(grid, call, &entry);
-    status = compare_keys(&ctx->group, status, call);
+    const halo_status entered = halo_context_enter(ctx, HALO_MEET_UPDATE, status);
+    status = entered == HALO_OK ? compare_keys(&ctx->group, status, call) : entered;
     if (status == HALO_OK && entry) status = halo_plan_join_commit(ctx, status, entry->plan);
     if (status != HALO_OK || !entry) {
         halo_failure failure = {0};

@@ -33,7 +33,7 @@ static void name_awaited(const halo_engine *engine, char *text, size_t size) {
     if (length == 0) (void)snprintf(text, size, "its stream");
 }
 
-halo_status halo_watch_peers(halo_engine *engine, bool may_call_mpi) {
+static halo_status check_peers(halo_engine *engine, bool may_call_mpi) {
     halo_watch *watch = &engine->watch;
     const double now = halo_seconds();
     if (watch->since == 0) watch->since = now;
@@ -49,19 +49,18 @@ halo_status halo_watch_peers(halo_engine *engine, bool may_call_mpi) {
     return HALO_FAIL(HALO_ERR_TRANSPORT, "rank %d has died, or has ended without making this exchange", orphan->rank);
 }
 
-halo_status halo_watch_check(halo_engine *engine, bool may_call_mpi) {
+halo_status halo_watch_check(halo_engine *engine, double timeout, bool may_call_mpi) {
     halo_watch *watch = &engine->watch;
     const halo_options *options = engine->options;
-    HALO_TRY(halo_watch_peers(engine, may_call_mpi));
+    HALO_TRY(check_peers(engine, may_call_mpi));
 
     const double waited = halo_seconds() - watch->since;
-    const bool timed_out = options->timeout > 0 && waited >= options->timeout;
+    const bool timed_out = timeout > 0 && waited >= timeout;
     if (!timed_out && (watch->warned || options->stall == 0 || waited < options->stall)) return HALO_OK;
     char awaited[HALO_SENTENCE_BYTES - 256];
     name_awaited(engine, awaited, sizeof awaited);
     const int rank = engine->wiring->ctx->group.rank;
-    if (timed_out)
-        return HALO_FAIL(HALO_ERR_TIMEOUT, "timed out after %g s, waiting for %s", options->timeout, awaited);
+    if (timed_out) return HALO_FAIL(HALO_ERR_TIMEOUT, "timed out after %g s, waiting for %s", timeout, awaited);
     halo_log((halo_log_level)options->log, HALO_LOG_WARN, "rank %d: %s has waited %.3g s for %s, and keeps waiting",
              rank, engine->meter->label, waited, awaited);
     watch->warned = true;

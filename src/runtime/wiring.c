@@ -1,6 +1,7 @@
 #include "runtime/wiring.h"
 
 #include "comm/awareness.h"
+#include "runtime/exports.h"
 #include "transport/mpi.h"
 #include "transport/ucx.h"
 
@@ -32,10 +33,11 @@ const char *halo_wiring_keep_reason(halo_wiring *wiring) {
 
 static void free_wiring(halo_remnant *remnant, bool peers_are_done) {
     halo_wiring *wiring = (halo_wiring *)remnant;
-    /* Freeing device memory that a peer still has open is undefined, so in doubt it stays until the process ends. */
-    for (int p = 0; p < wiring->npeers && peers_are_done; p++)
-        if (wiring->peers[p].exported)
-            (void)wiring->device->ops->free(wiring->device, HALO_SPACE_DEVICE, wiring->peers[p].exported);
+    for (const halo_peer *peer = wiring->peers; peer < wiring->peers + wiring->npeers; peer++) {
+        if (peer->exported && peers_are_done)
+            (void)wiring->device->ops->free(wiring->device, HALO_SPACE_DEVICE, peer->exported);
+        if (peer->exported && !peers_are_done) halo_exports_defer(wiring->device, peer->exported, peer->mapping);
+    }
     if (wiring->rings.bytes != 0 && peers_are_done) halo_arena_return(&wiring->ctx->node.arena, wiring->rings);
     halo_pool_clear(&wiring->pool);
     free(wiring);

@@ -1,20 +1,22 @@
 #include "transport/ucx.h"
 
 #include "core/progress.h"
+#include "core/thread.h"
 #include "device/loader.h"
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <time.h>
 #include <ucp/api/ucp.h>
 
 /* Loaded on demand: UCX hooks the allocator and the signals of every process that holds it. */
 #define FUNCTIONS(X)                                                                                                   \
     X(ucs_status_string)                                                                                               \
-    X(ucp_init_version) X(ucp_context_query) X(ucp_cleanup) X(ucp_worker_create) X(ucp_worker_destroy)                 \
-        X(ucp_worker_get_address) X(ucp_worker_release_address) X(ucp_worker_progress) X(ucp_worker_flush_nbx)         \
-            X(ucp_ep_create) X(ucp_mem_map) X(ucp_mem_unmap) X(ucp_tag_send_nbx) X(ucp_tag_send_sync_nbx)              \
-                X(ucp_tag_recv_nbx) X(ucp_request_check_status) X(ucp_tag_recv_request_test) X(ucp_request_cancel)     \
-                    X(ucp_request_free)
+    X(ucp_init_version)                                                                                                \
+    X(ucp_context_query) X(ucp_cleanup) X(ucp_worker_create) X(ucp_worker_destroy) X(ucp_worker_get_address)           \
+        X(ucp_worker_release_address) X(ucp_worker_progress) X(ucp_worker_flush_nbx) X(ucp_ep_create) X(ucp_mem_map)   \
+            X(ucp_mem_unmap) X(ucp_tag_send_nbx) X(ucp_tag_send_sync_nbx) X(ucp_tag_recv_nbx)                          \
+                X(ucp_request_check_status) X(ucp_tag_recv_request_test) X(ucp_request_cancel) X(ucp_request_free)
 
 static struct { FUNCTIONS(HALO_MEMBER) } api;
 
@@ -28,6 +30,11 @@ struct halo_ucx {
     pthread_mutex_t lock; /* around every call on the worker */
     pthread_mutex_t users_lock;
     int users;
+    int in_flight;   /* requests */
+    int quiet_looks; /* by the sweeper, since anything happened */
+    bool swept;      /* the sweeper runs */
+    pthread_t sweeper;
+    pthread_cond_t closing;
     ucp_context_h context;
     ucp_worker_h worker;
     ucp_address_t *address;
@@ -63,6 +70,28 @@ static bool advance(halo_mover *mover, halo_driver driver) {
     return moved;
 }
 
+/*
+ * A request can end while UCX still has its acknowledgement, or its last bytes, in a queue. The program may then
+ * block outside halo on the peer that waits for those, and a flush could wait in turn for a peer that has left. So a
+ * thread looks after a worker that has no requests.
+ */
+static void *sweep(void *argument) {
+    enum { BRISK_LOOKS = 500, BRISK_NANOSECONDS = 2000000, SLOW_NANOSECONDS = 100000000, SECOND = 1000000000 };
+    halo_ucx *ucx = argument;
+    pthread_mutex_lock(&ucx->lock);
+    while (ucx->swept) {
+        while (ucx->in_flight == 0 && api.ucp_worker_progress(ucx->worker) > 0) ucx->quiet_looks = 0;
+        if (ucx->quiet_looks < BRISK_LOOKS) ucx->quiet_looks++;
+        struct timespec until;
+        (void)clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_nsec += ucx->quiet_looks < BRISK_LOOKS ? BRISK_NANOSECONDS : SLOW_NANOSECONDS;
+        until = (struct timespec){until.tv_sec + until.tv_nsec / SECOND, until.tv_nsec % SECOND};
+        (void)pthread_cond_timedwait(&ucx->closing, &ucx->lock, &until);
+    }
+    pthread_mutex_unlock(&ucx->lock);
+    return NULL;
+}
+
 static halo_status start_worker(halo_ucx *ucx) {
     const ucp_params_t wanted = {.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_TAG};
     HALO_TRY(UCX(ucp_init_version, UCP_API_MAJOR, UCP_API_MINOR, &wanted, NULL, &ucx->context));
@@ -72,7 +101,11 @@ static halo_status start_worker(halo_ucx *ucx) {
     const ucp_worker_params_t worker = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
                                         .thread_mode = UCS_THREAD_MODE_SERIALIZED};
     HALO_TRY(UCX(ucp_worker_create, ucx->context, &worker, &ucx->worker));
-    return UCX(ucp_worker_get_address, ucx->worker, &ucx->address, &ucx->address_bytes);
+    HALO_TRY(UCX(ucp_worker_get_address, ucx->worker, &ucx->address, &ucx->address_bytes));
+    ucx->swept = true;
+    const halo_status status = halo_thread_start(&ucx->sweeper, "halo-ucx", sweep, ucx);
+    if (status != HALO_OK) ucx->swept = false;
+    return status;
 }
 
 halo_status halo_ucx_open(halo_ucx **made) {
@@ -82,6 +115,7 @@ halo_status halo_ucx_open(halo_ucx **made) {
     halo_ucx *ucx = halo_calloc(1, sizeof *ucx);
     if (!ucx) return HALO_ERR_MEMORY;
     ucx->mover.advance = advance;
+    ucx->closing = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     ucx->lock = ucx->users_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     if (halo_loader_open(&loader) == HALO_OK && start_worker(ucx) == HALO_OK) {
         *made = ucx;
@@ -93,6 +127,13 @@ halo_status halo_ucx_open(halo_ucx **made) {
 
 void halo_ucx_close(halo_ucx *ucx) {
     if (!ucx) return;
+    if (ucx->swept) {
+        pthread_mutex_lock(&ucx->lock);
+        ucx->swept = false;
+        pthread_cond_signal(&ucx->closing);
+        pthread_mutex_unlock(&ucx->lock);
+        pthread_join(ucx->sweeper, NULL);
+    }
     if (ucx->address) api.ucp_worker_release_address(ucx->worker, ucx->address);
     /* This takes the endpoints with it. Closing them one by one would wait for the peers. */
     if (ucx->worker) api.ucp_worker_destroy(ucx->worker);
@@ -159,6 +200,8 @@ static halo_status start(ucx_channel *channel, void *data, size_t bytes) {
                         ? api.ucp_tag_recv_nbx(ucx->worker, data, bytes, channel->tag, UINT64_MAX, &how)
                     : channel->one_way ? api.ucp_tag_send_sync_nbx(channel->endpoint, data, bytes, channel->tag, &how)
                                        : api.ucp_tag_send_nbx(channel->endpoint, data, bytes, channel->tag, &how);
+    ucx->in_flight += UCS_PTR_IS_PTR(request);
+    ucx->quiet_looks = 0;
     pthread_mutex_unlock(&ucx->lock);
     if (UCS_PTR_IS_ERR(request)) return status_of(UCS_PTR_STATUS(request), "starting a UCX message");
     channel->request = request;
@@ -188,6 +231,7 @@ static ucs_status_t try_to_end(ucx_channel *channel) {
     const ucs_status_t status = look(channel);
     if (status != UCS_INPROGRESS) {
         api.ucp_request_free(channel->request);
+        channel->ucx->in_flight--;
         channel->request = NULL;
     }
     pthread_mutex_unlock(&channel->ucx->lock);
@@ -221,6 +265,7 @@ static bool cancel(halo_channel *head) {
     api.ucp_request_cancel(channel->ucx->worker, channel->request);
     const bool ended = api.ucp_request_check_status(channel->request) != UCS_INPROGRESS;
     api.ucp_request_free(channel->request);
+    channel->ucx->in_flight--;
     pthread_mutex_unlock(&channel->ucx->lock);
     channel->request = NULL;
     /* Like its buffer, the registration of a message that is still on its way must stay. */

@@ -39,10 +39,10 @@ cpu_set_t cpus(const std::vector<int> &numbers) {
 // Processors 0 to 7 are in the first package, 8 to 15 in the second; each core has two.
 const char *const two_sockets = "package:2 numa:1 core:4 pu:2";
 
-int spare(const std::vector<int> &own, const std::vector<int> &taken, int turn = 0) {
+int spare(const std::vector<int> &own, const std::vector<int> &taken) {
     const Machine machine(two_sockets);
     const cpu_set_t mine = cpus(own), all = cpus(taken);
-    return halo_topology_spare(machine.topology, &mine, &all, turn);
+    return halo_topology_spare(machine.topology, &mine, &all);
 }
 
 std::string object(const std::string &type, int index, int cpuset, int nodeset, const std::string &inside = "") {
@@ -73,11 +73,29 @@ TEST_CASE("a rank is in a NUMA domain only if all its processors are") {
 
 TEST_CASE("the progress thread takes the nearest idle core, then an idle hardware thread, then none") {
     REQUIRE(spare({8, 9}, {0, 1, 8, 9}) == 10);
-    REQUIRE(spare({10, 11}, {8, 9, 10, 11}, 0) == 12);
-    REQUIRE(spare({10, 11}, {8, 9, 10, 11}, 1) == 14);
+    REQUIRE(spare({10, 11}, {8, 9, 10, 11}) == 12);
+
     REQUIRE(spare({0}, {0, 2, 4, 6, 8, 10, 12}) == 14);
-    REQUIRE(spare({4}, {0, 2, 4, 6, 8, 10, 12, 14}, 2) == 5);
+    REQUIRE(spare({4}, {0, 2, 4, 6, 8, 10, 12, 14}) == 5);
     REQUIRE(spare({0, 1}, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15}) == -1);
+}
+
+TEST_CASE("progress threads get spare processors only if each rank of the whole job can have its own") {
+    const Machine machine("package:1 core:5 pu:1");
+    halo_member members[3] = {};
+    for (int i = 0; i < 3; i++) members[i].cpus = cpus({i});
+    const auto spare_of = [&](int self, int count, bool whole) {
+        halo_node node = {};
+        node.members = members;
+        node.self = self;
+        node.count = count;
+        node.whole = whole;
+        return halo_node_spare_processor(&node, machine.topology);
+    };
+    REQUIRE(spare_of(0, 2, true) == 2);
+    REQUIRE(spare_of(1, 2, true) == 3);
+    REQUIRE(spare_of(0, 3, true) == -1);
+    REQUIRE(spare_of(0, 2, false) == -1);
 }
 
 TEST_CASE("ranks take turns at the GPUs of their own package") {
@@ -95,6 +113,14 @@ TEST_CASE("ranks take turns at the GPUs of their own package") {
     REQUIRE(halo_topology_nearest(machine.topology, &second, 3, addresses, 0) == 0);
     REQUIRE(halo_topology_nearest(machine.topology, &second, 3, addresses, 1) == 2);
     REQUIRE(halo_topology_nearest(nullptr, &first, 3, addresses, 4) == 1);
+
+    halo_member members[3] = {};
+    members[0].cpus = members[2].cpus = second;
+    members[1].cpus = first;
+    halo_node node = {};
+    node.members = members;
+    for (node.count = 3; node.self < 3; node.self++)
+        REQUIRE(halo_node_nearest_gpu(&node, machine.topology, 3, addresses) == node.self);
 }
 
 TEST_CASE("ranks that the launcher dealt round robin are seated node by node") {

@@ -1,6 +1,6 @@
 ! A mistake on one rank is named there, and leaves no other rank waiting.
 module test_errors
-    use, intrinsic :: iso_fortran_env, only: int64, real64
+    use, intrinsic :: iso_fortran_env, only: compiler_version, int64, real64
     use halo_f08
     use harness
     implicit none
@@ -118,7 +118,7 @@ contains
         real(real64), allocatable :: u(:, :)
         allocate (u, source=before(3))
         call halo_grid_update(grid, width=3, stat=stat, errmsg=errmsg)
-        call expect("no array was given")
+        call expect("the array is absent")
         call halo_grid_update(grid, u, width=3, axes=[1, merge(1, 2, rank == 0)], stat=stat, errmsg=errmsg)
         call check(stat == HALO_ERR_ARGUMENT, "a new combination with a mistake fails on every rank")
         if (rank == 0) call expect("halo_grid_update: `axes` names axis 1 twice")
@@ -126,6 +126,12 @@ contains
         call check(all(u == after(3)), "an update after one that failed")
 
         ! The combination is known now, so the other ranks go straight into the exchange.
+        call halo_grid_update(grid, u(merge(2, 1, rank == 0):, :), width=3, stat=stat, errmsg=errmsg)
+        if (rank == 0) call expect("but needs")
+        if (rank == 1) call expect("failed on rank 0")
+
+        ! Other compilers pass nothing for an array that is not allocated, and that is another combination.
+        if (index(compiler_version(), "GCC") == 0) return
         if (rank == 0) deallocate (u)
         call halo_grid_update(grid, u, width=3, stat=stat, errmsg=errmsg)
         if (rank == 0) call expect("not allocated")

@@ -124,7 +124,7 @@ static halo_status update(halo_grid *grid, const halo_f08_descriptor *const arra
     ghost_request request;
     void *stream;
     (void)read_request(grid, given, &request);
-    if (narrays == 0) halo_f08_refuse("no array was given");
+    if (narrays == 0) halo_f08_refuse("the array is absent or not allocated");
     (void)halo_f08_read_stream(stream_argument, &stream);
 
     const size_t each = request.nblocks > 1 ? (size_t)request.nblocks : 1;

@@ -6,10 +6,20 @@
 
 #include "core/progress.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
-/* Takes one letter, if one is waiting. A letter that finds no memory is still taken, to release its writer. */
+/*
+ * Letters travel in pieces, so that one that finds no memory can still be taken whole, to release its writer.
+ * A receive that truncates is no way out: Open MPI 4.1 then writes beyond the buffer.
+ */
+enum { PIECE_BYTES = 64 << 10 };
+
+static void discard(halo_group *group, int peer) {
+    char piece[PIECE_BYTES];
+    (void)MPI_Recv(piece, PIECE_BYTES, MPI_BYTE, peer, HALO_TAG_LETTER, group->comm, MPI_STATUS_IGNORE);
+}
+
+/* Takes one piece, if one is waiting. */
 static halo_status take(halo_group *group, halo_mail *inbox, halo_failure *failure, int *found) {
     MPI_Status envelope;
     HALO_TRY(HALO_MPI_INSIST(MPI_Iprobe(MPI_ANY_SOURCE, HALO_TAG_LETTER, group->comm, found, &envelope)));
@@ -19,23 +29,30 @@ static halo_status take(halo_group *group, halo_mail *inbox, halo_failure *failu
     const int peer = envelope.MPI_SOURCE;
     MPI_Request request;
     if (halo_failure_keep(failure, halo_mail_write(inbox, peer, NULL, (size_t)bytes)) != HALO_OK) {
-        char discarded;
-        (void)MPI_Recv(&discarded, 1, MPI_BYTE, peer, HALO_TAG_LETTER, group->comm, MPI_STATUS_IGNORE);
+        discard(group, peer);
         return HALO_OK;
     }
-    void *data = halo_mail_find(inbox, peer)->bytes.items;
+    const halo_letter *letter = halo_mail_find(inbox, peer);
+    void *data = bytes == 0 ? NULL : letter->bytes.items + letter->bytes.count - bytes;
     HALO_TRY(HALO_MPI_INSIST(MPI_Irecv(data, bytes, MPI_BYTE, peer, HALO_TAG_LETTER, group->comm, &request)));
     (void)halo_failure_keep(failure, halo_mpi_wait(&request));
     return HALO_OK;
 }
 
-static halo_status send(halo_group *group, const halo_letter *letter, MPI_Request *request) {
-    if (letter->bytes.count > INT_MAX)
-        return HALO_FAIL(HALO_ERR_UNSUPPORTED,
-                         "describing the exchange with rank %d takes %zu bytes; the limit is 2 GiB", letter->peer,
-                         letter->bytes.count);
-    return HALO_MPI(MPI_Issend(letter->bytes.items, (int)letter->bytes.count, MPI_BYTE, letter->peer, HALO_TAG_LETTER,
-                               group->comm, request));
+/* The last piece may be empty. */
+static size_t count_pieces(const halo_letter *letter) {
+    return letter->bytes.count / PIECE_BYTES + 1;
+}
+
+static halo_status send(halo_group *group, const halo_letter *letter, MPI_Request sends[], int *nsends) {
+    for (size_t done = 0; done <= letter->bytes.count; done += PIECE_BYTES) {
+        const size_t left = letter->bytes.count - done;
+        HALO_TRY(HALO_MPI(MPI_Issend(left == 0 ? NULL : letter->bytes.items + done,
+                                     left < PIECE_BYTES ? (int)left : PIECE_BYTES, MPI_BYTE, letter->peer,
+                                     HALO_TAG_LETTER, group->comm, &sends[*nsends])));
+        ++*nsends;
+    }
+    return HALO_OK;
 }
 
 static halo_status circulate(halo_group *group, MPI_Request sends[], int nsends, halo_mail *inbox,
@@ -62,11 +79,13 @@ halo_status halo_group_deliver(halo_group *group, halo_status status, halo_mail 
     halo_failure failure;
     failure.status = HALO_OK;
     (void)halo_failure_keep(&failure, status);
-    MPI_Request *sends = halo_calloc(outbox->count, sizeof(MPI_Request));
+    size_t pieces = 0;
+    for (size_t i = 0; i < outbox->count; i++) pieces += count_pieces(&outbox->items[i]);
+    MPI_Request *sends = halo_calloc(pieces, sizeof(MPI_Request));
     if (!sends) (void)halo_failure_keep(&failure, HALO_ERR_MEMORY);
     int nsends = 0;
     for (size_t i = 0; sends && i < outbox->count && failure.status == HALO_OK; i++)
-        if (halo_failure_keep(&failure, send(group, &outbox->items[i], &sends[nsends])) == HALO_OK) nsends++;
+        (void)halo_failure_keep(&failure, send(group, &outbox->items[i], sends, &nsends));
 
     halo_mail_clear(inbox);
     MPI_Request none;

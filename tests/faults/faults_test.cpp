@@ -157,6 +157,21 @@ TEST_CASE("The same for a reverse plan with checks and threads", "[threaded]") {
     for (const Kind kind : {Kind::heap, Kind::system}) REQUIRE(sweep_commit(kind, mixture_with_all_on) > 1);
 }
 
+TEST_CASE("Any allocation may fail while long letters arrive", "[letters]") {
+    const auto many_numbers = [](halo_context *) {
+        constexpr int64_t count = 10000;
+        Scenario scenario;
+        scenario.numbered.emplace_back(rank_count());
+        for (int rank = 0; rank < 2; rank++) {
+            Numbering &part = scenario.numbered[0][rank];
+            for (int64_t i = 0; i < count; i++) (rank == 0 ? part.ghosts : part.owned).push_back(7 * i % count);
+            part.array = scenario.add_array(rank, HALO_TYPE_I32, {count}, Layouts::contiguous);
+        }
+        return scenario;
+    };
+    REQUIRE(sweep_commit(Kind::heap, many_numbers) > 1);
+}
+
 TEST_CASE("A candidate of tuning that cannot be built only loses", "[tune]") {
     const auto tuned = [](halo_context *ctx) {
         Scenario scenario;

@@ -74,8 +74,9 @@ static halo_status append_from(int rank, const halo_group *group, FILE *file) {
     char piece[PIECE_BYTES];
     for (int bytes = PIECE_BYTES; bytes == PIECE_BYTES;) {
         MPI_Status envelope;
-        HALO_TRY(HALO_MPI(MPI_Recv(piece, PIECE_BYTES, MPI_BYTE, rank, HALO_TAG_GATHER, group->comm, &envelope)));
-        HALO_TRY(HALO_MPI(MPI_Get_count(&envelope, MPI_BYTE, &bytes)));
+        HALO_TRY(
+            HALO_MPI_INSIST(MPI_Recv(piece, PIECE_BYTES, MPI_BYTE, rank, HALO_TAG_GATHER, group->comm, &envelope)));
+        HALO_TRY(HALO_MPI_INSIST(MPI_Get_count(&envelope, MPI_BYTE, &bytes)));
         (void)fwrite(piece, 1, (size_t)bytes, file);
     }
     return HALO_OK;

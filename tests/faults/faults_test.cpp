@@ -3,6 +3,8 @@
 #include "support/oracle/generate.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 #include <stdexcept>
 
 using namespace faults;
@@ -183,12 +185,15 @@ TEST_CASE("A candidate of tuning that cannot be built only loses", "[tune]") {
 }
 
 TEST_CASE("Any call may fail while statistics and a trace are gathered", "[reports]") {
-    const auto report = [](Attempt &attempt) {
-        Context ctx = make_context("stats=on,trace=/dev/null");
+    std::string folder = std::filesystem::temp_directory_path() / "halo-XXXXXX";
+    REQUIRE(mkdtemp(folder.data()) != nullptr);
+    const auto report = [&](Attempt &attempt) {
+        Context ctx = make_context("stats=on,trace=" + folder + "/trace");
         require_usable(ctx);
         stderr_of([&] { attempt.together([&] { return halo_context_destroy(ctx.release()); }); });
     };
     for (const Kind kind : {Kind::heap, Kind::mpi}) REQUIRE(sweep(kind, report) > 1);
+    std::filesystem::remove_all(folder);
 }
 
 TEST_CASE("Any allocation may fail for random plans", "[random]") {

@@ -13,6 +13,13 @@ typedef struct halo_host_program halo_host_program;
 halo_status halo_host_program_create(halo_pool *pool, const halo_copy copies[], size_t count, int narrays,
                                      halo_host_program **program);
 
+/*
+ * The same program of moves into buffers, with stores that bypass the caches. `*streaming` is NULL if few bytes could
+ * go that way. The buffers must be aligned to 8 bytes.
+ */
+halo_status halo_host_program_streaming(halo_pool *pool, const halo_host_program *program,
+                                        halo_host_program **streaming);
+
 /* Runs it, on up to `threads` threads of those that halo_host_threads_reserve() started. It allocates nothing. */
 void halo_host_program_run(const halo_host_program *program, char *const base[], int threads);
 

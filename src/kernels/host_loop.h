@@ -25,6 +25,9 @@ typedef void halo_loop(const halo_sweep *sweep, char *const at[]);
 
 halo_loop *halo_loop_for_move(const halo_sweep *sweep);
 
+/* A move that bypasses the caches, to an address that is a multiple of 8; NULL if the sweep is not fit for one. */
+halo_loop *halo_loop_for_streaming(const halo_sweep *sweep);
+
 /* For short rows with no index. The two destinations have the same strides, and so have the two sources. */
 halo_loop *halo_loop_for_pair(const halo_sweep *sweep);
 

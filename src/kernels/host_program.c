@@ -10,9 +10,10 @@
 #include <stdlib.h>
 
 enum {
-    BAND_BYTES = 64 << 10,    /* of cache lines touched: well within a core's second-level cache */
-    THREAD_BYTES = 256 << 10, /* less than this is not worth waking a thread for */
-    PARTNER_SEARCH = 64       /* copies; keeps pairing linear */
+    BAND_BYTES = 64 << 10,      /* of cache lines touched: well within a core's second-level cache */
+    THREAD_BYTES = 256 << 10,   /* less than this is not worth waking a thread for */
+    STREAMING_BYTES = 16 << 10, /* fewer would only wait for the fence */
+    PARTNER_SEARCH = 64         /* copies; keeps pairing linear */
 };
 
 /* Steps that must run in order, on one thread. */
@@ -188,6 +189,28 @@ halo_status halo_host_program_create(halo_pool *pool, const halo_copy copies[], 
     free(slices.items);
     if (status == HALO_OK) *program = made;
     return status;
+}
+
+static halo_loop *streaming_loop(const halo_step *step) {
+    const bool is_move = step->nends == 2 && !step->copy && step->nrepeats == 0 && step->offset[0] % 8 == 0;
+    return is_move ? halo_loop_for_streaming(&step->sweep) : NULL;
+}
+
+halo_status halo_host_program_streaming(halo_pool *pool, const halo_host_program *program,
+                                        halo_host_program **streaming) {
+    const size_t nsteps = program->units[program->nunits].first_step;
+    int64_t bytes = 0;
+    for (const halo_step *step = program->steps; step < program->steps + nsteps; step++)
+        if (streaming_loop(step)) bytes += step->sweep.row * step->sweep.count[0] * step->sweep.count[1];
+    *streaming = NULL;
+    if (bytes < STREAMING_BYTES) return HALO_OK;
+    halo_host_program *made = halo_pool_copy(pool, program, 1, sizeof *made);
+    if (!made || !(made->steps = halo_pool_copy(pool, program->steps, nsteps, sizeof(halo_step))))
+        return HALO_ERR_MEMORY;
+    for (halo_step *step = made->steps; step < made->steps + nsteps; step++)
+        if (streaming_loop(step)) step->loop = streaming_loop(step);
+    *streaming = made;
+    return HALO_OK;
 }
 
 typedef struct {

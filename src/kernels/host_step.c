@@ -103,6 +103,8 @@ static int64_t distance_ahead(const halo_sweep *sweep, int end) {
                   touched = step == 0 || step > sweep->row + HALO_CACHE_LINE ? sweep->row + HALO_CACHE_LINE : step;
 
     const int64_t rows = (AHEAD_BYTES + touched - 1) / touched, count = sweep->count[1];
+    /* Beyond the end of a small buffer lie lines that another core is using. */
+    if (sweep->count[0] * count <= 2 * rows) return 0;
     if (sweep->count[0] == 1 || count >= 2 * rows + 4) return rows * sweep->stride[end][1];
     return (rows + count - 1) / count * sweep->stride[end][0];
 }
@@ -153,7 +155,7 @@ static void run_repeats(const halo_step *step, char *at[]) {
 }
 
 void halo_step_run(const halo_step *step, char *const base[]) {
-    if (!step->loop) {
+    if (step->whole) {
         step->whole(step->copy, base);
         return;
     }

@@ -10,6 +10,7 @@
 
 #include "kernels/gpu.h"
 #include "kernels/host.h"
+#include "runtime/stores.h"
 #include "runtime/wiring.h"
 
 typedef enum { HALO_LINK_BLOCKED, HALO_LINK_OPEN, HALO_LINK_MOVING, HALO_LINK_DONE } halo_link_state;
@@ -22,8 +23,10 @@ typedef struct {
 
 typedef struct {
     halo_host_program *host;
-    halo_host_program *direct; /* replaces `host` when the sender has lent its arrays */
-    halo_gpu_program *gpu;     /* NULL also for a device task whose messages are all in place */
+    halo_host_program *direct;    /* replaces `host` when the sender has lent its arrays */
+    halo_host_program *streaming; /* may replace it for packing into a ring */
+    halo_store_choice stores;
+    halo_gpu_program *gpu; /* NULL also for a device task whose messages are all in place */
     bool on_device, unpacks, is_local;
     int nlinks;
     int *links;

@@ -171,6 +171,8 @@ static halo_status run(turn *now, halo_task *task) {
     const double begin = halo_meter_begin(engine->meter);
     if (task->on_device) {
         HALO_TRY(halo_stream_run(engine, task));
+    } else if (task->streaming && !engine->spoiled) {
+        halo_stores_run(&task->stores, task->host, task->streaming, engine->base, (int)engine->options->threads);
     } else if (!engine->spoiled) {
         const halo_link *link = task->direct ? &engine->links[task->links[0]] : NULL;
         const bool lent = link && halo_shm_borrow(link->channel, &engine->base[link->route->first_slot]);

@@ -77,6 +77,8 @@ static halo_status publish(halo_channel *head, const void *data, size_t length) 
     char *slot = head->ring[channel->count % 2];
     if (data != slot) memcpy(slot, data, length);
     announce(channel, length, false);
+    /* The peer's message is yet to come, so now is the cheap time to prepare for the next. */
+    if (caught_up(channel, 1)) warm(head, channel->count);
     return HALO_OK;
 }
 

@@ -33,6 +33,30 @@ void check_host(const List &list, uint64_t seed) {
 
 } // namespace
 
+TEST_CASE("streaming stores pack the same bytes as the plain twin") {
+    const int64_t words = GENERATE(9, 10, 16, 17, 31, 130), offset = GENERATE(0, 8), rows = 300,
+                  pitch = 8 * (words + 3);
+    std::vector<uint64_t> array(size_t(rows * pitch / 8)), got(size_t(rows * words + 3), 7), wanted = got;
+    for (size_t i = 0; i < array.size(); i++) array[i] = i * 0x9e3779b97f4a7c15U;
+    halo_end from = {0, false, 8, {pitch, 8}, nullptr};
+    const halo_copy copy = {
+        HALO_TYPE_U64, HALO_OP_SUM, 2, 1, {rows, words}, {1, false, offset, {8 * words, 8}, nullptr}, &from, {}};
+
+    halo_pool pool{};
+    halo_host_program *ordinary = nullptr, *streaming = nullptr;
+    REQUIRE_OK(halo_host_program_create(&pool, &copy, 1, 1, &ordinary));
+    REQUIRE_OK(halo_host_program_streaming(&pool, ordinary, &streaming));
+#ifdef __x86_64__
+    REQUIRE(streaming != nullptr);
+#endif
+    char *base[] = {reinterpret_cast<char *>(array.data()), reinterpret_cast<char *>(got.data())};
+    halo_host_program_run(streaming != nullptr ? streaming : ordinary, base, 1);
+    base[1] = reinterpret_cast<char *>(wanted.data());
+    halo_host_copy_plain(&copy, base);
+    REQUIRE(got == wanted);
+    halo_pool_clear(&pool);
+}
+
 TEST_CASE_METHOD(Threads, "host kernels run random lists") {
     for (uint64_t seed = 0; seed < 300; seed++) check_host(random_list(seed, 8, 600, true), seed);
 }

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MAX_SPANS = 1 << 20 };
 
@@ -49,7 +50,9 @@ static FILE *open_trace(const char *path) {
     char own[HALO_PATH_BYTES + 32];
     (void)snprintf(own, sizeof own, "%s.%d.%d", path, rank, repeat);
     /* Appending leaves an older trace as it is until this one is written. */
-    return fopen(rank == 0 && repeat == 0 ? path : own, "ae");
+    struct stat file;
+    const bool is_device = stat(path, &file) == 0 && !S_ISREG(file.st_mode);
+    return fopen(is_device || (rank == 0 && repeat == 0) ? path : own, "ae");
 }
 
 halo_status halo_journal_begin_trace(halo_journal *journal, int rank, const char *path) {

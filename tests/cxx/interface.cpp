@@ -89,6 +89,10 @@ void grids(const halo::context &ctx) {
     ints low{0, 1, 2, 0}, high{0, 3, 4, 0};
     grid.update({low, high}, 1);
     CHECK(low == ints{4 * rank, 1, 2, 3} && high == ints{2, 3, 4, other});
+    ints lower{0, 0, 1, 2, 0}, upper{0, 0, 3, 4, 0};
+    const std::vector<halo::view> both{lower, upper};
+    grid.update(both, {{2}, {1}});
+    CHECK(lower == ints{3 * rank, 4 * rank, 1, 2, 3} && upper == ints{1, 2, 3, 4, other});
 
     halo::plan plan(ctx);
     const halo::field field = plan.add_field(grid, {low, high}, {1});

@@ -21,8 +21,9 @@ public:
     /** The same on every side. */
     widths(int all) : all_(all) {}
 
-    /** One number for each axis, for both sides. */
-    widths(std::initializer_list<int> both) : widths(std::vector<int>(both)) {}
+    /** One number for each axis, for both sides. Its type is deduced, so that `{{lo}, {hi}}` is not taken for it. */
+    template <class Number, class = decltype(int{std::declval<Number>()})>
+    widths(std::initializer_list<Number> both) : widths(std::vector<int>(both.begin(), both.end())) {}
 
     /** One number for each axis. No `hi` means `lo`. */
     widths(std::vector<int> lo, std::vector<int> hi = {}) : lo_(std::move(lo)), hi_(std::move(hi)), listed_(true) {}
@@ -38,14 +39,20 @@ private:
     bool listed_ = false;
 };
 
-/** One array, or a list in braces with one for each block. */
+/** One array, or one for each block, in braces or in a `std::vector<halo::view>`. */
 class views {
+    // Merely asking whether a list of views is an array would not compile.
+    template <class Array>
+    static constexpr bool is_array =
+        std::conjunction_v<std::negation<std::is_same<std::decay_t<Array>, std::vector<view>>>,
+                           std::is_convertible<Array, view>>;
+
 public:
     /** None, on a rank with no blocks. */
     views() = default;
 
     /** One array. */
-    template <class Array, std::enable_if_t<std::is_convertible_v<Array, view>, int> = 0>
+    template <class Array, std::enable_if_t<is_array<Array>, int> = 0>
     views(Array &&array)
         : views({view(std::forward<Array>(array))}) {} // NOLINT(bugprone-forwarding-reference-overload)
 

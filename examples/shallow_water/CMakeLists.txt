@@ -13,4 +13,7 @@ if(HALO_BUILD_TESTS)
     COMMAND "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:shallow_water> "-DLAUNCHER=${MPIEXEC_EXECUTABLE}"
             -DRANKS_FLAG=${MPIEXEC_NUMPROC_FLAG} "-DLAUNCHER_FLAGS=$<JOIN:${MPIEXEC_PREFLAGS},$<SEMICOLON>>"
             -P "${CMAKE_CURRENT_SOURCE_DIR}/same_bits.cmake")
+  halo_add_test(fortran.shallow_water_version LABELS fortran RANKS 2 COMMAND shallow_water --version)
+  set_tests_properties(fortran.shallow_water_version.np2 PROPERTIES
+                       PASS_REGULAR_EXPRESSION "shallow_water ${PROJECT_VERSION}\n")
 endif()

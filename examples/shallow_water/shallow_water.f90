@@ -1,12 +1,13 @@
 ! A mound of water collapses in a closed basin, on a staggered grid. The exchange overlaps the velocity update.
-! Usage: shallow_water [cells on the first axis [steps]]. The output is the same on any number of ranks.
+! The output is the same on any number of ranks.
 program shallow_water
-    use, intrinsic :: iso_fortran_env, only: int64
+    use, intrinsic :: iso_fortran_env, only: error_unit, int64
     use mpi_f08
     use halo_f08
     use scheme, only: advance_h, advance_u, advance_v, wp
     implicit none
 
+    character(len=*), parameter :: usage = "Usage: shallow_water [cells on the first axis [steps]], both 1 or more"
     type(halo_context) :: ctx
     type(halo_grid) :: grid
     type(halo_plan) :: plan
@@ -18,6 +19,7 @@ program shallow_water
 
     call MPI_Init()
     call MPI_Comm_rank(MPI_COMM_WORLD, rank)
+    call answer_flags()
     cells(1) = argument(1, default=200)
     cells(2) = cells(1) - cells(1) / 4
     steps = argument(2, default=1000)
@@ -144,6 +146,24 @@ contains
         if (.not. drift < 1e-12_wp) error stop "shallow_water: mass was not conserved"
     end subroutine report
 
+    subroutine answer_flags()
+        character(len=32) :: text
+        integer :: position
+        do position = 1, command_argument_count()
+            call get_command_argument(position, text)
+            select case (text)
+            case ("--help", "-h")
+                if (rank == 0) print "(a)", usage, "  --help     print this text", "  --version  print the version"
+            case ("--version")
+                if (rank == 0) print "(2a)", "shallow_water ", halo_library_version()
+            case default
+                cycle
+            end select
+            call MPI_Finalize()
+            stop
+        end do
+    end subroutine answer_flags
+
     integer function argument(position, default)
         integer, intent(in) :: position, default
         character(len=32) :: text
@@ -153,7 +173,7 @@ contains
         call get_command_argument(position, text)
         read (text, "(i32)", iostat=status) argument
         if (status == 0 .and. argument > 0 .and. command_argument_count() <= 2) return
-        if (rank == 0) print "(a)", "Usage: shallow_water [cells on the first axis [steps]], both 1 or more"
+        if (rank == 0) write (error_unit, "(a)") usage
         call MPI_Finalize()
         stop 2
     end function argument

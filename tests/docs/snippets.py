@@ -67,7 +67,7 @@ def units_around(language: str, given: str, code: str) -> list[str]:
 def compiler(language: str, build: Path) -> list[str]:
     includes = [f"-I{ROOT}/include", f"-I{build}/include"]
     if language == "fortran":
-        return ["mpifort", "-ffree-line-length-none", f"-I{next(build.glob('src/**/halo_f08.mod')).parent}"]
+        return ["mpifort", "-ffree-line-length-none", f"-I{build}/src/fortran/halo_fortran.modules"]
     if language == "cuda":
         return ["nvcc", "-ccbin=mpicxx", *includes]
     if shutil.which("nvcc"):

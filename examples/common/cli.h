@@ -56,9 +56,6 @@ cli_flag cli_text(const char *name, const char **value, const char *placeholder,
 /* One of `words`, such as "star|box". The value is its position, from 0. */
 cli_flag cli_choice(const char *name, int *value, const char *words, const char *help);
 
-/* Any of `words`, parted by commas. Bit i of the value says whether word i was given. */
-cli_flag cli_subset(const char *name, unsigned *value, const char *words, const char *help);
-
 /* Returns only if the program should run: --help, --version and a bad flag end the process. */
 void cli_parse(const char *program, const char *summary, const cli_flag flags[], int argc, char *const argv[]);
 

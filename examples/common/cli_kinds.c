@@ -151,31 +151,6 @@ static void show_choice(const cli_flag *flag, char phrase[CLI_PHRASE_BYTES]) {
     add(phrase, "%.*s", length, word);
 }
 
-static bool read_subset(const cli_flag *flag, const char *text) {
-    unsigned bits = 0;
-    do {
-        const size_t length = strcspn(text, ",");
-        const int position = position_of(flag->words, text, length);
-        if (position < 0) return false;
-        bits |= 1U << position;
-        text += length;
-    } while (*text++);
-    *(unsigned *)flag->value = bits;
-    return true;
-}
-
-static void show_subset(const cli_flag *flag, char phrase[CLI_PHRASE_BYTES]) {
-    int position = 0, length;
-    for (unsigned bits = *(const unsigned *)flag->value; bits; bits >>= 1) {
-        const char *word = word_at(flag->words, position++, &length);
-        if (length && (bits & 1)) add(phrase, "%s%.*s", *phrase ? "," : "", length, word);
-    }
-}
-
-static void explain_subset(const cli_flag *flag, char phrase[CLI_PHRASE_BYTES]) {
-    add(phrase, "any of %s, parted by commas", flag->words);
-}
-
 cli_flag cli_switch(const char *name, bool *value, const char *help) {
     static const struct cli_kind kind = {NULL, NULL, NULL};
     return (cli_flag){name, &kind, value, help, .words = ""};
@@ -208,10 +183,5 @@ cli_flag cli_text(const char *name, const char **value, const char *placeholder,
 
 cli_flag cli_choice(const char *name, int *value, const char *words, const char *help) {
     static const struct cli_kind kind = {read_choice, show_choice, explain_words};
-    return (cli_flag){name, &kind, value, help, .words = words};
-}
-
-cli_flag cli_subset(const char *name, unsigned *value, const char *words, const char *help) {
-    static const struct cli_kind kind = {read_subset, show_subset, explain_subset};
     return (cli_flag){name, &kind, value, help, .words = words};
 }

@@ -5,11 +5,6 @@ enum { STREAM_NON_BLOCKING = 1, CUDA_MEMORY_HOST = 1, CUDA_MEMORY_DEVICE = 2 };
 
 static uint64_t bytes_copied[GPU_DIRECTIONS];
 
-bool gpu_free_bytes(size_t *bytes) {
-    size_t total = 0;
-    return gpu_check(gpu_driver.memory_info(bytes, &total), "ask for the GPU's free memory");
-}
-
 bool gpu_alloc(size_t bytes, void **data) {
     *data = NULL;
     return bytes == 0 || gpu_check(gpu_driver.alloc(data, bytes), "allocate GPU memory");

@@ -26,7 +26,6 @@ const char *gpu_error(void);
 /* Of the open GPU. */
 gpu_vendor gpu_vendor_in_use(void);
 const char *gpu_name(void);
-bool gpu_free_bytes(size_t *bytes);
 
 /* Zero bytes give NULL. */
 bool gpu_alloc(size_t bytes, void **data);

@@ -17,7 +17,6 @@ static const gpu_symbol driver_symbols[] = {
     {&gpu_driver.device_count, "cuDeviceGetCount", "hipGetDeviceCount"},
     {&gpu_driver.device_get, "cuDeviceGet", "hipDeviceGet"},
     {&gpu_driver.device_name, "cuDeviceGetName", "hipDeviceGetName"},
-    {&gpu_driver.memory_info, "cuMemGetInfo_v2", "hipMemGetInfo"},
     {&gpu_driver.alloc, "cuMemAlloc_v2", "hipMalloc"},
     {&gpu_driver.free, "cuMemFree_v2", "hipFree"},
     {&gpu_driver.alloc_pinned, "cuMemHostAlloc", "hipHostMalloc"},

@@ -35,7 +35,6 @@ typedef struct {
     int (*device_count)(int *count);
     int (*device_get)(int *device, int ordinal);
     int (*device_name)(char *name, int length, int device);
-    int (*memory_info)(size_t *available, size_t *total);
     int (*alloc)(void **data, size_t bytes);
     int (*free)(void *data);
     int (*alloc_pinned)(void **data, size_t bytes, unsigned flags);

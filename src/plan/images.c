@@ -1,6 +1,6 @@
 #include "plan/images.h"
 
-halo_image halo_image_of(int ndim, const halo_box *points) {
+static halo_image image_of(int ndim, const halo_box *points) {
     halo_image image = {.points = *points};
     for (int axis = 0; axis < ndim; axis++) {
         image.origin[axis] = points->first[axis];
@@ -142,6 +142,6 @@ static halo_status resolve_axis(const walk *w, const halo_image *image, int axis
 halo_status halo_image_resolve(const halo_grid_field *grid, const halo_box *points, bool one_to_one,
                                halo_image_fn *visit, void *user) {
     const walk w = {halo_domain_shape(grid->domain), grid, one_to_one, visit, user};
-    const halo_image image = halo_image_of(grid->ndim, points);
+    const halo_image image = image_of(grid->ndim, points);
     return resolve_axis(&w, &image, grid->ndim - 1);
 }

@@ -13,8 +13,6 @@ typedef struct {
     const halo_value *value; /* if not NULL, the points take it, and stand for no place */
 } halo_image;
 
-halo_image halo_image_of(int ndim, const halo_box *points);
-
 /* The places that an image covers. */
 halo_box halo_image_places(int ndim, const halo_image *image);
 

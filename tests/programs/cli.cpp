@@ -13,7 +13,6 @@ namespace {
 struct settings {
     bool fast = false;
     int steps = 5, shape = 1;
-    unsigned parts = 5;
     int64_t bytes = -1;
     double rate = 0.5;
     cli_numbers grid = {2, {3, 4}};
@@ -27,7 +26,6 @@ struct settings {
                                   cli_list("grid", &grid, 0, 100, "grid"),
                                   cli_text("name", &name, "TEXT", "name"),
                                   cli_choice("shape", &shape, "star|box", "shape"),
-                                  cli_subset("parts", &parts, "a|bb|c", "parts"),
                                   {}};
         arguments.insert(arguments.begin(), "path");
         cli_parse("tool", "A tool.", flags, int(arguments.size()), const_cast<char *const *>(arguments.data()));
@@ -58,7 +56,7 @@ std::string ending(const std::vector<const char *> &arguments, int descriptor, i
 
 TEST_CASE("each kind of flag is read, in both spellings") {
     const settings given({"--fast", "--steps=1k", "--steps", "-3", "--bytes", "5G", "--rate=1e-3", "--grid", "0x7,100",
-                          "--name=a=b", "--shape", "STAR", "--parts", "c,bb"});
+                          "--name=a=b", "--shape", "STAR"});
     CHECK(given.fast);
     CHECK(given.steps == -3);
     CHECK(given.bytes == int64_t(5) << 30);
@@ -67,32 +65,15 @@ TEST_CASE("each kind of flag is read, in both spellings") {
           std::vector<int64_t>{0, 7, 100});
     CHECK(std::string(given.name) == "a=b");
     CHECK(given.shape == 0);
-    CHECK(given.parts == 6);
 }
 
 TEST_CASE("a bad argument gets one line that names it") {
     std::string long_list = "--grid=1";
     for (int i = 0; i < CLI_LIST_CAPACITY; i++) long_list += ",1";
-    for (const std::string argument : {"stray",
-                                       "--step",
-                                       "--steps",
-                                       "--steps=",
-                                       "--steps=2k",
-                                       "--steps=1.5",
-                                       "--steps=-4",
-                                       "--fast=1",
-                                       "--bytes=9223372036854775808",
-                                       "--bytes=17179869184g",
-                                       "--rate=nan",
-                                       "--rate=2",
-                                       "--rate=0.5s",
-                                       "--grid=1,",
-                                       "--grid=1;2",
-                                       "--grid=101",
-                                       long_list.c_str(),
-                                       "--shape=sta",
-                                       "--parts=a,",
-                                       "--parts=b"}) {
+    for (const std::string argument :
+         {"stray", "--step", "--steps", "--steps=", "--steps=2k", "--steps=1.5", "--steps=-4", "--fast=1",
+          "--bytes=9223372036854775808", "--bytes=17179869184g", "--rate=nan", "--rate=2", "--rate=0.5s", "--grid=1,",
+          "--grid=1;2", "--grid=101", long_list.c_str(), "--shape=sta"}) {
         const std::string message = ending({argument.c_str(), "--fast"}, STDERR_FILENO, CLI_EXIT_USAGE);
         INFO(argument << " gave " << message);
         CHECK(message.find(argument.substr(0, argument.find('='))) != std::string::npos);
@@ -103,7 +84,7 @@ TEST_CASE("a bad argument gets one line that names it") {
 TEST_CASE("help shows the defaults, whatever else is given") {
     const std::string help = ending({"--steps=9", "--wrong", "--help"}, STDOUT_FILENO, 0);
     for (const char *line : {"steps (default: 5)\n", "bytes\n", "rate (default: 0.5)\n", "grid (default: 3,4)\n",
-                             "name\n", "shape (default: box)\n", "parts (default: a,c)\n"}) {
+                             "name\n", "shape (default: box)\n"}) {
         INFO(line << " in " << help);
         CHECK(help.find(line) != std::string::npos);
     }

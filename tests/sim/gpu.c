@@ -7,7 +7,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { NOT_READY = 600, NON_BLOCKING = 1, NO_TIMING = 2, ATTACH_GLOBAL = 1, HIP_ANY_DIRECTION = 4 };
+enum { NOT_READY = 600, NON_BLOCKING = 1, ATTACH_GLOBAL = 1, HIP_ANY_DIRECTION = 4 };
 
 typedef void stream_callback(void *stream, int status, void *data);
 
@@ -33,11 +33,7 @@ typedef void stream_callback(void *stream, int status, void *data);
     X(stream_destroy, "cuStreamDestroy_v2", "hipStreamDestroy", void *)                                                \
     X(stream_sync, "cuStreamSynchronize", "hipStreamSynchronize", void *)                                              \
     X(stream_query, "cuStreamQuery", "hipStreamQuery", void *)                                                         \
-    X(stream_wait, "cuStreamWaitEvent", "hipStreamWaitEvent", void *, void *, unsigned)                                \
     X(callback, "cuStreamAddCallback", "hipStreamAddCallback", void *, stream_callback *, void *, unsigned)            \
-    X(event_create, "cuEventCreate", "hipEventCreateWithFlags", void **, unsigned)                                     \
-    X(event_record, "cuEventRecord", "hipEventRecord", void *, void *)                                                 \
-    X(event_destroy, "cuEventDestroy_v2", "hipEventDestroy", void *)                                                   \
     X(capture_begin, "cuStreamBeginCapture_v2", "hipStreamBeginCapture", void *, int)                                  \
     X(capture_end, "cuStreamEndCapture", "hipStreamEndCapture", void *, void **)                                       \
     X(instantiate, "cuGraphInstantiateWithFlags", "hipGraphInstantiateWithFlags", void **, void *, unsigned long long) \
@@ -215,14 +211,6 @@ bool test_gpu_stream_is_idle(void *stream) {
     const int result = gpu.stream_query(stream);
     if (result != NOT_READY) check(result, "stream_query");
     return result == 0;
-}
-
-void test_gpu_stream_follow(void *stream, void *other) {
-    void *event = NULL;
-    CALL(event_create, &event, NO_TIMING);
-    CALL(event_record, event, other);
-    CALL(stream_wait, stream, event, 0);
-    CALL(event_destroy, event);
 }
 
 void test_gpu_sync(void) {

@@ -48,9 +48,6 @@ void test_gpu_stream_destroy(void *stream);
 void test_gpu_stream_sync(void *stream);
 bool test_gpu_stream_is_idle(void *stream);
 
-/* What is put on `stream` from now on waits for what is on `other` now. */
-void test_gpu_stream_follow(void *stream, void *other);
-
 /* Waits for every stream. */
 void test_gpu_sync(void);
 

@@ -182,7 +182,6 @@ ENTRY(cuCtxSynchronize, (), device_sync())
 ENTRY(cuCtxGetId, (CUcontext context, unsigned long long *id), *id = 1 + device_of(context))
 #endif
 
-ENTRY(cuMemGetInfo, (size_t *left, size_t *total), current_device(); *left = memory_left(); *total = memory_bytes)
 ENTRY(cuMemAlloc, (CUdeviceptr *data, size_t bytes), give(data, allocate(Kind::plain, bytes)))
 ENTRY(cuMemAllocManaged, (CUdeviceptr *data, size_t bytes, unsigned flags),
       require(flags == CU_MEM_ATTACH_GLOBAL); give(data, allocate(Kind::managed, bytes)))

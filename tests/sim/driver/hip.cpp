@@ -185,7 +185,6 @@ ENTRY(hipDeviceGetAttribute, (int *value, hipDeviceAttribute_t which, int device
 ENTRY(hipDeviceGetStreamPriorityRange, (int *least, int *greatest), *least = 1; *greatest = -1)
 ENTRY(hipDeviceSynchronize, (), device_sync())
 
-ENTRY(hipMemGetInfo, (size_t *left, size_t *total), *left = memory_left(); *total = memory_bytes)
 ENTRY(hipMalloc, (void **data, size_t bytes), give(data, allocate_or_null(Kind::plain, bytes)))
 ENTRY(hipMallocManaged, (void **data, size_t bytes, unsigned flags),
       require(flags == hipMemAttachGlobal); give(data, allocate(Kind::managed, bytes)))

@@ -96,10 +96,6 @@ bool has_sign(halo_datatype type) {
     return format_of(type).sign;
 }
 
-bool is_floating(halo_datatype type) {
-    return format_of(type).fraction != 0;
-}
-
 bool is_complex(halo_datatype type) {
     return format_of(type).parts == 2;
 }

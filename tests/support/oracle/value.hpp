@@ -22,7 +22,6 @@ int size_of(halo_datatype type);
 int alignment_of(halo_datatype type);
 std::string name_of(halo_datatype type);
 bool has_sign(halo_datatype type);
-bool is_floating(halo_datatype type);
 bool is_complex(halo_datatype type);
 
 Value draw_value(halo_datatype type, Numbers numbers, uint64_t key);

@@ -9,7 +9,10 @@ int run_catch(int argc, char **argv) {
     Catch::Session session;
     // A rank that went on after a failure would be out of step with its peers.
     session.configData().abortAfter = 1;
-#if HALO_CATCH_MAJOR < 3
+#if HALO_CATCH_MAJOR >= 3
+    // Newer versions shuffle the tests, and each rank would shuffle them differently.
+    session.configData().runOrder = Catch::TestRunOrder::Declared;
+#else
     session.configData().warnings = Catch::WarnAbout::NoTests;
 #endif
     return session.run(argc, argv);

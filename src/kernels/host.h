@@ -23,8 +23,8 @@ halo_status halo_host_program_streaming(halo_pool *pool, const halo_host_program
 /* Runs it, on up to `threads` threads of those that halo_host_threads_reserve() started. It allocates nothing. */
 void halo_host_program_run(const halo_host_program *program, char *const base[], int threads);
 
-/* Makes sure that `threads` threads, the caller's included, can share a program; undone by one release. */
-halo_status halo_host_threads_reserve(int threads);
+/* Makes sure that `count` threads, the caller's included, can share a program; undone by one release. */
+halo_status halo_host_threads_reserve(int count);
 void halo_host_threads_release(void);
 
 /* Runs one simplified copy with the tuned loops. It allocates nothing. */

@@ -11,7 +11,7 @@ HALO_INLINE char *row_of(const halo_sweep *sweep, char *const at[], int end, int
 /* The array may hold any type of this size, such as a Fortran logical, so the accesses must not assume one. */
 #define DEFINE_LOOP(name, element, result)                                                                             \
     HALO_INLINE void name##_rows(const halo_sweep *shared, char *const ends[], int64_t length, bool indexed) {         \
-        typedef element __attribute__((may_alias)) value;                                                              \
+        typedef __typeof__(element) __attribute__((may_alias)) value;                                                  \
         const halo_sweep own = *shared, *sweep = &own;                                                                 \
         char *const at[] = {ends[0], ends[1], ends[2]};                                                                \
         for (int64_t j = 0; j < sweep->count[0]; j++)                                                                  \

@@ -122,14 +122,15 @@ HALO_INLINE char *element(const halo_copy *copy, const halo_end *end, char *cons
         for (int axis = 0; axis >= 0;) {                                                                               \
             const int64_t length = copy->extent[last] - at[last] < BLOCK ? copy->extent[last] - at[last] : BLOCK;      \
             real sums[BLOCK], term;                                                                                    \
-            for (const halo_end *end = copy->from; end < copy->from + copy->nfrom; end++) {                            \
+            const halo_end *end = copy->from;                                                                          \
+            do {                                                                                                       \
                 const char *from = element(copy, end, base, at);                                                       \
                 for (int64_t i = 0; i < length; i++) {                                                                 \
                     memcpy(&term, from + i * end->stride[last], sizeof term);                                          \
                     if (end->negate) term = -term;                                                                     \
                     sums[i] = end == copy->from ? term : sums[i] + term;                                               \
                 }                                                                                                      \
-            }                                                                                                          \
+            } while (++end < copy->from + copy->nfrom);                                                                \
             char *to = element(copy, &copy->to, base, at);                                                             \
             for (int64_t i = 0; i < length; i++)                                                                       \
                 memcpy(to + i * copy->to.stride[last], &(real){isnan(sums[i]) ? NAN : sums[i]}, sizeof term);          \

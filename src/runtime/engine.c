@@ -107,7 +107,7 @@ static void place_all(halo_engine *engine, carvers *from) {
 
 static halo_status device_block(halo_device *device, halo_space space, size_t bytes, char **block) {
     void *data = NULL;
-    if (bytes != 0) HALO_TRY(device->ops->alloc(device, space, bytes, &data));
+    if (device && bytes != 0) HALO_TRY(device->ops->alloc(device, space, bytes, &data));
     *block = data;
     return HALO_OK;
 }

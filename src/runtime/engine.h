@@ -110,7 +110,7 @@ typedef struct halo_engine {
 
 /* Builds the schedule, and finds out who touches each slot. Destroy the engine also after a failure. */
 halo_status halo_engine_create(const halo_planner *planner, const halo_spec *spec, halo_device *device,
-                               const halo_options *options, halo_meter *meter, halo_engine **engine);
+                               const halo_options *options, halo_meter *meter, halo_engine **made);
 
 /* Gives it its channels, buffers and kernels. */
 halo_status halo_engine_build(halo_engine *engine, const halo_spec *spec, halo_wiring *wiring);

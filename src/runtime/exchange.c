@@ -30,7 +30,7 @@ static halo_status copy_loopbacks(halo_engine *engine) {
         const size_t bytes = (size_t)(engine->length[loop->to] = engine->length[loop->from]);
         char *to = engine->base[loop->to], *from = engine->base[loop->from];
         if (bytes != 0 && engine->users[loop->to] == HALO_BY_HOST) memcpy(to, from, bytes);
-        if (bytes != 0 && engine->users[loop->to] == HALO_BY_DEVICE)
+        if (bytes != 0 && engine->device && engine->users[loop->to] == HALO_BY_DEVICE)
             HALO_TRY(engine->device->ops->copy(engine->device, to, from, bytes, engine->stream));
     }
     return HALO_OK;

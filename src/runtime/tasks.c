@@ -130,7 +130,7 @@ static halo_status compile(const grouping *work, halo_task *task) {
     const halo_link *first = task->nlinks > 0 ? &engine->links[task->links[0]] : NULL;
     if (!task->unpacks && first && first->channel->ring[0] && !first->wire)
         return halo_host_program_streaming(&engine->pool, task->host, &task->streaming);
-    const halo_copy_list *direct = task->nlinks == 1 ? &engine->links[task->links[0]].route->copies : NULL;
+    const halo_copy_list *direct = first && task->nlinks == 1 ? &first->route->copies : NULL;
     if (!direct || direct->count == 0) return HALO_OK;
     return halo_host_program_create(&engine->pool, direct->items, direct->count, narrays, &task->direct);
 }

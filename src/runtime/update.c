@@ -259,7 +259,8 @@ halo_status halo_grid_update(halo_grid *grid, int narrays, const halo_view views
         grid->updates = entry;
     } else {
         status = admit(grid, status, &call);
-        if (status != HALO_OK) return halo_context_report_once(grid->ctx, __func__, status);
+        entry = status == HALO_OK ? grid->updates : NULL;
+        if (!entry) return halo_context_report_once(grid->ctx, __func__, status);
     }
-    return halo_context_report(grid->ctx, __func__, run(grid->updates, &call, stream));
+    return halo_context_report(grid->ctx, __func__, run(entry, &call, stream));
 }

@@ -13,10 +13,24 @@
 #define FUNCTIONS(X)                                                                                                   \
     X(ucs_status_string)                                                                                               \
     X(ucp_init_version)                                                                                                \
-    X(ucp_context_query) X(ucp_cleanup) X(ucp_worker_create) X(ucp_worker_destroy) X(ucp_worker_get_address)           \
-        X(ucp_worker_release_address) X(ucp_worker_progress) X(ucp_worker_flush_nbx) X(ucp_ep_create) X(ucp_mem_map)   \
-            X(ucp_mem_unmap) X(ucp_tag_send_nbx) X(ucp_tag_send_sync_nbx) X(ucp_tag_recv_nbx)                          \
-                X(ucp_request_check_status) X(ucp_tag_recv_request_test) X(ucp_request_cancel) X(ucp_request_free)
+    X(ucp_context_query)                                                                                               \
+    X(ucp_cleanup)                                                                                                     \
+    X(ucp_worker_create)                                                                                               \
+    X(ucp_worker_destroy)                                                                                              \
+    X(ucp_worker_get_address)                                                                                          \
+    X(ucp_worker_release_address)                                                                                      \
+    X(ucp_worker_progress)                                                                                             \
+    X(ucp_worker_flush_nbx)                                                                                            \
+    X(ucp_ep_create)                                                                                                   \
+    X(ucp_mem_map)                                                                                                     \
+    X(ucp_mem_unmap)                                                                                                   \
+    X(ucp_tag_send_nbx)                                                                                                \
+    X(ucp_tag_send_sync_nbx)                                                                                           \
+    X(ucp_tag_recv_nbx)                                                                                                \
+    X(ucp_request_check_status)                                                                                        \
+    X(ucp_tag_recv_request_test)                                                                                       \
+    X(ucp_request_cancel)                                                                                              \
+    X(ucp_request_free)
 
 static struct { FUNCTIONS(HALO_MEMBER) } api;
 

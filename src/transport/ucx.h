@@ -9,7 +9,7 @@
 typedef struct halo_ucx halo_ucx;
 
 /* HALO_ERR_UNSUPPORTED says that halo was built without UCX, or that UCX cannot work here. */
-halo_status halo_ucx_open(halo_ucx **ucx);
+halo_status halo_ucx_open(halo_ucx **made);
 
 /* NULL is allowed. It waits for no peer. */
 void halo_ucx_close(halo_ucx *ucx);

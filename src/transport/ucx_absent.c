@@ -1,8 +1,8 @@
 /* Takes the place of ucx.c in a build without UCX. No worker can be opened, so the rest is never reached. */
 #include "transport/ucx.h"
 
-halo_status halo_ucx_open(halo_ucx **ucx) {
-    (void)ucx;
+halo_status halo_ucx_open(halo_ucx **made) {
+    (void)made;
     return HALO_FAIL(HALO_ERR_UNSUPPORTED, "transport=ucx needs a build of halo with UCX (HALO_WITH_UCX)");
 }
 

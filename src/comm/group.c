@@ -24,7 +24,12 @@ halo_status halo_group_open(halo_group *group, MPI_Comm comm) {
 }
 
 void halo_group_close(halo_group *group) {
-    if (group->comm != MPI_COMM_NULL && halo_mpi_alive()) (void)MPI_Comm_free(&group->comm);
+    if (group->comm != MPI_COMM_NULL && halo_mpi_alive()) {
+        /* MPICH aborts if a message is left, such as the alarm of a plan that failed after its context's end. */
+        int left = 0;
+        (void)MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, group->comm, &left, MPI_STATUS_IGNORE);
+        if (!left) (void)MPI_Comm_free(&group->comm);
+    }
     group->comm = MPI_COMM_NULL;
 }
 

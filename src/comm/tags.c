@@ -11,7 +11,10 @@ halo_status halo_tags_count(halo_tags *tags, halo_group *group, halo_tag_census 
         census->held[word] = atomic_load(&tags->held[word]);
         census->burnt[word] = atomic_load(&tags->burnt[word]);
     }
-    return halo_group_reduce(group, census, 2 * HALO_TAG_WORDS, MPI_UINT64_T, MPI_BOR);
+    HALO_TRY(halo_group_reduce(group, census, 2 * HALO_TAG_WORDS, MPI_UINT64_T, MPI_BOR));
+    for (int word = 0; word < HALO_TAG_WORDS; word++)
+        if (census->burnt[word] != 0) atomic_fetch_or(&tags->burnt[word], census->burnt[word]);
+    return HALO_OK;
 }
 
 bool halo_tag_census_holds(const halo_tag_census *census, int number) {
@@ -37,7 +40,16 @@ halo_status halo_tags_take(halo_tags *tags, const halo_tag_census *census, const
     return HALO_OK;
 }
 
-void halo_tags_drop(halo_tags *tags, int number, bool burn) {
-    if (burn) atomic_fetch_or(&tags->burnt[number / 64], bit_of(number));
+void halo_tags_drop(halo_tags *tags, int number) {
     atomic_fetch_and(&tags->held[number / 64], ~bit_of(number));
+}
+
+void halo_tags_burn(halo_tags *tags, int number) {
+    atomic_fetch_or(&tags->burnt[number / 64], bit_of(number));
+}
+
+bool halo_tags_any_burnt(halo_tags *tags) {
+    for (int word = 0; word < HALO_TAG_WORDS; word++)
+        if (atomic_load(&tags->burnt[word]) != 0) return true;
+    return false;
 }

@@ -32,8 +32,12 @@ bool halo_tag_census_holds(const halo_tag_census *census, int number);
 /* Takes the lowest free number, which is the same on every rank. */
 halo_status halo_tags_take(halo_tags *tags, const halo_tag_census *census, const halo_group *group, int *number);
 
-/* Any thread may call it at any time. */
-void halo_tags_drop(halo_tags *tags, int number, bool burn);
+/* Any thread may call these at any time. */
+void halo_tags_drop(halo_tags *tags, int number);
+void halo_tags_burn(halo_tags *tags, int number);
+
+/* Whether a plan has failed on this rank, or on another as far as the latest count knows. */
+bool halo_tags_any_burnt(halo_tags *tags);
 
 static inline int halo_tag_of(int number, halo_tag_use use) {
     return HALO_FIRST_PLAN_TAG + number * HALO_TAGS_PER_PLAN + (int)use;

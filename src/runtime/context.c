@@ -30,7 +30,8 @@ void halo_context_release(halo_context *ctx) {
     halo_journal_clear(&ctx->journal);
     halo_node_close(&ctx->node);
     halo_exports_sweep();
-    halo_group_close(&ctx->group);
+    /* A failed plan may have left messages, and MPICH aborts the job that frees a communicator with any. */
+    if (!halo_tags_any_burnt(&ctx->tags)) halo_group_close(&ctx->group);
     free(ctx->description);
     free(ctx);
 }

@@ -55,7 +55,8 @@ void halo_wiring_close(halo_wiring *wiring, bool failed) {
         free_wiring(&wiring->remnant, true);
     } else {
         halo_context_retire(ctx, &wiring->remnant);
-        halo_tags_drop(&ctx->tags, number, failed);
+        if (failed) halo_tags_burn(&ctx->tags, number);
+        halo_tags_drop(&ctx->tags, number);
     }
 }
 
@@ -169,6 +170,7 @@ halo_status halo_wiring_open(halo_context *ctx, halo_status status, const halo_w
 }
 
 void halo_wiring_raise_alarm(const halo_wiring *wiring) {
+    halo_tags_burn(&wiring->ctx->tags, wiring->remnant.number);
     for (int p = 0; p < wiring->npeers && halo_mpi_alive(); p++) {
         MPI_Request request;
         if (MPI_Isend("", 0, MPI_BYTE, wiring->peers[p].rank, halo_tag_of(wiring->remnant.number, HALO_TAG_ALARM),

@@ -82,6 +82,7 @@ int64_t sweep_commit(Kind kind, const Draw &draw) {
 // An exchange is not collective, so a rank that has all its ghosts may know of no failure.
 void require_right_or_told(Attempt &attempt, const Outcome &outcome, const std::function<void()> &verify) {
     attempt.blocks_allowed = 2;
+    attempt.communicators_allowed = 1;
     if (outcome.status == HALO_OK) return verify();
     INFO(outcome.sentence);
     REQUIRE(outcome.status == HALO_ERR_TRANSPORT);
@@ -236,6 +237,7 @@ TEST_CASE("When an MPI call fails in an exchange, no peer is left waiting", "[ex
         require_right_or_told(attempt, outcome, [&] { line.require_exchanged(1); });
         // The others find out in a later exchange.
         const bool failed = sum_over_ranks(outcome.status) != 0;
+
         for (int round = 2; failed && outcome.status == HALO_OK; round++) {
             REQUIRE(round < 5);
             line.fill(round);

@@ -65,7 +65,7 @@ int64_t sweep(Kind kind, const std::function<void(Attempt &)> &test) {
         expect_kept("mapped bytes", after.mapped_bytes - before.mapped_bytes);
         expect_kept("descriptors", after.descriptors - before.descriptors);
         expect_kept("threads", after.threads - before.threads);
-        expect_kept("communicators", after.communicators - before.communicators);
+        expect_kept("communicators", after.communicators - before.communicators, attempt.communicators_allowed);
         if (attempt.struck()) continue;
         if (my_rank() == 0) std::cout << point << " faults of kind " << static_cast<int>(kind) << std::endl;
         return point;

@@ -28,6 +28,7 @@ public:
 
     // A plan that fails with a send pending keeps its buffers.
     int64_t blocks_allowed = 0;
+    int64_t communicators_allowed = 0; // one in which an exchange has failed is left to MPI_Finalize
 
 private:
     Kind kind_;

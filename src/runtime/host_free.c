@@ -115,6 +115,7 @@ bool halo_host_free_advance(halo_mover *mover, halo_driver driver) {
 
     __atomic_store_n(engine->arrived, (uint32_t)++engine->served, __ATOMIC_RELEASE);
     if (engine->served <= engine->finishes) halo_progress_thread_owe(-1);
+    engine->wiring->through += !failed;
     engine->watch = (halo_watch){0};
     if (!failed && engine->served < engine->starts) halo_machine_reset(engine);
     halo_progress_thread_relieve();

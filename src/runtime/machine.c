@@ -217,6 +217,7 @@ static halo_status advance(turn *now, bool *complete) {
     }
     *complete = engine->links_left == 0 && engine->tasks_left == 0;
     if (engine->check) HALO_TRY(halo_sums_advance(engine, complete));
+    engine->wiring->through += *complete;
     return *complete && engine->device ? halo_stream_end(engine) : HALO_OK;
 }
 

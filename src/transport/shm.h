@@ -32,9 +32,9 @@ halo_channel *halo_shm_channel(halo_pool *pool, halo_channel head, const halo_ma
 halo_channel *halo_ipc_channel(halo_pool *pool, halo_channel head, char *control, char *device_slots);
 
 /* After acquire: publishes the arrays `base[arrays[i]]` if all are in shared memory, else makes the slot ready. */
-halo_status halo_shm_lend(halo_channel *channel, char *const base[], const int arrays[], size_t length, bool *lent);
+halo_status halo_shm_lend(halo_channel *head, char *const base[], const int arrays[], size_t length, bool *lent);
 
 /* After arrival: whether the caller must read lent arrays, whose addresses it then gets. */
-bool halo_shm_borrow(const halo_channel *channel, char *arrays[]);
+bool halo_shm_borrow(const halo_channel *head, char *arrays[]);
 
 #endif

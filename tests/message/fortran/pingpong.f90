@@ -71,6 +71,8 @@ contains
             if (rank /= from) call halo_message_recv(ctx, buf(1:n, 1:n), from, 0, MPI_COMM_WORLD)
         case (by_plan)
             call halo_plan_exchange(plans(from))
+        case default
+            error stop "no such way to move"
         end select
     end subroutine move
 

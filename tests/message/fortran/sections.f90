@@ -3,10 +3,15 @@ module own_operation
     use, intrinsic :: iso_c_binding, only: c_f_pointer, c_ptr
     use mpi_f08, only: MPI_Datatype, MPI_INTEGER, operator(/=)
     implicit none
+    private
+    public :: append_digits
 contains
     subroutine append_digits(invec, inoutvec, len, datatype)
         type(c_ptr), value :: invec, inoutvec
+        ! MPI's interface for an operation gives these no intent.
+        ! allow(C061)
         integer :: len
+        ! allow(C061)
         type(MPI_Datatype) :: datatype
         integer, pointer :: first(:), second(:)
         if (datatype /= MPI_INTEGER) error stop "the operation was given another datatype"

@@ -1,6 +1,8 @@
 ! Messages as a compiler without descriptors has them: views, and integer handles. For two ranks.
+! allow(C131)
 module mpi_names
     implicit none
+    ! allow(OB201)
     include "mpif.h"
 end module mpi_names
 

@@ -104,6 +104,16 @@ TEST_CASE("A longer message goes to the communicator's error handler") {
     MPI_Comm_set_errhandler(w.comm, handler);
     MPI_Errhandler_free(&handler);
     Array from(w, HALO_TYPE_I32, 5), to(w, HALO_TYPE_I32, 4, Memory::device, Layout::strided);
+#ifdef MPICH_VERSION
+    // MPICH takes an error for settled once the program's own handler has returned, so halo cannot see it.
+    handled = 0;
+    (void)exchange(w, from.view(), to.view());
+    REQUIRE(handled == 1);
+    MPI_Comm_set_errhandler(w.comm, MPI_ERRORS_RETURN);
+    const int handlings = 0;
+#else
+    const int handlings = 1;
+#endif
     for (const bool blocking : {true, false}) {
         handled = 0;
         halo_request *requests[2] = {};
@@ -118,7 +128,7 @@ TEST_CASE("A longer message goes to the communicator's error handler") {
             REQUIRE_FAILS(halo_request_wait_all(2, requests, statuses), HALO_ERR_MISMATCH, "longer than the 3 items");
             REQUIRE(statuses[1].MPI_ERROR == MPI_SUCCESS);
         }
-        REQUIRE((handled == 1 && statuses[0].MPI_ERROR != MPI_SUCCESS && !requests[0] && !requests[1]));
+        REQUIRE((handled == handlings && statuses[0].MPI_ERROR != MPI_SUCCESS && !requests[0] && !requests[1]));
     }
 }
 

@@ -3,7 +3,7 @@ set(all_ranks 1 2 3 4 6 7 9)
 
 halo_add_suite(test_cannon MPI SOURCES fixture.cpp gpu_test.cpp market_test.cpp multiply_test.cpp
                LIBRARIES halo_cannon_parts halo_test_gpu)
-halo_add_test(cannon.market LABELS cannon unit COMMAND test_cannon [market])
+halo_add_test(cannon.market LABELS cannon COMMAND test_cannon [market])
 halo_add_test(cannon.host LABELS cannon COMMAND test_cannon [exact],[shapes],[host] RANKS ${all_ranks})
 halo_add_test(cannon.host_mpi LABELS cannon COMMAND test_cannon [exact],[host] RANKS 4 ENVIRONMENT HALO_TRANSPORT=mpi)
 

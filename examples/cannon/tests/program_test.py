@@ -142,7 +142,8 @@ class Failures(Case):
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             kilobytes = os.wait4(process.pid, 0)[2].ru_maxrss
             self.assertIn("in.mtx:3: the file ends after 1 of", process.communicate()[1])
-        self.assertLess(kilobytes * 1024, 6000 * 6000 * 8)
+        if "ASAN_OPTIONS" not in os.environ:  # the sanitizer has memory of its own
+            self.assertLess(kilobytes * 1024, 6000 * 6000 * 8)
 
     def test_a_report_that_cannot_be_written(self) -> None:
         self.out.write_text("precious")

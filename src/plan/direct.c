@@ -92,7 +92,9 @@ halo_status halo_planner_accept_direct(const halo_planner *planner, const halo_s
     const halo_parcel *parcel = &traffic->parcels.items[recv];
     offer made;
     HALO_TRY(halo_note_read(letter, &made, sizeof made));
-    *narrays = can_accept(planner, parcel) ? made.narrays : 0;
+    /* A message that arrives in place has no unpacking, which is what would gather the sender's rows. */
+    const bool in_place = schedule->recvs[recv].array >= 0;
+    *narrays = (made.in_place || !in_place) && can_accept(planner, parcel) ? made.narrays : 0;
     *span = INT64_MIN;
     for (size_t i = 0; made.narrays > 0 && i < parcel->count; i++) {
         source from;
@@ -100,7 +102,7 @@ halo_status halo_planner_accept_direct(const halo_planner *planner, const halo_s
         if (*narrays == 0) continue;
         const halo_fragment *fragment = &traffic->fragments.items[parcel->first + i];
         const halo_link *link = &traffic->links.items[fragment->link];
-        if (made.in_place && schedule->recvs[recv].array >= 0)
+        if (in_place)
             *span = from.offset + fragment->begin * halo_link_element_bytes(planner->spec, link);
         else
             HALO_TRY(add_copies(planner->spec, link, fragment, &from, first_slot + from.array, pool, copies));

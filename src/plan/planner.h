@@ -59,8 +59,9 @@ halo_status halo_planner_offer_direct(const halo_planner *planner, const halo_sc
 /*
  * The receiver reads one description, and appends to `copies` what stands for the message and its unpacking, with
  * the sender's arrays as slots from `first_slot`. `*narrays` is their number. It is 0, and nothing is appended, if
- * there was no offer, or if the message cannot be unpacked that way or on its own. For a message that is in place
- * at both ends, `*span` is where it starts in the sender's one array, and nothing is appended; else it is INT64_MIN.
+ * there was no offer, or if the message cannot be unpacked that way or on its own. A message that arrives in place
+ * is accepted only if it also leaves in place: `*span` is then where it starts in the sender's one array, and nothing
+ * is appended. Otherwise `*span` is INT64_MIN.
  */
 halo_status halo_planner_accept_direct(const halo_planner *planner, const halo_schedule *schedule, int recv,
                                        halo_reader *letter, int first_slot, halo_pool *pool, halo_copy_list *copies,

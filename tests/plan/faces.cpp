@@ -389,6 +389,21 @@ TEST_CASE("a single copy has the effect of its message") {
     CHECK(spans > 5);
 }
 
+TEST_CASE("a message that arrives in place takes the single copy only as a span") {
+    const bool gaps = GENERATE(false, true);
+    World world(2);
+    const halo_view whole = dense(nullptr, {8, 512}), rows = halo_view_slice(dense(nullptr, {8, 600}), 1, 0, 512, 1);
+    REQUIRE_OK(halo_spec_add_face(world[0].spec, HALO_FLOW_SEND, gaps ? &rows : &whole, 1, 0));
+    REQUIRE_OK(halo_spec_add_face(world[1].spec, HALO_FLOW_RECV, &whole, 0, 0));
+    REQUIRE_OK(world.commit());
+    REQUIRE(world[1].schedule.recvs[0].array == 0);
+    const Direct direct(world, 0, 0, 1, 0, 1);
+    CHECK(direct.offered == 1);
+    CHECK(direct.accepted == (gaps ? 0 : 1));
+    CHECK(direct.span == (gaps ? INT64_MIN : 0));
+    CHECK(direct.copies.count == 0);
+}
+
 TEST_CASE("the single copy is offered for long rows in few arrays") {
     const auto offered = [](const Ints &ranks, int capacity) {
         World world(2);

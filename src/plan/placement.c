@@ -121,14 +121,38 @@ static halo_status choose(search *s, int left[], halo_placement *placement) {
     return HALO_OK;
 }
 
+/* It has no padding, so it can be compared as bytes. */
+typedef struct {
+    int64_t ndim, order, parts[HALO_LEVELS];
+    int64_t cells[HALO_MAX_DIMS], periodic[HALO_MAX_DIMS], ranks[HALO_MAX_DIMS];
+} question;
+
+static question question_of(const search *s, const int left[]) {
+    question asked = {.ndim = s->shape->ndim, .order = s->order, .parts = {left[0], left[1], left[2]}};
+    for (int axis = 0; axis < s->shape->ndim; axis++) {
+        asked.cells[axis] = s->shape->cells[axis];
+        asked.periodic[axis] = s->shape->periodic[axis];
+        asked.ranks[axis] = s->ranks[axis];
+    }
+    return asked;
+}
+
 halo_status halo_placement_choose(const halo_shape *shape, const int ranks[], halo_order order,
                                   const halo_seating *seating, halo_placement *placement) {
     search s = {.shape = shape, .ranks = ranks, .order = order};
     int left[] = {seating->nranks / seating->per_node, seating->per_node / seating->per_numa, seating->per_numa};
-    const halo_status status = choose(&s, left, placement);
+
+    /* A preview of a large job asks the same for each of its ranks. */
+    static _Thread_local question last;
+    static _Thread_local halo_placement answer;
+    const question asked = question_of(&s, left);
+    const halo_status status = memcmp(&asked, &last, sizeof asked) == 0 ? HALO_OK : choose(&s, left, &answer);
     for (int level = 0; level < HALO_LEVELS; level++) free(s.divisors[level].items);
     free(s.choices);
-    return status;
+    HALO_TRY(status);
+    last = asked;
+    *placement = answer;
+    return HALO_OK;
 }
 
 int halo_placement_blocks(const halo_placement *placement, int axis) {

@@ -68,6 +68,6 @@ static halo_status check_lists(const halo_spec *spec) {
 halo_status halo_spec_check(const halo_spec *spec) {
     for (int field = 0; field < halo_spec_field_count(spec); field++)
         HALO_TRY(halo_spec_blame(spec, field, check_field(spec, spec->fields.items[field])));
-    HALO_TRY(halo_spec_check_faces(spec));
-    return check_lists(spec);
+    HALO_TRY(check_lists(spec));
+    return halo_spec_check_overlap(spec);
 }

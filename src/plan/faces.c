@@ -21,7 +21,7 @@ static halo_status sort_faces(const halo_face_list *faces, halo_keyed **sorted) 
     return halo_sort_keyed(*sorted, faces->count);
 }
 
-static halo_link link_of(const halo_spec *spec, const halo_face *face) {
+halo_link halo_face_link(const halo_spec *spec, const halo_face *face) {
     halo_link link = halo_link_of(spec, halo_spec_field(spec, face->field)->first_array, face->peer, HALO_GROUP_FACES);
     if (face->index) halo_link_select(&link, face->index, face->count);
     return link;
@@ -52,7 +52,7 @@ halo_status halo_faces_announce(const halo_spec *spec, halo_mail *outbox) {
         status = sort_faces(&spec->faces[flow], &sorted);
         for (size_t i = 0; i < spec->faces[flow].count && status == HALO_OK; i++) {
             const halo_face *face = &spec->faces[flow].items[sorted[i].item];
-            const halo_link link = link_of(spec, face);
+            const halo_link link = halo_face_link(spec, face);
             halo_face_note note;
             describe(spec, flow, face, &link, &note);
             status = halo_note_write(outbox, face->peer, HALO_NOTE_FACE, &note, sizeof note);
@@ -117,7 +117,7 @@ static halo_status match(halo_planner *planner, halo_flow flow, const halo_keyed
         if (i >= faces->count || other_address < own_address) return unmatched(spec, &theirs->items[i], spec->rank);
 
         const halo_face *face = &faces->items[sorted[i].item];
-        halo_link link = link_of(spec, face);
+        halo_link link = halo_face_link(spec, face);
         halo_face_note own;
         describe(spec, flow, face, &link, &own);
         if (i >= theirs->count || own_address < other_address) return unmatched(spec, &own, face->peer);

@@ -13,7 +13,7 @@
 enum { MOST_ENTRIES = 1 << 18, FEWEST_ENTRIES = 64 };
 
 typedef struct {
-    const halo_schedule *schedule;
+    const halo_schedule *schedule; /* NULL while there is only the spec */
     const halo_spec *spec;
     bool *suspect; /* by array */
     int64_t entries;
@@ -33,7 +33,7 @@ static halo_status suspect_pair(void *user, const halo_footprint *a, const halo_
 
 static halo_status find_suspects(checker *c) {
     const halo_field_kind only_read = c->spec->reverse ? HALO_FIELD_RECV : HALO_FIELD_SEND;
-    for (int i = 0; i < c->schedule->narrays; i++) {
+    for (int i = 0; i < (int)c->spec->arrays.count; i++) {
         const halo_array *array = &c->spec->arrays.items[i];
         if (!has_elements(array)) continue;
         halo_footprint footprint = halo_footprint_of_view(&array->view);
@@ -56,7 +56,7 @@ static halo_status add_footprint(checker *c, halo_footprint *footprint, int arra
 
 /* `staged` marks a read that is over before anything is combined, and a write that waits for all such reads. */
 static halo_status add_end(checker *c, const halo_copy *copy, const halo_end *end, bool written, bool staged) {
-    if (end->slot >= c->schedule->narrays || !c->suspect[end->slot]) return HALO_OK;
+    if (end->slot >= (int)c->spec->arrays.count || !c->suspect[end->slot]) return HALO_OK;
     const int skipped = end->index ? 1 : 0;
     const uint64_t start = (uintptr_t)c->spec->arrays.items[end->slot].view.data + (uint64_t)end->offset;
     for (int64_t i = 0; i < (end->index ? halo_int_min(copy->extent[0], c->entries) : 1); i++) {
@@ -120,27 +120,62 @@ static halo_status refuse_pair(void *user, const halo_footprint *written, const 
                      other->written ? "also writes" : "reads");
 }
 
-static halo_status check_faces(checker *c) {
-    for (int i = 0; i < (int)c->spec->arrays.count; i++) {
-        const halo_array *array = &c->spec->arrays.items[i];
-        const halo_field_kind kind = halo_spec_field(c->spec, array->field)->kind;
-        if ((kind != HALO_FIELD_SEND && kind != HALO_FIELD_RECV) || !has_elements(array)) continue;
-        halo_footprint footprint = halo_footprint_of_view(&array->view);
-        HALO_TRY(add_footprint(c, &footprint, i, kind == HALO_FIELD_RECV));
-    }
-    return halo_footprints_pair(&c->footprints, refuse_pair, c);
+static halo_status add_box(checker *c, int array, const halo_box *box, const int64_t *index, bool written) {
+    const halo_copy copy = halo_copy_to(c->spec, array, box, index);
+    if (halo_box_is_empty(copy.ndim, box)) return HALO_OK;
+    return add_end(c, &copy, &copy.to, written, !written || halo_array_combines(c->spec, array));
 }
 
-halo_status halo_spec_check_faces(const halo_spec *spec) {
-    checker c = {.spec = spec};
-    const halo_status status = spec->reverse ? HALO_OK : check_faces(&c);
-    free(c.footprints.items);
+static halo_status add_faces(checker *c, halo_flow flow) {
+    for (size_t i = 0; i < c->spec->faces[flow].count; i++) {
+        const halo_link link = halo_face_link(c->spec, &c->spec->faces[flow].items[i]);
+        HALO_TRY(add_box(c, link.array, &link.box, link.index, flow == HALO_FLOW_RECV));
+    }
+    return HALO_OK;
+}
+
+/* The requests are made only to see where their answers would land. */
+static halo_status add_grid_ghosts(checker *c, int field) {
+    halo_planner alone = {.spec = c->spec, .common = {&(halo_common_field){.field = field}, 1, 1}};
+    halo_mail unsent = {0};
+    halo_status status = halo_ghosts_ask(&alone, 0, &unsent);
+    const halo_link_list *links = &alone.traffic[HALO_FLOW_RECV].links;
+    for (size_t i = 0; i < links->count && status == HALO_OK; i++)
+        if (!links->items[i].itself) status = add_box(c, links->items[i].array, &links->items[i].box, NULL, true);
+    for (size_t i = 0; i < alone.fills.count && status == HALO_OK; i++)
+        status = add_box(c, alone.fills.items[i].array, &alone.fills.items[i].box, NULL, true);
+    halo_mail_clear(&unsent);
+    free(links->items);
+    free(alone.fills.items);
     return status;
 }
 
-static halo_status check(checker *c) {
-    HALO_TRY(find_suspects(c));
-    c->footprints.count = 0;
+static halo_status add_ghosts(checker *c, int field) {
+    const halo_spec_entry *entry = c->spec->fields.items[field];
+    const int first = entry->info.first_array;
+    if (!memchr(c->suspect + first, true, (size_t)entry->info.narrays)) return HALO_OK;
+    if (entry->grid) return add_grid_ghosts(c, field);
+    halo_box ghosts;
+    halo_view_box(&c->spec->arrays.items[first].view, &ghosts);
+    ghosts.first[0] = entry->numbering.nowned;
+    ghosts.count[0] = entry->numbering.nghosts;
+    return add_box(c, first, &ghosts, NULL, true);
+}
+
+/* The copies of a summed point are asked for one by one, but it is written once. */
+static halo_status refuse_unless_summed(void *user, const halo_footprint *written, const halo_footprint *other) {
+    return written->staged && written->array == other->array ? HALO_OK : refuse_pair(user, written, other);
+}
+
+static halo_status check_spec(checker *c) {
+    c->entries = FEWEST_ENTRIES;
+    HALO_TRY(add_faces(c, HALO_FLOW_SEND));
+    for (int field = 0; field < halo_spec_field_count(c->spec); field++) HALO_TRY(add_ghosts(c, field));
+    HALO_TRY(add_faces(c, HALO_FLOW_RECV));
+    return halo_footprints_pair(&c->footprints, refuse_unless_summed, c);
+}
+
+static halo_status check_schedule(checker *c) {
     const halo_copy_list *lists[] = {&c->schedule->pack, &c->schedule->local, &c->schedule->unpack};
     int64_t indexed = 1;
     for (int i = 0; i < 3; i++)
@@ -151,10 +186,21 @@ static halo_status check(checker *c) {
     return halo_footprints_pair(&c->footprints, refuse_pair, c);
 }
 
-halo_status halo_schedule_check_overlap(const halo_schedule *schedule, const halo_spec *spec) {
-    checker c = {.schedule = schedule, .spec = spec, .suspect = halo_calloc((size_t)schedule->narrays, sizeof(bool))};
-    const halo_status status = c.suspect ? check(&c) : HALO_ERR_MEMORY;
+static halo_status check(const halo_spec *spec, const halo_schedule *schedule) {
+    checker c = {.schedule = schedule, .spec = spec, .suspect = halo_calloc(spec->arrays.count, sizeof(bool))};
+    halo_status status = c.suspect ? find_suspects(&c) : HALO_ERR_MEMORY;
+    c.footprints.count = 0;
+    if (status == HALO_OK && memchr(c.suspect, true, spec->arrays.count))
+        status = schedule ? check_schedule(&c) : check_spec(&c);
     free(c.suspect);
     free(c.footprints.items);
     return status;
+}
+
+halo_status halo_spec_check_overlap(const halo_spec *spec) {
+    return spec->reverse ? HALO_OK : check(spec, NULL);
+}
+
+halo_status halo_schedule_check_overlap(const halo_schedule *schedule, const halo_spec *spec) {
+    return check(spec, schedule);
 }

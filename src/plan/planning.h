@@ -62,11 +62,11 @@ static inline const halo_spec_entry *halo_planner_entry(const halo_planner *plan
     return planner->spec->fields.items[planner->common.items[group].field];
 }
 
-/* What is wrong with a spec as a whole. */
-halo_status halo_spec_check(const halo_spec *spec);
-
-/* A forward plan's overlapping faces. They show without any peer, and so must be found before a mismatch is. */
-halo_status halo_spec_check_faces(const halo_spec *spec);
+/*
+ * The overlaps that show without any peer, and so must be found before a mismatch is: those among a forward plan's
+ * ghosts, faces and lists. What else a plan reads or writes depends on what its peers ask for.
+ */
+halo_status halo_spec_check_overlap(const halo_spec *spec);
 
 halo_status halo_facts_list(halo_planner *planner);
 
@@ -106,6 +106,8 @@ typedef struct {
 } halo_face_note;
 
 typedef HALO_ARRAY(halo_face_note) halo_face_notes;
+
+halo_link halo_face_link(const halo_spec *spec, const halo_face *face);
 
 halo_status halo_faces_announce(const halo_spec *spec, halo_mail *outbox);
 

@@ -3,11 +3,12 @@
 #include "plan/fields.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define REFUSE(...) HALO_FAIL(HALO_ERR_ARGUMENT, __VA_ARGS__)
+
+enum { MAX_ARRAYS = 1 << 30 };
 
 halo_status halo_spec_create(int rank, int nranks, halo_spec **spec) {
     halo_spec *made = halo_calloc(1, sizeof *made);
@@ -86,7 +87,7 @@ void halo_spec_note_element(halo_spec_entry *entry, const halo_view *view, int l
 halo_status halo_spec_append(halo_spec *spec, const halo_spec_entry *entry, halo_array **arrays) {
     const size_t narrays = spec->arrays.count + (size_t)entry->info.narrays;
     const int field = halo_spec_field_count(spec);
-    if (narrays > INT_MAX / 2 || field > INT_MAX / 2) return REFUSE("a plan holds at most 2^30 arrays");
+    if (narrays > MAX_ARRAYS || field >= MAX_ARRAYS) return REFUSE("a plan holds at most 2^30 arrays");
     HALO_TRY(halo_reserve(&spec->arrays.items, &spec->arrays.capacity, narrays + 1, sizeof(halo_array)));
     halo_spec_entry *own = halo_pool_copy(&spec->pool, entry, 1, sizeof *entry);
     if (!own) return HALO_ERR_MEMORY;

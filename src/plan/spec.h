@@ -60,6 +60,9 @@ halo_status halo_spec_set_name(halo_spec *spec, int field, const char *name);
 halo_status halo_spec_set_vector(halo_spec *spec, int count, const int fields[]); /* -1 for no component */
 halo_status halo_spec_set_reverse(halo_spec *spec, halo_op op);
 
+/* The mistakes that show only in the spec as a whole, but need no peer. */
+halo_status halo_spec_check(const halo_spec *spec);
+
 /* Gives a grid field views of another layout or kind of memory, with the same type and extents. */
 halo_status halo_spec_set_views(halo_spec *spec, int field, const halo_view views[]);
 

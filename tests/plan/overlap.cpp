@@ -116,6 +116,65 @@ TEST_CASE("a rank's own mistake outranks a mismatch that planning would meet fir
     REQUIRE_FAILS(numbers.commit(), HALO_ERR_ARGUMENT, "number 9 has two owners: entry 0 of rank 1");
 }
 
+TEST_CASE("overlapping ghosts outrank a mismatch, and arrays that only share memory do not") {
+    // Rank 1 has 4 x 4 cells. Rank 0 disagrees on the fields, or sends a face that nobody receives.
+    const bool fields_differ = GENERATE(false, true), overlapping = GENERATE(false, true);
+    Numbers memory(7 * 6);
+    const halo_view all = dense(memory.data(), {6, 6}), unbound = dense(nullptr, {6, 6});
+    const int width[] = {1, 1}, up[] = {1, 0}, down[] = {-1, 0}, staggered[] = {1, 0};
+    World world(2);
+    halo_spec *spec = world[1].spec;
+    const auto add_field = [&](const halo_view &view, const int *points = nullptr) {
+        for (int rank = fields_differ; rank < 2; rank++) {
+            halo_view own = view;
+            if (rank == 0) own.data = nullptr;
+            const Domain domain = split(shape_of({8, 4}, {1, 0}), {2, 1}, rank, 2);
+            REQUIRE_OK(
+                halo_spec_add_grid(world[rank].spec, domain.get(), 1, &own, points, width, width, HALO_STENCIL_BOX));
+            if (points) REQUIRE_OK(halo_spec_set_shared(world[rank].spec, 1, HALO_SHARED_SUM));
+        }
+    };
+    const auto add_face = [&](halo_flow flow, int axis, int place) {
+        const halo_view face = halo_view_slice(all, axis, place, 1, 1);
+        REQUIRE_OK(halo_spec_add_face(spec, flow, &face, 0, 0));
+    };
+    REQUIRE_OK(halo_spec_add_face(world[0].spec, HALO_FLOW_SEND, &unbound, 1, 9));
+    add_face(HALO_FLOW_SEND, 0, 3);
+    SECTION("an array that is added twice") {
+        add_field(all);
+        add_field(all);
+        REQUIRE_OK(halo_spec_add_direction(spec, 1, up, 0, nullptr));
+        REQUIRE_OK(halo_spec_add_direction(spec, 2, overlapping ? up : down, 0, nullptr));
+    }
+    SECTION("a face that is sent from ghosts") {
+        add_field(all);
+        add_face(HALO_FLOW_SEND, 0, overlapping ? 0 : 1);
+    }
+    SECTION("a face that is sent from beyond a wall") {
+        add_field(all);
+        if (overlapping) REQUIRE_OK(halo_spec_set_wall(spec, 1, 1, HALO_SIDE_LOW, HALO_WALL_CONSTANT, memory.data()));
+    }
+    SECTION("a face that is received onto numbered ghosts") {
+        const halo_view entries = dense(memory.data(), {2, 6});
+        REQUIRE_OK(halo_spec_add_numbered(spec, &entries, HALO_TYPE_I32, 1, up, 1, up));
+        add_face(HALO_FLOW_RECV, 0, overlapping ? 1 : 2);
+    }
+    SECTION("a list that is received onto ghosts") {
+        add_field(all);
+        const halo_view entries = dense(memory.data(), {36});
+        REQUIRE_OK(halo_spec_add_list(spec, &entries));
+        REQUIRE_OK(halo_spec_add_indices(spec, 2, HALO_FLOW_RECV, 0, 1, HALO_TYPE_I32, 3,
+                                         Ints{14, 6, overlapping ? 2 : 11}.data()));
+    }
+    SECTION("summed points, which may be sent") {
+        add_field(dense(memory.data(), {7, 6}), staggered);
+        add_face(overlapping ? HALO_FLOW_RECV : HALO_FLOW_SEND, 0, 1);
+    }
+    const halo_status status = world.commit();
+    INFO(halo_last_error());
+    CHECK(status == (overlapping ? HALO_ERR_ARGUMENT : HALO_ERR_MISMATCH));
+}
+
 TEST_CASE("faces may be interleaved, and may not be written over") {
     Numbers memory(64);
     const halo_view all = dense(memory.data(), {8, 8});

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { HELP_COLUMN = 28, MESSAGE_BYTES = 1024 };
 
@@ -32,7 +33,7 @@ int cli_rank_on_node(void) {
 }
 
 /* The barrier keeps a launcher from ending rank 0, for another rank's exit code, before it has printed. */
-_Noreturn static void leave_together(int code) {
+void cli_leave(int code) {
     (void)fflush(stdout);
     if (mpi_is_running()) {
         MPI_Barrier(MPI_COMM_WORLD);
@@ -59,7 +60,15 @@ void cli_refuse(const char *format, ...) {
     va_start(arguments, format);
     if (cli_is_root()) complain(format, arguments);
     va_end(arguments);
-    leave_together(CLI_EXIT_USAGE);
+    cli_leave(CLI_EXIT_USAGE);
+}
+
+void cli_fail(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (cli_is_root()) complain(format, arguments);
+    va_end(arguments);
+    cli_leave(EXIT_FAILURE);
 }
 
 void cli_abort(const char *format, ...) {
@@ -71,7 +80,10 @@ void cli_abort(const char *format, ...) {
 }
 
 void cli_check(halo_status status) {
-    if (status != HALO_OK) leave_alone();
+    if (status == HALO_OK) return;
+    /* Only one rank prints why a collective call failed, and another's abort must not overtake it. */
+    nanosleep(&(struct timespec){.tv_nsec = 300000000}, NULL);
+    leave_alone();
 }
 
 static void print_flag(const cli_flag *flag) {
@@ -96,13 +108,17 @@ static void print_help(const char *summary, const cli_flag flags[]) {
     print_flag(&version);
 }
 
+static bool names_flag(const char *argument, const char *name) {
+    const size_t length = strlen(name);
+    return strncmp(argument, "--", 2) == 0 && strcspn(argument + 2, "=") == length &&
+           strncmp(argument + 2, name, length) == 0;
+}
+
 static const cli_flag *find_flag(const cli_flag flags[], const char *argument) {
     if (strncmp(argument, "--", 2) != 0) cli_refuse("unexpected argument \"%s\"; see --help", argument);
-    const char *name = argument + 2;
-    const size_t length = strcspn(name, "=");
     for (const cli_flag *flag = flags; flag->name; flag++)
-        if (strlen(flag->name) == length && strncmp(flag->name, name, length) == 0) return flag;
-    cli_refuse("unknown flag --%.*s; see --help", (int)length, name);
+        if (names_flag(argument, flag->name)) return flag;
+    cli_refuse("unknown flag %.*s; see --help", (int)strcspn(argument, "="), argument);
 }
 
 /* `text` is NULL if no value was given. */
@@ -126,7 +142,7 @@ void cli_parse(const char *program, const char *summary, const cli_flag flags[],
         if (!help && strcmp(argv[i], "--version") != 0) continue;
         if (cli_is_root() && help) print_help(summary, flags);
         if (cli_is_root() && !help) printf("%s %s\n", program, halo_library_version());
-        leave_together(EXIT_SUCCESS);
+        cli_leave(EXIT_SUCCESS);
     }
     for (int i = 1; i < argc; i++) {
         const cli_flag *flag = find_flag(flags, argv[i]);
@@ -134,4 +150,16 @@ void cli_parse(const char *program, const char *summary, const cli_flag flags[],
         const bool value_follows = !equals && flag->kind->read && i + 1 < argc && strncmp(argv[i + 1], "--", 2) != 0;
         set_flag(flag, value_follows ? argv[++i] : equals ? equals + 1 : NULL);
     }
+}
+
+bool cli_was_given(const char *name, int argc, char *const argv[]) {
+    for (int i = 1; i < argc; i++)
+        if (names_flag(argv[i], name)) return true;
+    return false;
+}
+
+void cli_by_axis(const char *name, const cli_numbers *list, int ndim, int values[]) {
+    if (list->count != 1 && list->count != ndim)
+        cli_refuse("--%s has %d numbers, but needs one, or one for each of the %d axes", name, list->count, ndim);
+    for (int axis = 0; axis < ndim; axis++) values[axis] = (int)list->items[list->count == 1 ? 0 : axis];
 }

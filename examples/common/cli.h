@@ -59,8 +59,20 @@ cli_flag cli_choice(const char *name, int *value, const char *words, const char 
 /* Returns only if the program should run: --help, --version and a bad flag end the process. */
 void cli_parse(const char *program, const char *summary, const cli_flag flags[], int argc, char *const argv[]);
 
+/* Whether the flag is among the arguments, whatever its value. */
+bool cli_was_given(const char *name, int argc, char *const argv[]);
+
+/* The list of the flag `name`, in which one number stands for every axis. Refuses any other length but `ndim`. */
+void cli_by_axis(const char *name, const cli_numbers *list, int ndim, int values[]);
+
+/* Finalises MPI and exits. Collective. */
+void cli_leave(int code) __attribute__((noreturn));
+
 /* For bad input that every rank sees alike: prints one message, finalises MPI and exits with CLI_EXIT_USAGE. */
 void cli_refuse(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
+
+/* The same for a failure that every rank sees, with EXIT_FAILURE. */
+void cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));
 
 /* For a failure that other ranks may not know of: prints it on this rank, and ends the whole job. */
 void cli_abort(const char *format, ...) __attribute__((format(printf, 1, 2), noreturn));

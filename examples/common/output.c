@@ -3,11 +3,31 @@
 #include "cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const char replacement_character[] = "\xef\xbf\xbd";
+
+/* 0, or an errno. What exists is not opened, because closing a pipe would end its reader. */
+static int obstacle_to(const char *path) {
+    struct stat old;
+    if (stat(path, &old) == 0) return S_ISDIR(old.st_mode) ? EISDIR : access(path, W_OK) == 0 ? 0 : errno;
+    const int trial = open(path, O_WRONLY | O_CREAT | O_EXCL, 0600);
+    if (trial < 0) return errno == EEXIST ? 0 : errno; /* a link to a file that is yet to be */
+    close(trial);
+    unlink(path);
+    return 0;
+}
+
+void output_require(const char *path) {
+    int error = cli_is_root() && strcmp(path, "-") != 0 ? obstacle_to(path) : 0;
+    MPI_Bcast(&error, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (error) cli_refuse("cannot write %s: %s", path, strerror(error));
+}
 
 FILE *output_open(const char *path) {
     FILE *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "wb");

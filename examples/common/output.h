@@ -8,6 +8,9 @@
 extern "C" {
 #endif
 
+/* Refuses a path that rank 0 could not write, and leaves it as it was. For before the work. Collective; needs MPI. */
+void output_require(const char *path);
+
 /* Each ends the job with the reason if the file cannot be opened, or was not written in full. "-" is stdout. */
 FILE *output_open(const char *path);
 void output_close(FILE *file, const char *path);

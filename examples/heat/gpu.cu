@@ -1,13 +1,6 @@
 /* One source for nvcc and hipcc. */
-#ifdef __HIPCC__
-#include <hip/hip_runtime.h>
-#define GPU(name) hip##name
-#else
-#include <cuda_runtime.h>
-#define GPU(name) cuda##name
-#endif
-
 #include "cli.h"
+#include "gpu_runtime.h"
 #include "heat.h"
 
 static void check(GPU(Error_t) error) {

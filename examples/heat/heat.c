@@ -1,10 +1,11 @@
 /* Heat diffuses in a periodic unit cube. docs/tutorial.md walks through this file. */
 #include "heat.h"
 #include "cli.h"
+#include "output.h"
 #include "problem.h"
 
-#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const int ghosts[3] = {1, 1, 1};
 
@@ -60,6 +61,8 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     cli_parse(HEAT_PROGRAM, "Diffuses heat in a periodic cube, and checks it against the exact solution.", flags, argc,
               argv);
+    if (strcmp(picture, "-") == 0) cli_refuse("--picture needs a file: the report goes to stdout");
+    if (*picture) output_require(picture);
     void *stream;
     const halo_memory memory = heat_open(cli_rank_on_node(), &stream);
 

@@ -42,6 +42,10 @@ class Host(unittest.TestCase):
     def test_more_ranks_than_cells(self) -> None:
         self.assertEqual(heat(2, 3, 3), heat(2, 3, 1))
 
+    def test_a_picture_that_cannot_be_written_is_refused_before_the_run(self) -> None:
+        for picture in f"{os.devnull}/heat.png", "-":
+            self.assertEqual(run("halo-heat", "--picture", picture, code=2).stdout, "")
+
     def test_second_order(self) -> None:
         self.assertAlmostEqual(heat(32, 20, 2)[0] / heat(64, 80, 2)[0], 4, delta=0.3)
 

@@ -1,2 +1,2 @@
-halo_add_program(halo-info info.c check.c probe.c split.c split_svg.c)
+halo_add_program(halo-info info.c check.c describe.c probe.c split.c split_svg.c)
 target_link_libraries(halo-info PRIVATE halo_program_gpu)

@@ -3,6 +3,7 @@
 #include "cli.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { LISTED_RANKS = 64 };
@@ -34,11 +35,12 @@ halo_status split_compute(split *self) {
     return HALO_OK;
 }
 
-void split_print_heading(const split *self, FILE *file) {
-    for (int axis = 0; axis < self->ndim; axis++) fprintf(file, "%s%" PRId64, axis ? " x " : "", self->cells[axis]);
-    fprintf(file, " cells on %d rank%s, as ", self->ranks, self->ranks == 1 ? "" : "s");
-    for (int axis = 0; axis < self->ndim; axis++) fprintf(file, "%s%d", axis ? " x " : "", self->pieces[axis]);
-    fputs(" blocks", file);
+void split_heading(const split *self, char text[SPLIT_TEXT_BYTES]) {
+    char *at = text;
+    for (int axis = 0; axis < self->ndim; axis++) at += sprintf(at, "%s%" PRId64, axis ? " x " : "", self->cells[axis]);
+    at += sprintf(at, " cells on %d rank%s, as ", self->ranks, self->ranks == 1 ? "" : "s");
+    for (int axis = 0; axis < self->ndim; axis++) at += sprintf(at, "%s%d", axis ? " x " : "", self->pieces[axis]);
+    sprintf(at, " blocks");
 }
 
 static void print_block(const split *self, int rank) {
@@ -59,8 +61,11 @@ void split_print(const split *self) {
         if (volume < least) least = volume;
         if (volume > most) most = volume;
     }
-    split_print_heading(self, stdout);
-    printf("\nA rank has %" PRId64 " to %" PRId64 " cells.\n\n  rank  node  cells\n", least, most);
+    char heading[SPLIT_TEXT_BYTES];
+    split_heading(self, heading);
+    printf("%s\nCells on a rank: %" PRId64, heading, least);
+    if (most > least) printf(" to %" PRId64, most);
+    puts("\n\n  rank  node  cells");
     for (int rank = 0; rank < self->ranks && rank < LISTED_RANKS; rank++) print_block(self, rank);
     if (self->ranks > LISTED_RANKS) printf("   and %d more ranks\n", self->ranks - LISTED_RANKS);
 }

@@ -4,7 +4,8 @@
 
 #include <halo/halo.h>
 
-#include <stdio.h>
+/* Room for a line that has two numbers for each axis. */
+enum { SPLIT_TEXT_BYTES = 64 * (HALO_MAX_DIMS + 1) };
 
 typedef struct {
     int64_t first[HALO_MAX_DIMS], count[HALO_MAX_DIMS];
@@ -26,7 +27,7 @@ halo_status split_compute(split *self);
 int64_t split_volume(const split *self, const split_block *block);
 
 /* "C cells on R ranks, as P blocks". */
-void split_print_heading(const split *self, FILE *file);
+void split_heading(const split *self, char text[SPLIT_TEXT_BYTES]);
 void split_print(const split *self);
 
 /* `title` may be NULL. */

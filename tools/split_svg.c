@@ -1,21 +1,21 @@
 /* A split is drawn in the plane of its two most divided axes, with one panel for each layer of blocks. */
 #include "split.h"
 
-#include "cli.h"
 #include "output.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
+#include <stdbool.h>
 #include <string.h>
 
-enum { PAGE = 800, MARGIN = 16, HEAD = 64, CAPTION = 22, LARGEST_PANEL = 480, SMALLEST_PANEL = 120 };
+enum { PAGE = 800, MARGIN = 16, LINE = 26, CAPTION = 22, LARGEST_PANEL = 480, SMALLEST_PANEL = 120 };
 
 typedef struct {
     const split *grid;
     int down, across; /* the axes of the plane; `down` is -1 for a grid of one axis */
     int panels, columns;
     double width, height; /* of a panel */
+    int top;              /* of the first row of panels, with its captions */
 } layout;
 
 static int most_divided(const split *grid, int except) {
@@ -29,11 +29,12 @@ static bool in_plane(const layout *page, int axis) {
     return axis == page->down || axis == page->across;
 }
 
-static layout lay_out(const split *grid) {
+static layout lay_out(const split *grid, int top) {
     const int one = most_divided(grid, -1), other = most_divided(grid, one);
     layout page = {.grid = grid, .down = one < other ? one : other, .across = one < other ? other : one, .panels = 1};
     for (int axis = 0; axis < grid->ndim; axis++)
         if (!in_plane(&page, axis)) page.panels *= grid->pieces[axis];
+    page.top = top;
     const int row = PAGE - MARGIN;
     page.columns = (int)fmin(ceil(sqrt(page.panels)), floor((double)row / (SMALLEST_PANEL + MARGIN)));
     const double side = fmin(LARGEST_PANEL, (double)row / page.columns - MARGIN);
@@ -50,13 +51,35 @@ static int piece_of(const split *grid, const split_block *block, int axis) {
     return (int)(block->count[axis] > small ? block->first[axis] / (small + 1) : (block->first[axis] - larger) / small);
 }
 
-static void draw_caption(FILE *file, const layout *page, const split_block *block, double x, double y) {
-    fprintf(file, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"12\">", x, y - 6);
-    for (int axis = 0, shown = 0; axis < page->grid->ndim; axis++)
-        if (!in_plane(page, axis))
-            fprintf(file, "%saxis %d: [%" PRId64 ", %" PRId64 ")", shown++ ? ", " : "", axis, block->first[axis],
-                    block->first[axis] + block->count[axis]);
+/* In a smaller font if it would not fit in `width`. */
+static void draw_text(FILE *file, double x, double y, double font, double width, const char *text) {
+    const double usual_letter = 0.55; /* its width over the font's size */
+    fprintf(file, "<text x=\"%.1f\" y=\"%.1f\" font-size=\"%.3g\">", x, y,
+            fmin(font, width / (usual_letter * (double)strlen(text))));
+    output_svg_text(file, text);
     fputs("</text>\n", file);
+}
+
+static void draw_caption(FILE *file, const layout *page, const split_block *block, double x, double y) {
+    char text[SPLIT_TEXT_BYTES], *at = text;
+    for (int axis = 0; axis < page->grid->ndim; axis++)
+        if (!in_plane(page, axis))
+            at += sprintf(at, "%saxis %d: [%" PRId64 ", %" PRId64 ")", at > text ? ", " : "", axis, block->first[axis],
+                          block->first[axis] + block->count[axis]);
+    if (at > text) draw_text(file, x, y - 6, 12, page->width + MARGIN / 2.0, text);
+}
+
+/* Its last line stands just above the panels. */
+static void draw_head(FILE *file, const layout *page, const char *title) {
+    const int width = PAGE - 2 * MARGIN, last = page->top - LINE / 2;
+    char text[SPLIT_TEXT_BYTES];
+    if (title) draw_text(file, MARGIN, last - 2 * LINE, 20, width, title);
+    split_heading(page->grid, text);
+    draw_text(file, MARGIN, last - LINE, title ? 15 : 18, width, text);
+    char *at = text + sprintf(text, "Numbers are ranks and colours are nodes. ");
+    if (page->down >= 0) at += sprintf(at, "Axis %d runs down. ", page->down);
+    sprintf(at, "Axis %d runs across.", page->across);
+    draw_text(file, MARGIN, last, 13, width, text);
 }
 
 static void draw_block(FILE *file, const layout *page, int rank) {
@@ -72,7 +95,7 @@ static void draw_block(FILE *file, const layout *page, int rank) {
     const double x =
         MARGIN + panel % page->columns * (page->width + MARGIN) + (double)block->first[page->across] * per_cell;
     const double width = (double)block->count[page->across] * per_cell;
-    double y = HEAD + CAPTION + row * (page->height + CAPTION), height = page->height;
+    double y = page->top + CAPTION + row * (page->height + CAPTION), height = page->height;
     if (page->down >= 0) {
         y += page->height * (double)block->first[page->down] / (double)grid->cells[page->down];
         height *= (double)block->count[page->down] / (double)grid->cells[page->down];
@@ -92,24 +115,16 @@ static void draw_block(FILE *file, const layout *page, int rank) {
 }
 
 void split_draw(const split *self, const char *title, const char *path) {
-    const layout page = lay_out(self);
+    if (title && !*title) title = NULL;
+    const layout page = lay_out(self, MARGIN + (title ? 3 : 2) * LINE);
     const int rows = (page.panels + page.columns - 1) / page.columns;
-    const int height = (int)(HEAD + rows * (page.height + CAPTION) + MARGIN);
+    const int height = (int)(page.top + rows * (page.height + CAPTION) + MARGIN);
     FILE *file = output_open(path);
     fprintf(file,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" "
-            "font-family=\"sans-serif\">\n<path d=\"M0 0H%dV%dH0z\" fill=\"white\"/>\n"
-            "<text x=\"%d\" y=\"28\" font-size=\"18\">",
-            PAGE, height, PAGE, height, PAGE, height, MARGIN);
-    if (title) {
-        output_svg_text(file, title);
-        fputs(": ", file);
-    }
-    split_print_heading(self, file);
-    fprintf(file, "</text>\n<text x=\"%d\" y=\"52\" font-size=\"13\">Numbers are ranks and colours are nodes. ",
-            MARGIN);
-    if (page.down >= 0) fprintf(file, "Axis %d runs down. ", page.down);
-    fprintf(file, "Axis %d runs across.</text>\n", page.across);
+            "font-family=\"sans-serif\">\n<path d=\"M0 0H%dV%dH0z\" fill=\"white\"/>\n",
+            PAGE, height, PAGE, height, PAGE, height);
+    draw_head(file, &page, title);
     for (int rank = 0; rank < self->ranks; rank++)
         if (split_volume(self, &self->blocks[rank]) > 0) draw_block(file, &page, rank);
     fputs("</svg>\n", file);

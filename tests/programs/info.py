@@ -55,12 +55,20 @@ class Split(unittest.TestCase):
         for grid, ranks in (("100", 3), ("37x29x23", 60), ("9x9x9x9", 16)):
             text = run("halo-info", "--grid", grid, "--ranks", ranks, "--svg", "-", "--title", title).stdout
             drawing = ElementTree.fromstring(text)
-            self.assertTrue(drawing.find(f"{SVG}text").text.startswith(title))
+            self.assertEqual(drawing.find(f"{SVG}text").text, title)
             self.assertEqual(len({(box.get("x"), box.get("y")) for box in drawing.iter(f"{SVG}rect")}), ranks)
 
-    def test_impossible_split(self) -> None:
-        errors = run("halo-info", "--grid", "8x8", "--ranks", 7, "--split", "2,2", code=2).stderr
-        self.assertRegex(errors, r"^halo-info: [^\n]*\b7\b[^\n]*\n$")
+    def test_mistakes_get_one_line(self) -> None:
+        for flags, words in [
+            ("--grid 8x8 --ranks 7 --split 2,2", "--split multiplies to 4, which is not the number of ranks, 7"),
+            ("--grid 8x8 --ranks 7 --split 0,2", "--split multiplies to 2, which does not divide"),
+            ("--periodic 1", "--periodic needs --grid"),
+            ("--grid 8 --title T", "--title needs --svg"),
+            ("--grid 8 --svg - --options", "both have stdout"),
+            ("--grid 8 --svg /", "cannot write /: Is a directory"),
+        ]:
+            result = run("halo-info", *flags.split(), code=2)
+            self.assertRegex(result.stdout + result.stderr, rf"^halo-info: [^\n]*{words}[^\n]*\n$")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
 #include "job.h"
 
 #include <sched.h>
-#include <stdarg.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -54,23 +52,6 @@ void job_start(bool thread_multiple) {
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, release, &key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
     MPI_Comm_free_keyval(&key);
-}
-
-void job_leave(int code) {
-    (void)fflush(stdout);
-    MPI_Barrier(MPI_COMM_WORLD);
-    MPI_Finalize();
-    exit(code);
-}
-
-void job_fail(const char *format, ...) {
-    char text[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    if (job.rank == 0) (void)fprintf(stderr, "halo-bench: %s\n", text);
-    job_leave(EXIT_FAILURE);
 }
 
 void job_require_memory(double bytes) {

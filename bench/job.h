@@ -17,10 +17,6 @@ extern job_facts job;
 
 void job_start(bool thread_multiple);
 
-/* Collective. */
-_Noreturn void job_leave(int code);
-/* For a failure that every rank sees: prints it once, and ends the job with code 1. */
-_Noreturn void job_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Refuses to go on if the ranks of some node, with `bytes` each, would not fit in its memory. Collective. */
 void job_require_memory(double bytes);
 

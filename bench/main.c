@@ -3,7 +3,6 @@
 #include "petsc_session.h"
 #include "report/report.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,17 +14,6 @@ static void check_options(const char *shared, const char *own) {
     if (halo_context_create(MPI_COMM_WORLD, options, &context) != HALO_OK) cli_refuse("%s", halo_last_error());
     cli_check(halo_context_destroy(context));
     free(options);
-}
-
-/* Appending leaves an old file whole if the run then fails. */
-static void check_path(const char *path) {
-    if (!path) return;
-    int error = 0;
-    if (job.rank == 0 && strcmp(path, "-") != 0) {
-        FILE *file = fopen(path, "a");
-        error = file && fclose(file) == 0 ? 0 : errno;
-    }
-    if (job_sum(error)) cli_refuse("cannot write %s: %s", path, strerror(error));
 }
 
 static int by_median(const void *a, const void *b) {
@@ -72,13 +60,14 @@ int main(int argc, char **argv) {
     job_start(settings_need_threads(argc, argv));
     settings_read(argc, argv, &chosen);
     if (chosen.mode->begin) chosen.mode->begin();
-    check_options(chosen.options, "");
+    check_options(chosen.rules.options, "");
     for (const entrant *e = chosen.rules.entrants; e < chosen.rules.entrants + chosen.rules.count; e++)
-        if (strchr(e->name, ':')) check_options(chosen.options, e->options);
-    for (output_format kind = 0; kind < FORMATS; kind++) check_path(chosen.path[kind]);
+        if (strchr(e->name, ':')) check_options(chosen.rules.options, e->options);
+    for (output_format kind = 0; kind < FORMATS; kind++)
+        if (chosen.path[kind]) output_require(chosen.path[kind]);
 
     halo_context *context;
-    cli_check(halo_context_create(MPI_COMM_WORLD, chosen.options, &context));
+    cli_check(halo_context_create(MPI_COMM_WORLD, chosen.rules.options, &context));
     petsc_begin_if_entered(&chosen.rules);
     report r = report_create(&chosen);
     while (r.count < chosen.case_count) {
@@ -90,7 +79,7 @@ int main(int argc, char **argv) {
     for (output_format kind = 0; kind < FORMATS; kind++) write_report(&r, kind, chosen.path[kind]);
     cli_check(halo_context_destroy(context));
     petsc_end();
-    if (!has_results(&r)) job_fail("no contestant could run");
+    if (!has_results(&r)) cli_fail("no contestant could run");
     free(r.cases);
     MPI_Finalize();
     return EXIT_SUCCESS;

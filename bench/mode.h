@@ -7,7 +7,7 @@
 
 /* The flags that describe a case. Each mode reads those that it names. */
 typedef struct {
-    cli_numbers cells, grid, ranks, width, periodic;
+    cli_numbers cells, grid, split, width, periodic;
     int cut, fields, stencil, type;
     int64_t entries, ghosts;
     int run, components;
@@ -40,8 +40,5 @@ typedef struct {
 } mode;
 
 extern const mode grid_mode, reverse_mode, device_mode, lists_mode, commit_mode, pingpong_mode;
-
-/* Adds to a text of TEXT_BYTES, as far as it has room. */
-void text_add(char text[], const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 #endif

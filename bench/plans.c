@@ -30,7 +30,7 @@ const char *plans_commit(halo_plan *plan, const char *options, void *stream, run
         cli_check(halo_plan_destroy(plan));
         return halo_last_error();
     }
-    if (status != HALO_OK) job_fail("halo could not commit: %s", halo_last_error());
+    if (status != HALO_OK) cli_fail("halo could not commit: %s", halo_last_error());
     committed *c = job_alloc(1, sizeof *c);
     *c = (committed){plan, stream};
     *made = (runner){made->work, c, start, finish, destroy, 0};

@@ -117,7 +117,7 @@ static bool enter(lane *l) {
 static void require_none(const lane *l, int64_t faults, const char *what) {
     faults = job_sum(faults);
     if (faults)
-        job_fail("%s failed verification in case %s: %lld %s", l->who->name, l->case_name, (long long)faults, what);
+        cli_fail("%s failed verification in case %s: %lld %s", l->who->name, l->case_name, (long long)faults, what);
 }
 
 static void require_fresh(const lane *l) {
@@ -151,7 +151,7 @@ static void take_turn(lane *l, int round, double seconds) {
 
 static void take_commit_turn(lane *l, int round) {
     l->round_time[round] = time_commit(l);
-    if (l->figures->skipped[0]) job_fail("%s could not commit again: %s", l->who->name, l->figures->skipped);
+    if (l->figures->skipped[0]) cli_fail("%s could not commit again: %s", l->who->name, l->figures->skipped);
     l->figures->samples++;
 }
 

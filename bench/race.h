@@ -3,8 +3,9 @@
 #define BENCH_RACE_H
 
 #include "job.h"
+#include "text.h"
 
-enum { MAX_ENTRANTS = 24, NAME_BYTES = 128, TEXT_BYTES = 320 };
+enum { MAX_ENTRANTS = 24, NAME_BYTES = 128 };
 
 /* Arrays, and what a program does with them around an exchange. No function here is collective. */
 typedef struct {
@@ -53,8 +54,9 @@ typedef struct {
 typedef struct {
     entrant entrants[MAX_ENTRANTS];
     int count;
-    double seconds; /* for the rounds of one case */
-    int rounds;     /* the least; 0 verifies and times nothing */
+    const char *options; /* of halo's context, or NULL */
+    double seconds;      /* for the rounds of one case */
+    int rounds;          /* the least; 0 verifies and times nothing */
     bool overlap, gpu_aware;
     bool times_commit; /* instead of the exchange */
 } race_rules;

@@ -1,6 +1,5 @@
 #include "settings.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,14 +29,6 @@ typedef struct {
     const char *cases, *contestants, *name;
 } choices;
 
-void text_add(char text[], const char *format, ...) {
-    const size_t length = strlen(text);
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text + length, TEXT_BYTES - length, format, arguments);
-    va_end(arguments);
-}
-
 /* Returns the number of flags, which are followed by the end of a table. */
 static int list_shape_flags(shape_flags *s, cli_flag table[]) {
     static char types[TEXT_BYTES];
@@ -46,7 +37,7 @@ static int list_shape_flags(shape_flags *s, cli_flag table[]) {
     const cli_flag flags[] = {
         cli_list("cells", &s->cells, 1, INT_MAX / 4, "cells of each rank, such as 64x64x64, the default"),
         cli_list("grid", &s->grid, 1, INT_MAX / 4, "cells of the whole grid, instead"),
-        cli_list("ranks", &s->ranks, 1, INT_MAX, "ranks on each axis; by default, as near a cube as can be"),
+        cli_list("split", &s->split, 1, INT_MAX, "ranks on each axis; by default, as near a cube as can be"),
         cli_int("cut", &s->cut, 0, HALO_MAX_DIMS - 1, "the one axis on which all ranks lie, instead"),
         cli_list("width", &s->width, 0, 1024, "ghost layers on each side, by axis"),
         cli_list("periodic", &s->periodic, 0, 1, "1 or 0, by axis"),
@@ -75,7 +66,7 @@ static void parse(int argc, char **argv, settings *s, choices *c, shape_flags *s
         cli_text("cases", &c->cases, "NAME,...", "run only these cases of the suite"),
         cli_text("contestants", &c->contestants, "NAME,...", "run only these; halo:KEY=VALUE:... has own options"),
         cli_switch("list", &c->list, "print the mode's cases and contestants"),
-        cli_text("options", &s->options, "KEY=VALUE,...", "halo's options, for all its contestants"),
+        cli_text("options", &s->rules.options, "KEY=VALUE,...", "halo's options, for all its contestants"),
         cli_real("seconds", &s->rules.seconds, 0, 1e6, "time to spend on each case"),
         cli_int("rounds", &s->rules.rounds, 1, 1000, "the least number of turns for each contestant"),
         cli_int("runs", &s->runs, 1, 99, "repeat each case on new arrays, and report the median run"),
@@ -93,22 +84,13 @@ static void parse(int argc, char **argv, settings *s, choices *c, shape_flags *s
     cli_parse(program, summary, table, argc, argv);
 }
 
-static bool was_given(int argc, char **argv, const char *name) {
-    const size_t length = strlen(name);
-    for (int i = 1; i < argc; i++)
-        if (strncmp(argv[i], "--", 2) == 0 && strncmp(argv[i] + 2, name, length) == 0 &&
-            (argv[i][length + 2] == '\0' || argv[i][length + 2] == '='))
-            return true;
-    return false;
-}
-
 /* Refuses those that the mode would ignore. */
 static bool has_shape_flags(int argc, char **argv, const mode *m) {
     shape_flags unused;
     cli_flag table[MAX_FLAGS];
     bool any = false;
     for (int i = list_shape_flags(&unused, table) - 1; i >= 0; i--) {
-        if (!was_given(argc, argv, table[i].name) || strcmp(table[i].name, "scale") == 0) continue;
+        if (!cli_was_given(table[i].name, argc, argv) || strcmp(table[i].name, "scale") == 0) continue;
         char word[TEXT_BYTES] = "";
         text_add(word, " %s ", table[i].name);
         if (!strstr(m->takes, word)) cli_refuse("--%s means nothing in --mode %s", table[i].name, m->name);
@@ -128,8 +110,8 @@ static void add_case(int argc, char **argv, const suite_case *chosen, settings *
     settings ignored = *s;
     choices also_ignored = {0};
     parse(count, words, &ignored, &also_ignored, &shape);
-    if (was_given(argc, argv, "grid")) shape.cells.count = 0;
-    if (was_given(argc, argv, "ranks")) shape.cut = -1;
+    if (cli_was_given("grid", argc, argv)) shape.cells.count = 0;
+    if (cli_was_given("split", argc, argv)) shape.cut = -1;
     parse(argc, argv, &ignored, &also_ignored, &shape);
     s->cases[s->case_count].name = chosen->name;
     s->cases[s->case_count++].shape = shape;
@@ -196,21 +178,31 @@ _Noreturn static void print_list(const mode *m) {
         puts("Contestants:");
         for (const contestant *c = m->contestants; c->name; c++) printf("  %-14s %s\n", c->name, c->about);
     }
-    job_leave(EXIT_SUCCESS);
+    cli_leave(EXIT_SUCCESS);
 }
 
-static bool variable_holds(const char *name, const char *word) {
-    const char *value = getenv(name);
-    return value && strcasestr(value, word);
+/* Whether `text`, which may be NULL, begins with one of `values`, each of which has a space on both sides. */
+static bool begins_with_any(const char *text, const char *values) {
+    char value[16], word[TEXT_BYTES] = "";
+    if (!text || sscanf(text + strspn(text, " ="), "%15[a-zA-Z0-9]", value) != 1) return false;
+    text_add(word, " %s ", value);
+    return strcasestr(values, word) != NULL;
+}
+
+/* halo cannot be asked before MPI has started, so this looks for the option wherever it may be. */
+static bool sets_option(int argc, char **argv, const char *key, const char *variable, const char *values) {
+    for (int i = 1; i < argc; i++)
+        for (const char *at = argv[i]; (at = strcasestr(at, key));)
+            if (begins_with_any(at += strlen(key), values)) return true;
+    return begins_with_any(getenv(variable), values);
 }
 
 bool settings_need_threads(int argc, char **argv) {
     for (int i = 1; i < argc; i++)
-        if (strcasestr(argv[i], "progress=thread") || strcasestr(argv[i], "host_free=on") ||
-            strstr(argv[i], "host-free"))
-            return true;
-    return was_given(argc, argv, "thread-multiple") || variable_holds("HALO_PROGRESS", "thread") ||
-           variable_holds("HALO_HOST_FREE", "on");
+        if (strstr(argv[i], "halo-host-free")) return true;
+    return cli_was_given("thread-multiple", argc, argv) ||
+           sets_option(argc, argv, "progress", "HALO_PROGRESS", " thread ") ||
+           sets_option(argc, argv, "host_free", "HALO_HOST_FREE", " on 1 true yes ");
 }
 
 void settings_read(int argc, char **argv, settings *chosen) {
@@ -222,6 +214,9 @@ void settings_read(int argc, char **argv, settings *chosen) {
     if (chosen->rules.gpu_aware && !c.device) cli_refuse("--gpu-aware needs --device");
     chosen->mode = c.device ? &device_mode : modes[c.mode];
     if (c.list) print_list(chosen->mode);
+    for (output_format kind = FORMAT_CSV; kind < FORMATS; kind++)
+        if (chosen->path[kind] && strcmp(chosen->path[kind], "-") == 0)
+            cli_refuse("--csv, --json and --svg take files; --format chooses what goes to stdout");
     if (c.verify_only && (chosen->path[FORMAT_SVG] || chosen->format == FORMAT_SVG))
         cli_refuse("--verify-only gives no times to draw");
     if (c.verify_only) chosen->rules.rounds = 0;

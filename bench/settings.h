@@ -17,8 +17,7 @@ typedef struct {
     } cases[MAX_CASES];
     int case_count;
     int runs;
-    const char *options; /* of halo's context */
-    int format;          /* of stdout */
+    int format; /* of stdout */
     const char *path[FORMATS];
 } settings;
 

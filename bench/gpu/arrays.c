@@ -49,7 +49,7 @@ void device_open_gpu(void) {
     const int speaker = (int)job_max(is_open ? -1 : job.rank);
     if (speaker < 0) return;
     if (job.rank == speaker) (void)fprintf(stderr, "halo-bench: --device needs a GPU: %s\n", gpu_error());
-    job_leave(EXIT_NO_GPU);
+    cli_leave(EXIT_NO_GPU);
 }
 
 char *device_alloc(int64_t bytes, bool pinned) {

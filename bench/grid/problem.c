@@ -4,24 +4,18 @@
 #include <math.h>
 #include <stdlib.h>
 
-static void read_axes(const char *flag, const cli_numbers *given, int ndim, int values[]) {
-    if (given->count != 1 && given->count != ndim)
-        cli_refuse("--%s has %d numbers, but the grid has %d axes", flag, given->count, ndim);
-    for (int axis = 0; axis < ndim; axis++) values[axis] = (int)given->items[given->count == 1 ? 0 : axis];
-}
-
 static void place_ranks(const shape_flags *flags, grid_shape *shape) {
     const int ndim = shape->ndim;
-    if (flags->ranks.count && flags->cut >= 0) cli_refuse("give --ranks or --cut, not both");
+    if (flags->split.count && flags->cut >= 0) cli_refuse("give --split or --cut, not both");
     if (flags->cut >= ndim) cli_refuse("--cut is %d, but the grid's axes are 0 to %d", flags->cut, ndim - 1);
     int falling[HALO_MAX_DIMS] = {0};
     MPI_Dims_create(job.size, ndim, falling);
     for (int axis = 0; axis < ndim; axis++)
         shape->ranks[axis] = flags->cut < 0 ? falling[ndim - 1 - axis] : axis == flags->cut ? job.size : 1;
-    if (flags->ranks.count) read_axes("ranks", &flags->ranks, ndim, shape->ranks);
+    if (flags->split.count) cli_by_axis("split", &flags->split, ndim, shape->ranks);
     double product = 1;
     for (int axis = 0; axis < ndim; axis++) product *= shape->ranks[axis];
-    if (product != job.size) cli_refuse("--ranks multiplies to %.0f, but the job has %d", product, job.size);
+    if (product != job.size) cli_refuse("--split multiplies to %.0f, but the number of ranks is %d", product, job.size);
 }
 
 static grid_shape read_shape(const shape_flags *flags, int copies_of_arrays) {
@@ -33,8 +27,8 @@ static grid_shape read_shape(const shape_flags *flags, int copies_of_arrays) {
                         .fields = flags->fields,
                         .type = &element_types[flags->type],
                         .stencil = flags->stencil ? HALO_STENCIL_STAR : HALO_STENCIL_BOX};
-    read_axes("width", &flags->width, shape.ndim, shape.width);
-    read_axes("periodic", &flags->periodic, shape.ndim, shape.periodic);
+    cli_by_axis("width", &flags->width, shape.ndim, shape.width);
+    cli_by_axis("periodic", &flags->periodic, shape.ndim, shape.periodic);
     place_ranks(flags, &shape);
     double bytes = (double)copies_of_arrays * shape.fields * shape.type->bytes;
     bool has_ghosts = false;
@@ -63,7 +57,7 @@ static void describe(const grid_shape *shape, char text[]) {
     text_add(text, "%s", is_even ? "--cells " : "--grid ");
     for (int axis = 0; axis < shape->ndim; axis++)
         text_add(text, "%s%lld", axis ? "x" : "", (long long)(shape->cells[axis] / (is_even ? shape->ranks[axis] : 1)));
-    describe_axes(text, " --ranks ", shape->ranks, shape->ndim);
+    describe_axes(text, " --split ", shape->ranks, shape->ndim);
     describe_axes(text, " --width ", shape->width, shape->ndim);
     describe_axes(text, " --periodic ", shape->periodic, shape->ndim);
     text_add(text, " --fields %d --type %s --stencil %s", shape->fields, shape->type->name,

@@ -6,7 +6,7 @@
 #include "grid/copies.h"
 #include "mode.h"
 
-#define GRID_FLAGS " cells grid ranks cut width periodic fields stencil type "
+#define GRID_FLAGS " cells grid split cut width periodic fields stencil type "
 
 typedef struct {
     layout block;

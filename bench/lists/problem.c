@@ -2,6 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { UNFILLED = 0xff }; /* in each byte of a ghost: -1, or a NaN */
 
 static uint32_t next_random(uint64_t *state) {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
@@ -75,30 +78,34 @@ void lists_close(void *problem) {
     free(p);
 }
 
-/* Writes the values before an exchange, or counts those that differ from the values after it. */
-static int64_t visit(const list_problem *p, bool after) {
+/* What an entry holds once it is filled. */
+static void values_of(const list_problem *p, int32_t entry, int32_t values[]) {
+    for (int i = 0; i < p->components; i++) values[i] = elements_value(p->number[entry] * p->components + i);
+}
+
+static void fill(void *data) {
+    const list_problem *p = data;
+    int32_t *values = job_alloc(p->components, sizeof *values);
+    for (int32_t entry = 0; entry < p->entries; entry++) {
+        values_of(p, entry, values);
+        p->type->store(lists_entry(p, entry), values, p->components);
+    }
+    memset(lists_entry(p, p->entries), UNFILLED, p->ghosts * p->entry_bytes);
+    free(values);
+}
+
+static int64_t count_wrong(void *data) {
+    const list_problem *p = data;
     int32_t *values = job_alloc(p->components, sizeof *values);
     void *scratch = job_alloc(p->entry_bytes, 1);
     int64_t wrong = 0;
     for (int32_t entry = 0; entry < p->entries + p->ghosts; entry++) {
-        for (int i = 0; i < p->components; i++)
-            values[i] = after || entry < p->entries ? elements_value(p->number[entry] * p->components + i) : -1;
-        if (after)
-            wrong += elements_count_wrong(p->type, lists_entry(p, entry), values, p->components, scratch);
-        else
-            p->type->store(lists_entry(p, entry), values, p->components);
+        values_of(p, entry, values);
+        wrong += elements_count_wrong(p->type, lists_entry(p, entry), values, p->components, scratch);
     }
     free(values);
     free(scratch);
     return wrong;
-}
-
-static void fill(void *data) {
-    (void)visit(data, false);
-}
-
-static int64_t count_wrong(void *data) {
-    return visit(data, true);
 }
 
 static void rewrite(void *data) {

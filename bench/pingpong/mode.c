@@ -2,6 +2,7 @@
 #include "pingpong/problem.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,6 +113,16 @@ static halo_view view_of(const pingpong_problem *p, char *array) {
                        .stride = {box->stride[0], box->stride[1], p->type->bytes}};
 }
 
+/* A one-off message has no plan to take a contestant's own options. */
+static halo_context *context_with(const char *shared, const char *own) {
+    char *options;
+    if (asprintf(&options, "%s,%s", shared, own) < 0) cli_abort("out of memory");
+    halo_context *context;
+    cli_check(halo_context_create(MPI_COMM_WORLD, options, &context));
+    free(options);
+    return context;
+}
+
 static const char *create(void *problem, int variant, const char *options, runner *made) {
     pingpong_problem *p = problem;
     if (variant == BY_HAND && pingpong_is_contiguous(p)) return "a contiguous array needs no packing";
@@ -120,7 +131,7 @@ static const char *create(void *problem, int variant, const char *options, runne
                      .view = {view_of(p, p->out), view_of(p, p->in)}};
     if (has_own_datatype(self)) commit_datatype(self);
     for (int i = 0; variant == BY_HAND && i < 2; i++) self->buffer[i] = job_alloc(p->elements, p->type->bytes);
-    if (variant == BY_HALO && *options) cli_check(halo_context_create(MPI_COMM_WORLD, options, &self->own_context));
+    if (variant == BY_HALO && *options) self->own_context = context_with(p->options, options);
     *made =
         (runner){pingpong_workload(p), self,    NULL,
                  round_trip,           destroy, variant == BY_HAND ? 2 * (double)(p->elements * p->type->bytes) : NAN};

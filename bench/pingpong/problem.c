@@ -6,28 +6,21 @@
 
 enum { AXES = 3 };
 
-static int64_t on_axis(const cli_numbers *list, int axis) {
-    return list->items[list->count == 1 ? 0 : axis];
-}
-
 void *pingpong_open(const shape_flags *flags, const race_rules *rules, halo_context *context, case_facts *facts) {
-    (void)rules;
     const int ndim = flags->cells.count;
     if (job.size % 2 != 0) cli_refuse("--mode pingpong needs an even number of ranks, not %d", job.size);
     if (ndim < 1 || ndim > AXES) cli_refuse("--mode pingpong needs --cells with 1 to %d axes", AXES);
-    if (flags->width.count != 1 && flags->width.count != ndim)
-        cli_refuse("--width has %d numbers, but --cells has %d", flags->width.count, ndim);
+    int width[AXES] = {0};
+    cli_by_axis("width", &flags->width, ndim, width);
     const element_type *type = &element_types[flags->type];
-    int64_t cells[AXES] = {1, 1, 1}, width[AXES] = {0};
+    int64_t cells[AXES] = {1, 1, 1};
     double bytes = type->bytes;
     for (int axis = 0; axis < ndim; axis++) {
         cells[axis] = (int64_t)fmax(1, round((double)flags->cells.items[axis] * flags->scale));
-        width[axis] = on_axis(&flags->width, axis);
         bytes *= (double)(cells[axis] + 2 * width[axis]);
         text_add(facts->shape, "%s%lld", axis ? "x" : "--cells ", (long long)cells[axis]);
     }
-    for (int axis = 0; axis < ndim; axis++)
-        text_add(facts->shape, "%s%lld", axis ? "," : " --width ", (long long)width[axis]);
+    for (int axis = 0; axis < ndim; axis++) text_add(facts->shape, "%s%d", axis ? "," : " --width ", width[axis]);
     text_add(facts->shape, " --type %s", type->name);
     if (bytes > INT_MAX) cli_refuse("an array of %.0f bytes could overflow the baselines' counts", bytes);
     job_require_memory(4 * bytes);
@@ -35,6 +28,7 @@ void *pingpong_open(const shape_flags *flags, const race_rules *rules, halo_cont
     const int64_t row = (cells[0] + 2 * width[0]) * type->bytes, plane = (cells[1] + 2 * width[1]) * row;
     pingpong_problem *p = job_alloc(1, sizeof *p);
     *p = (pingpong_problem){.context = context,
+                            .options = rules->options ? rules->options : "",
                             .type = type,
                             .partner = job.rank ^ 1,
                             .array_bytes = (int64_t)bytes,

@@ -6,6 +6,7 @@
 
 typedef struct {
     halo_context *context;
+    const char *options; /* that it was created with */
     const element_type *type;
     int partner;
     int64_t array_bytes, elements;

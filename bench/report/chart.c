@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { MARGIN = 16, HEADER = 68, COLUMNS = 4, PANEL = 196, LABEL = 62, ROW = 17, BAR = 12, TITLE = 22, GAP = 16 };
-enum { CHARACTER = 7, LEAST_WIDTH = 720 };
+enum { CHARACTER = 7, TITLE_CHARACTER = 10 }; /* widths */
 
 typedef struct {
     FILE *file;
@@ -91,12 +91,13 @@ void chart_write(FILE *file, const report *r) {
     for (int row = 0; row < c.count; row++)
         if (strlen(rules->entrants[c.shown[row]].name) > longest) longest = strlen(rules->entrants[c.shown[row]].name);
     const int left = MARGIN + CHARACTER * (int)longest + 8, pitch = TITLE + c.count * ROW + GAP;
-    const int width = (int)fmax(left + PANEL * fmin(panels, COLUMNS), LEAST_WIDTH);
     const int height = HEADER + (panels + COLUMNS - 1) / COLUMNS * pitch;
     char title[TEXT_BYTES] = "", machine[TEXT_BYTES];
     text_add(title, "Speed of %s against %s: longer is faster", rules->times_commit ? "a commit" : "an exchange",
              c.rival == BEST_BASELINE ? "the best baseline of each case" : rules->entrants[0].name);
     report_describe(r, machine);
+    const double head = fmax(TITLE_CHARACTER * (double)strlen(title), CHARACTER * (double)strlen(machine));
+    const int width = (int)fmax(left + PANEL * fmin(panels, COLUMNS), 2 * MARGIN + head);
 
     fprintf(file,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" role=\"img\" "

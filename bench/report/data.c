@@ -105,7 +105,7 @@ void json_write(FILE *file, const report *r) {
     json_text(file, ",\n ", "cpu", r->cpu);
     json_text(file, ", ", "gpu", r->cases[0].facts.gpu);
     json_text(file, ", ", "mpi", r->mpi);
-    json_text(file, ", ", "options", r->settings->options);
+    json_text(file, ", ", "options", r->settings->rules.options);
     fprintf(file, ", \"thread_multiple\": %s,\n \"cases\": [", job.thread_multiple ? "true" : "false");
     for (int c = 0; c < r->count; c++) json_case(file, r, c);
     fputs("],\n \"summary\": [", file);

@@ -56,5 +56,5 @@ void report_describe(const report *r, char text[TEXT_BYTES]) {
              r->nodes == 1 ? "" : "s", gpu ? gpu : r->cpu, r->mpi);
     if (job.thread_multiple) text_add(text, " with MPI_THREAD_MULTIPLE");
     text_add(text, ", halo %s", halo_library_version());
-    if (r->settings->options) text_add(text, " with %s", r->settings->options);
+    if (r->settings->rules.options) text_add(text, " with %s", r->settings->rules.options);
 }

@@ -49,7 +49,7 @@ class Shapes(Bench):
 
     def test_odd_shapes(self) -> None:
         for ranks, flags, excused in [
-            (4, "--grid 9x7x5 --ranks 2,1,2 --periodic 1,0,0 --width 2 --stencil star --fields 2", ()),
+            (4, "--grid 9x7x5 --split 2,1,2 --periodic 1,0,0 --width 2 --stencil star --fields 2", ()),
             (3, "--grid 7x4 --cut 0 --width 6,1 --type i16", ("dmda",)),
             (4, "--grid 5x4x3x5 --periodic 0,1,1,1 --width 1,0,2,1 --type c128 --fields 3", ("dmda",)),
             (3, "--cells 50 --periodic 0 --width 3", ()),
@@ -113,9 +113,11 @@ class Formats(Bench):
         self.assertFalse(report["thread_multiple"])
 
     def test_threads_only_when_asked(self) -> None:
-        report = self.report(2, f"--cases tiny --contestants halo:progress=thread {QUICK}")
-        self.assertTrue(report["thread_multiple"])
-        self.assert_all_ran(report)
+        for options, expected in [("Progress = Thread", True), ("host_free=yes", True), ("host_free=off", False)]:
+            flags = ["--contestants", f"halo:{options}"]
+            report = json.loads(self.output(2, "--cases tiny --verify-only --format json", *flags))
+            self.assertEqual(report["thread_multiple"], expected, options)
+            self.assert_all_ran(report)
 
 
 class Flags(Bench):
@@ -124,15 +126,29 @@ class Flags(Bench):
         self.assertRegex(self.output(1, "--version"), r"^halo-bench \d+\.\d+\.\d+\n$")
         self.assertIn("--components 5", self.output(1, "--mode lists --list"))
 
+    def test_shared_options_reach_a_context_of_its_own(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            flags = "--mode pingpong --cells 4 --contestants halo:message_strategy=pack --verify-only"
+            self.output(2, flags, "--options", f"trace={folder}/trace")
+            self.assertEqual(len(list(Path(folder).iterdir())), 2)
+
+    def test_a_refused_run_leaves_files_as_they_were(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "old").write_text("precious")
+            done = run(1, "--split 3", "--csv", f"{folder}/old", "--json", f"{folder}/new")
+            self.assertEqual(done.returncode, 2, done.stderr)
+            self.assertEqual([path.read_text() for path in Path(folder).iterdir()], ["precious"])
+
     def test_bad_flags_get_one_message(self) -> None:
         for flags, words in [
             ("--cells 8x0", "8x0"),
             ("--cells 8x8 --width 1,1,1", "3 numbers"),
-            ("--ranks 3,1,1", "job has 2"),
+            ("--split 3,1,1", "number of ranks is 2"),
             ("--cells 100000x100000x100000", "memory"),
             ("--mode lists --width 2", "--width"),
             ("--cases tine", "tiny"),
             ("--contestants halo:transprot=mpi", "transport"),
+            ("--json -", "--format"),
             (f"--json {os.devnull}/out.json", "cannot write"),
         ]:
             with self.subTest(flags):

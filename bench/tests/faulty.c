@@ -55,5 +55,5 @@ int main(int argc, char **argv) {
     if (job.rank == 0) puts("accepted");
     grid_close(opened);
     cli_check(halo_context_destroy(context));
-    job_leave(0);
+    cli_leave(0);
 }

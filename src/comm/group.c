@@ -6,7 +6,7 @@
 
 halo_status halo_group_open(halo_group *group, MPI_Comm comm) {
     *group = (halo_group){.comm = MPI_COMM_NULL};
-    if (!halo_mpi_alive()) return HALO_FAIL(HALO_ERR_STATE, "MPI is not initialised, or is already finalised");
+    HALO_TRY(halo_mpi_require());
     if (comm == MPI_COMM_NULL) return HALO_FAIL(HALO_ERR_ARGUMENT, "the communicator is MPI_COMM_NULL");
     int inter;
     HALO_TRY(HALO_MPI_INSIST(MPI_Comm_test_inter(comm, &inter)));

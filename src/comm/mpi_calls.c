@@ -45,6 +45,10 @@ bool halo_mpi_alive(void) {
     return started && !finalised;
 }
 
+halo_status halo_mpi_require(void) {
+    return halo_mpi_alive() ? HALO_OK : HALO_FAIL(HALO_ERR_STATE, "MPI is not initialised, or is already finalised");
+}
+
 bool halo_mpi_has_threads(void) {
     int level;
     return MPI_Query_thread(&level) == MPI_SUCCESS && level == MPI_THREAD_MULTIPLE;

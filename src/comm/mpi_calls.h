@@ -31,6 +31,9 @@ halo_status halo_mpi_wait_for(MPI_Request *request, double seconds);
 /* Whether MPI is initialised and not yet finalised. */
 bool halo_mpi_alive(void);
 
+/* The same as a status, for a call that cannot do without MPI. */
+halo_status halo_mpi_require(void);
+
 bool halo_mpi_has_threads(void);
 
 /* Makes MPI_Finalize tell halo, before it does anything else. */

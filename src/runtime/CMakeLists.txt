@@ -1,4 +1,5 @@
 target_sources(halo_objects PRIVATE
-  check_races.c check_sums.c commit.c context.c describe.c engine.c exchange.c exports.c field.c grid.c host_free.c
-  machine.c memory.c meter.c plan.c progress_thread.c rebind.c run.c stand_in.c stores.c stream.c tasks.c trace.c tune.c
-  update.c watch.c wiring.c wiring_ipc.c wiring_shm.c wiring_ucx.c)
+  alarm.c buffers.c check_races.c check_sums.c commit.c context.c context_describe.c describe.c engine.c exchange.c
+  exports.c field.c grid.c host_free.c locate.c machine.c meeting.c memory.c meter.c plan.c progress_thread.c rebind.c
+  run.c stand_in.c stats.c stores.c stream.c tasks.c trace.c tune.c update.c watch.c wiring.c wiring_ipc.c wiring_shm.c
+  wiring_ucx.c)

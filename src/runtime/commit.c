@@ -60,16 +60,19 @@ halo_status halo_assembly_build(halo_assembly *assembly, halo_plan *plan, const 
     return halo_group_agree(group, halo_engine_build(engine, plan->spec, assembly->wiring));
 }
 
+halo_status halo_plan_build_engine(halo_plan *plan, halo_engine **made) {
+    HALO_TRY(halo_engine_create(plan->assembly.planner, plan->spec, plan->device, &plan->options, plan->meter, made));
+    HALO_TRY(halo_schedule_check_overlap(&(*made)->schedule, plan->spec));
+    return halo_engine_build(*made, plan->spec, plan->assembly.wiring);
+}
+
 halo_status halo_plan_renew_engine(halo_plan *plan) {
     halo_assembly *assembly = &plan->assembly;
     halo_engine *old = assembly->engine, *made = NULL;
     halo_log((halo_log_level)plan->options.log, HALO_LOG_INFO, "%s is planned again: %s", plan->meter->label,
              halo_last_error());
     HALO_TRY(halo_engine_rest(old));
-    halo_status status =
-        halo_engine_create(assembly->planner, plan->spec, plan->device, &plan->options, plan->meter, &made);
-    if (status == HALO_OK) status = halo_schedule_check_overlap(&made->schedule, plan->spec);
-    if (status == HALO_OK) status = halo_engine_build(made, plan->spec, assembly->wiring);
+    const halo_status status = halo_plan_build_engine(plan, &made);
     if (status == HALO_OK) {
         /* The count picks a ring's slot, so it must go on from engine to engine. */
         made->exchanges = old->exchanges;
@@ -88,19 +91,6 @@ void halo_assembly_clear(halo_assembly *assembly) {
     halo_wiring_close(assembly->wiring, failed);
     if (assembly->planner) halo_planner_destroy(assembly->planner);
     *assembly = (halo_assembly){0};
-}
-
-halo_status halo_plan_settle_device(halo_plan *plan) {
-    int narrays;
-    const halo_array *arrays = halo_spec_arrays(plan->spec, &narrays);
-    for (const halo_array *array = arrays; array < arrays + narrays && !plan->device; array++) {
-        if (array->ignored || array->view.memory != HALO_MEMORY_DEVICE) continue;
-        const halo_status status = halo_device_current(&plan->device);
-        if (status != HALO_OK)
-            return HALO_FAIL(status, "%s is in device memory, but %s", halo_spec_label(plan->spec, array->field),
-                             halo_last_error());
-    }
-    return HALO_OK;
 }
 
 static halo_status prepare(halo_plan *plan, int64_t number) {

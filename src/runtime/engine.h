@@ -125,7 +125,8 @@ void halo_engine_abandon(halo_engine *engine);
 /* It must have run out. With `retire`, device memory is left for a later collective call to free. NULL is allowed. */
 void halo_engine_destroy(halo_engine *engine, bool retire);
 
-/* tasks.c */
+/* buffers.c and tasks.c: two steps of building it. */
+halo_status halo_engine_make_buffers(halo_engine *engine);
 halo_status halo_engine_make_tasks(halo_engine *engine);
 
 /* exchange.c: what the public calls of the same names do. */

@@ -1,14 +1,7 @@
 #include "runtime/meter.h"
 
-#include "core/options.h"
-
-#include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-enum { MAX_SPANS = 1 << 20 };
 
 halo_meter *halo_meter_create(void) {
     return halo_calloc(1, sizeof(halo_meter));
@@ -25,7 +18,7 @@ void halo_meter_record(halo_meter *meter, halo_stat phase, halo_driver driver, d
     halo_journal *journal = meter->journal;
     if (!journal || !journal->spans) return;
     const size_t place = atomic_fetch_add_explicit(&journal->nspans, 1, memory_order_relaxed);
-    if (place < MAX_SPANS) journal->spans[place] = (halo_span){meter, begin, end, phase, driver};
+    if (place < HALO_MAX_SPANS) journal->spans[place] = (halo_span){meter, begin, end, phase, driver};
 }
 
 halo_status halo_meter_summarise(const halo_meter *meter, halo_group *group, double summary[3][HALO_STAT_COUNT]) {
@@ -33,34 +26,6 @@ halo_status halo_meter_summarise(const halo_meter *meter, halo_group *group, dou
     for (int i = 0; i < 3; i++) memcpy(summary[i], meter->value, sizeof meter->value);
     for (int i = 0; i < 3; i++) HALO_TRY(halo_group_reduce(group, summary[i], HALO_STAT_COUNT, MPI_DOUBLE, ops[i]));
     for (int stat = 0; stat < HALO_STAT_COUNT; stat++) summary[1][stat] /= group->size;
-    return HALO_OK;
-}
-
-/* HALO_TRACE gives every context of the job the same path, so all but the first add a suffix. */
-static FILE *open_trace(const char *path) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static char latest[HALO_PATH_BYTES];
-    static int repeats;
-    pthread_mutex_lock(&lock);
-    const int repeat = repeats = strcmp(path, latest) == 0 ? repeats + 1 : 0;
-    (void)snprintf(latest, sizeof latest, "%s", path);
-    pthread_mutex_unlock(&lock);
-    int rank = 0;
-    (void)MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    char own[HALO_PATH_BYTES + 32];
-    (void)snprintf(own, sizeof own, "%s.%d.%d", path, rank, repeat);
-    /* Appending leaves an older trace as it is until this one is written. */
-    struct stat file;
-    const bool is_device = stat(path, &file) == 0 && !S_ISREG(file.st_mode);
-    return fopen(is_device || (rank == 0 && repeat == 0) ? path : own, "ae");
-}
-
-halo_status halo_journal_begin_trace(halo_journal *journal, int rank, const char *path) {
-    journal->spans = halo_calloc(MAX_SPANS, sizeof(halo_span));
-    if (!journal->spans) return HALO_ERR_MEMORY;
-    if (rank == 0 && !(journal->trace = open_trace(path)))
-        return HALO_FAIL(HALO_ERR_ARGUMENT, "the option trace names \"%s\", which cannot be written: %s", path,
-                         strerror(errno));
     return HALO_OK;
 }
 
@@ -95,10 +60,10 @@ halo_status halo_journal_publish(halo_journal *journal, halo_group *group) {
         if (meter->summarised) HALO_TRY(print_summary(meter, group));
     if (!journal->spans) return HALO_OK;
     const size_t count = atomic_load(&journal->nspans);
-    if (count > MAX_SPANS)
+    if (count > HALO_MAX_SPANS)
         halo_log(halo_log_default(), HALO_LOG_WARN, "the trace holds only the first %d of rank %d's %zu spans",
-                 MAX_SPANS, group->rank, count);
-    return halo_journal_write_trace(journal, count < MAX_SPANS ? count : MAX_SPANS, group);
+                 HALO_MAX_SPANS, group->rank, count);
+    return halo_journal_write_trace(journal, count < HALO_MAX_SPANS ? count : HALO_MAX_SPANS, group);
 }
 
 void halo_journal_clear(halo_journal *journal) {

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { HALO_STAT_COUNT = HALO_STAT_UNPACK_SECONDS + 1 };
+enum { HALO_STAT_COUNT = HALO_STAT_UNPACK_SECONDS + 1, HALO_MAX_SPANS = 1 << 20 };
 
 typedef struct halo_journal halo_journal;
 

@@ -16,6 +16,10 @@ halo_status halo_plan_require(const halo_plan *plan, halo_plan_state state) {
                      plan->state == HALO_PLAN_FAILED ? "has" : "is", is[plan->state], needs[state]);
 }
 
+halo_status halo_plan_require_committed(const halo_plan *plan) {
+    return plan && plan->state == HALO_PLAN_STARTED ? HALO_OK : halo_plan_require(plan, HALO_PLAN_IDLE);
+}
+
 halo_status halo_plan_report(const halo_plan *plan, const char *call, halo_status status) {
     if (status == HALO_OK || !plan) return halo_report_default(call, status);
     if (plan->meter->label) halo_error_set("%s: %s", plan->meter->label, halo_last_error());
@@ -97,39 +101,6 @@ static halo_status set_name(halo_plan *plan, const char *name) {
 
 halo_status halo_plan_set_name(halo_plan *plan, const char *name) {
     return halo_plan_note(plan, __func__, set_name(plan, name));
-}
-
-halo_status halo_view_locate(const halo_view *view, halo_memory *memory, halo_device **device) {
-    *memory = HALO_MEMORY_HOST;
-    if (view->memory == HALO_MEMORY_HOST || halo_view_count(view) == 0) return HALO_OK;
-    if (!view->data && view->memory == HALO_MEMORY_AUTO)
-        return HALO_FAIL(HALO_ERR_ARGUMENT, "its `data` is NULL, which needs `memory` to be HOST or DEVICE");
-    halo_device *holder = NULL;
-    if (view->data) HALO_TRY(halo_device_of(view->data, &holder));
-    if (holder || view->memory == HALO_MEMORY_DEVICE) *memory = HALO_MEMORY_DEVICE;
-    if (holder && *device && holder != *device)
-        return HALO_FAIL(HALO_ERR_UNSUPPORTED,
-                         "it lies on GPU %d, but the plan belongs to GPU %d; make a plan for each", holder->ordinal,
-                         (*device)->ordinal);
-    if (holder) *device = holder;
-    return HALO_OK;
-}
-
-halo_status halo_plan_locate(halo_plan *plan, int field) {
-    int narrays;
-    const halo_field_info *info = halo_spec_field(plan->spec, field);
-    halo_array *arrays = halo_spec_arrays(plan->spec, &narrays) + info->first_array;
-    for (halo_array *array = arrays; array < arrays + info->narrays; array++) {
-        halo_memory memory = HALO_MEMORY_HOST;
-        const halo_status status = array->ignored ? HALO_OK : halo_view_locate(&array->view, &memory, &plan->device);
-        if (status != HALO_OK)
-            return HALO_FAIL(status, "%s: %s", halo_spec_label(plan->spec, field), halo_last_error());
-        array->view.memory = memory;
-        if (!array->ignored && !array->view.data && halo_view_count(&array->view) > 0 && !plan->portable)
-            plan->unchecked = true;
-    }
-
-    return HALO_OK;
 }
 
 /* Gives the field that the spec has just gained its handle, and its arrays their kind of memory. */

@@ -50,6 +50,9 @@ halo_status halo_plan_join_commit(halo_context *ctx, halo_status status, halo_pl
 /* Refuses a NULL plan, or one in another state. */
 halo_status halo_plan_require(const halo_plan *plan, halo_plan_state state);
 
+/* The same for a call that takes an idle plan or a started one. */
+halo_status halo_plan_require_committed(const halo_plan *plan);
+
 /* As halo_report(), with the plan's name if it has one. */
 halo_status halo_plan_report(const halo_plan *plan, const char *call, halo_status status);
 
@@ -78,6 +81,9 @@ halo_status halo_view_locate(const halo_view *view, halo_memory *memory, halo_de
 halo_status halo_assembly_build(halo_assembly *assembly, halo_plan *plan, const halo_options *options,
                                 halo_meter *meter);
 void halo_assembly_clear(halo_assembly *assembly);
+
+/* A further engine over the plan's wiring, for its arrays as they are now. Destroy it also after a failure. */
+halo_status halo_plan_build_engine(halo_plan *plan, halo_engine **made);
 
 /* Gives an idle reverse plan an engine for the arrays' present addresses, on this rank alone; or changes nothing. */
 halo_status halo_plan_renew_engine(halo_plan *plan);

@@ -1,15 +1,9 @@
 /* The public calls that run a plan: they keep its state, and leave the work to its engine. */
 #include "runtime/plan.h"
 
-halo_status halo_plan_require_addresses(const halo_plan *plan) {
-    int narrays;
-    const halo_array *arrays = halo_spec_arrays(plan->spec, &narrays);
-    for (const halo_array *array = arrays; array < arrays + narrays; array++)
-        if (!array->ignored && !array->view.data && halo_view_count(&array->view) > 0)
-            return HALO_FAIL(HALO_ERR_ARGUMENT, "%s has no data: its address is NULL, so rebind it before start",
-                             halo_spec_label(plan->spec, array->field));
-
-    return HALO_OK;
+static halo_status require(const halo_plan *plan, halo_plan_state state) {
+    HALO_TRY(halo_plan_require(plan, state));
+    return halo_mpi_has_ended() ? HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised") : HALO_OK;
 }
 
 static halo_status settle(halo_plan *plan, halo_status status, halo_plan_state next) {
@@ -33,8 +27,7 @@ static halo_status check_arrays(halo_plan *plan) {
 }
 
 static halo_status start(halo_plan *plan, void *stream) {
-    HALO_TRY(halo_plan_require(plan, HALO_PLAN_IDLE));
-    if (halo_mpi_has_ended()) return HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised");
+    HALO_TRY(require(plan, HALO_PLAN_IDLE));
     const halo_engine *engine = plan->assembly.engine;
     if ((plan->rebound || plan->unchecked || engine->check) && !engine->spoiled) HALO_TRY(check_arrays(plan));
     halo_range_push("halo start");
@@ -44,8 +37,7 @@ static halo_status start(halo_plan *plan, void *stream) {
 }
 
 static halo_status finish(halo_plan *plan, void *stream) {
-    HALO_TRY(halo_plan_require(plan, HALO_PLAN_STARTED));
-    if (halo_mpi_has_ended()) return HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised");
+    HALO_TRY(require(plan, HALO_PLAN_STARTED));
     halo_range_push("halo finish");
     const halo_status status = halo_engine_finish(plan->assembly.engine, stream);
     halo_range_pop();
@@ -53,9 +45,8 @@ static halo_status finish(halo_plan *plan, void *stream) {
 }
 
 static halo_status test(halo_plan *plan, int *done) {
-    HALO_TRY(halo_plan_require(plan, HALO_PLAN_STARTED));
+    HALO_TRY(require(plan, HALO_PLAN_STARTED));
     HALO_REQUIRE(done);
-    if (halo_mpi_has_ended()) return HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised");
     return settle(plan, halo_engine_test(plan->assembly.engine, done), HALO_PLAN_STARTED);
 }
 

@@ -8,7 +8,8 @@ enum { FLAG_STRIDE = HALO_CACHE_LINE / sizeof(uint32_t) };
 
 static halo_status open_mark(halo_engine *engine, halo_mark *mark, int *nflags) {
     if (!engine->host_free) return engine->device->ops->event_create(engine->device, &mark->event);
-    mark->flag = engine->arrived + (size_t)FLAG_STRIDE * (size_t)++ * nflags;
+    *nflags += 1;
+    mark->flag = engine->arrived + (size_t)FLAG_STRIDE * (size_t)*nflags;
     return HALO_OK;
 }
 

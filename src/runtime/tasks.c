@@ -2,6 +2,7 @@
  * Groups copies into tasks. On the host each message has its own, so that it leaves as soon as it is packed, except
  * where messages are better swept together. On the device there is one for packing and one for unpacking.
  */
+#include "kernels/host_loop.h"
 #include "runtime/engine.h"
 
 #include <limits.h>
@@ -9,7 +10,6 @@
 #include <string.h>
 
 enum {
-    SHORT_ROW = 64,         /* bytes: the low and the high face then share cache lines */
     LOCAL_BYTES = 64 << 10, /* a rank's own copies are cut into tasks of about this size, at the end of an array */
     LOOSE = -1              /* the group of copies that touch no link */
 };
@@ -78,7 +78,7 @@ static halo_status collect(grouping *work, const halo_copy_list *list) {
 static bool share_lines(const halo_engine *engine, const halo_copy *a, const halo_copy *b) {
     const halo_end *left = array_end(engine, a), *right = array_end(engine, b);
     const int last = a->ndim - 1, size = halo_datatype_info(a->type)->size;
-    const bool short_rows = llabs(left->stride[last]) != size || a->extent[last] * size <= SHORT_ROW;
+    const bool short_rows = llabs(left->stride[last]) != size || a->extent[last] * size <= HALO_SHORT_ROW;
     return short_rows && left->slot == right->slot && a->ndim == b->ndim && !halo_copy_is_indexed(a) &&
            memcmp(a->extent, b->extent, (size_t)a->ndim * sizeof a->extent[0]) == 0 &&
            llabs(left->offset - right->offset) < llabs(left->stride[0]);

@@ -1,13 +1,44 @@
 /* The timeline, in the JSON trace format that Perfetto opens: a process for each rank. Rank 0 writes the file. */
+#include "core/options.h"
 #include "core/text.h"
 #include "runtime/meter.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PIECE_BYTES = 64 << 10 };
+
+/* HALO_TRACE gives every context of the job the same path, so all but the first add a suffix. */
+static FILE *open_trace(const char *path) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static char latest[HALO_PATH_BYTES];
+    static int repeats;
+    pthread_mutex_lock(&lock);
+    const int repeat = repeats = strcmp(path, latest) == 0 ? repeats + 1 : 0;
+    (void)snprintf(latest, sizeof latest, "%s", path);
+    pthread_mutex_unlock(&lock);
+    int rank = 0;
+    (void)MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    char own[HALO_PATH_BYTES + 32];
+    (void)snprintf(own, sizeof own, "%s.%d.%d", path, rank, repeat);
+    /* Appending leaves an older trace as it is until this one is written. */
+    struct stat file;
+    const bool is_device = stat(path, &file) == 0 && !S_ISREG(file.st_mode);
+    return fopen(is_device || (rank == 0 && repeat == 0) ? path : own, "ae");
+}
+
+halo_status halo_journal_begin_trace(halo_journal *journal, int rank, const char *path) {
+    journal->spans = halo_calloc(HALO_MAX_SPANS, sizeof(halo_span));
+    if (!journal->spans) return HALO_ERR_MEMORY;
+    if (rank == 0 && !(journal->trace = open_trace(path)))
+        return HALO_FAIL(HALO_ERR_ARGUMENT, "the option trace names \"%s\", which cannot be written: %s", path,
+                         strerror(errno));
+    return HALO_OK;
+}
 
 /* The length of the UTF-8 character at `at`, or 0 if the bytes are none. */
 static int character_bytes(const unsigned char *at) {

@@ -121,7 +121,6 @@ static halo_status compare_keys(halo_group *group, halo_status status, const req
 /* Collective. Puts a new entry first. */
 static halo_status admit(halo_grid *grid, halo_status status, const request *call) {
     halo_context *ctx = grid->ctx;
-
     update *entry = NULL;
     if (status == HALO_OK) status = describe(grid, call, &entry);
     const halo_status entered = halo_context_enter(ctx, HALO_MEET_UPDATE, status);
@@ -165,10 +164,7 @@ static halo_status build_variant(halo_plan *plan, const request *call, variant *
     HALO_TRY(halo_plan_require_addresses(plan));
     HALO_TRY(halo_plan_settle_device(plan));
     HALO_TRY(remember_views(plan, made));
-    HALO_TRY(halo_engine_create(plan->assembly.planner, plan->spec, plan->device, &plan->options, plan->meter,
-                                &made->engine));
-    HALO_TRY(halo_schedule_check_overlap(&made->engine->schedule, plan->spec));
-    return halo_engine_build(made->engine, plan->spec, plan->assembly.wiring);
+    return halo_plan_build_engine(plan, &made->engine);
 }
 
 /* Makes the engine for these views the plan's, and points it at them. */

@@ -79,8 +79,10 @@ halo_cuts halo_wiring_cuts(const halo_context *ctx, const halo_options *options,
 /* Tells the peers that this rank's plan has failed, so that none waits for it for ever. */
 void halo_wiring_raise_alarm(const halo_wiring *wiring);
 
-/* Fails if a peer has raised the alarm before doing its part of this exchange.
- The call also lets MPI move the program's own messages. */
+/*
+ * Fails if a peer has raised the alarm before doing its part of this exchange. The call also lets MPI move the
+ * program's own messages.
+ */
 halo_status halo_wiring_hear_alarm(const halo_wiring *wiring, const halo_peer *peer);
 
 /* The stages of halo_wiring_open(), in order. Each is collective, and opens the channels that it can serve. */

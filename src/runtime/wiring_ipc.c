@@ -1,5 +1,4 @@
-/* Routes into a peer's device memory: each receiver exports its rings, and each sender says whether it could open them.
- */
+/* Routes into a peer's device memory: receivers export their rings, and senders say whether they could open them. */
 #include "runtime/wiring.h"
 #include "transport/shm.h"
 

@@ -89,8 +89,7 @@ static bool is_lazy(const halo_route *route) {
     return route->lent_now && route->span != INT64_MIN;
 }
 
-/* Lays the rings out from `start`: the control blocks, the slots to reserve now, then the lazy. Gives the three ends.
- */
+/* Lays out, from `start`, the control blocks, the slots to reserve now, then the lazy. Gives the three ends. */
 static void lay_out(const halo_wiring *wiring, const halo_schedule *schedule, size_t start, halo_ring_place places[],
                     size_t ends[3]) {
     for (int part = 0; part < 3; ends[part++] = start) {

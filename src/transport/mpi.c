@@ -74,11 +74,9 @@ halo_channel *halo_mpi_channel(halo_pool *pool, halo_channel head, MPI_Comm comm
     static const halo_transport transport = {.name = "mpi",
                                              .calls_mpi = true,
                                              .in_order = true,
-
                                              .publish = publish,
                                              .post = post,
                                              .poll = poll,
-
                                              .cancel = cancel};
     head.transport = &transport;
     const mpi_channel channel = {head, comm, tag, one_way, .request = MPI_REQUEST_NULL};

@@ -123,8 +123,8 @@ static halo_status start_worker(halo_ucx *ucx) {
 }
 
 halo_status halo_ucx_open(halo_ucx **made) {
-    static const char *const files[] = {"libucp.so.0", HALO_UCX_FILE, NULL}, *const symbols[] = {FUNCTIONS(HALO_SYMBOL)
-                                                                                                     NULL};
+    static const char *const files[] = {"libucp.so.0", HALO_UCX_FILE, NULL};
+    static const char *const symbols[] = {FUNCTIONS(HALO_SYMBOL) NULL};
     static halo_loader loader = {.files = files, .symbols = symbols, .table = &api};
     halo_ucx *ucx = halo_calloc(1, sizeof *ucx);
     if (!ucx) return HALO_ERR_MEMORY;

@@ -1,6 +1,7 @@
 #include "comm/arena.h"
 
 #include "core/progress.h"
+#include "core/sorted.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -105,17 +106,21 @@ void halo_arena_close(halo_arena *arena) {
     *arena = (halo_arena){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
+/* The free range after lease number `i`. */
+static halo_lease gap_after(const halo_arena *arena, size_t i) {
+    const size_t from = arena->leases.items[i].offset + arena->leases.items[i].bytes;
+    const size_t to = i + 1 < arena->leases.count ? arena->leases.items[i + 1].offset : arena->mapping.bytes;
+    return (halo_lease){from, to - from};
+}
+
 static halo_status first_fit(halo_arena *arena, size_t bytes, halo_lease *lease) {
-    for (size_t i = 0; i < arena->leases.count; i++) {
-        const size_t from = arena->leases.items[i].offset + arena->leases.items[i].bytes;
-        const size_t to = i + 1 < arena->leases.count ? arena->leases.items[i + 1].offset : arena->mapping.bytes;
-        if (to - from < bytes) continue;
-        *lease = (halo_lease){from, halo_round_up(bytes, page_bytes())};
-        HALO_TRY(HALO_PUSH(&arena->leases, *lease));
-        halo_lease *place = &arena->leases.items[i + 1];
-        memmove(place + 1, place, (arena->leases.count - i - 2) * sizeof *place);
-        *place = *lease;
-        return HALO_OK;
+    while (arena->first_gap + 1 < arena->leases.count && gap_after(arena, arena->first_gap).bytes == 0)
+        arena->first_gap++;
+    for (size_t i = arena->first_gap; i < arena->leases.count; i++) {
+        const halo_lease gap = gap_after(arena, i);
+        if (gap.bytes < bytes) continue;
+        *lease = (halo_lease){gap.offset, halo_round_up(bytes, page_bytes())};
+        return HALO_INSERT(&arena->leases, i + 1, *lease);
     }
     return HALO_FAIL(HALO_ERR_MEMORY, "shared memory has no room for %zu bytes", bytes);
 }
@@ -129,16 +134,20 @@ halo_status halo_arena_lease(halo_arena *arena, size_t bytes, halo_lease *lease)
     return status;
 }
 
+static int by_offset(const void *left, const void *right) {
+    const size_t a = ((const halo_lease *)left)->offset, b = ((const halo_lease *)right)->offset;
+    return a < b ? -1 : a > b;
+}
+
 void halo_arena_return(halo_arena *arena, halo_lease lease) {
     pthread_mutex_lock(&arena->lock);
-    halo_lease *place = arena->leases.items, *end = place + arena->leases.count--;
-    while (place->offset != lease.offset) place++;
+    const size_t place = HALO_PLACE(&arena->leases, &lease, by_offset);
+    HALO_REMOVE(&arena->leases, place);
+    if (arena->first_gap >= place) arena->first_gap = place - 1;
     /* Huge pages reach beyond a lease, so all of the gap that it leaves is cleared. */
-    const size_t from = place[-1].offset + place[-1].bytes,
-                 to = place + 1 < end ? place[1].offset : arena->mapping.bytes;
-    (void)fallocate(arena->mapping.descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)from,
-                    (off_t)(to - from));
-    memmove(place, place + 1, (size_t)(end - place - 1) * sizeof *place);
+    const halo_lease gap = gap_after(arena, place - 1);
+    (void)fallocate(arena->mapping.descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)gap.offset,
+                    (off_t)gap.bytes);
     pthread_mutex_unlock(&arena->lock);
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     halo_arena_address address;
     pthread_mutex_t lock;
     HALO_ARRAY(halo_lease) leases; /* by offset */
+    size_t first_gap;              /* no lease before this one has free room after it */
 } halo_arena;
 
 /* `sharers` is the number of ranks on the node. After a failure the arena is closed, and refuses every lease. */

@@ -1,34 +1,25 @@
 #include "core/mail.h"
 
+#include "core/sorted.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-/* The place of the first letter whose peer is not below `peer`. */
-static size_t place_of(const halo_mail *mail, int peer) {
-    size_t low = 0, high = mail->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (mail->items[middle].peer < peer)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+static int by_peer(const void *peer, const void *letter) {
+    return *(const int *)peer - ((const halo_letter *)letter)->peer;
 }
 
 halo_letter *halo_mail_find(const halo_mail *mail, int peer) {
-    const size_t place = place_of(mail, peer);
+    const size_t place = HALO_PLACE(mail, &peer, by_peer);
     return place < mail->count && mail->items[place].peer == peer ? &mail->items[place] : NULL;
 }
 
 halo_status halo_mail_write(halo_mail *mail, int peer, const void *data, size_t bytes) {
     halo_letter *letter = halo_mail_find(mail, peer);
     if (!letter) {
-        const size_t place = place_of(mail, peer);
-        HALO_TRY(halo_reserve(&mail->items, &mail->capacity, mail->count + 1, sizeof *letter));
+        const size_t place = HALO_PLACE(mail, &peer, by_peer);
+        HALO_TRY(HALO_INSERT(mail, place, (halo_letter){.peer = peer}));
         letter = &mail->items[place];
-        memmove(letter + 1, letter, (mail->count++ - place) * sizeof *letter);
-        *letter = (halo_letter){.peer = peer};
     }
     HALO_TRY(halo_reserve(&letter->bytes.items, &letter->bytes.capacity, letter->bytes.count + bytes, 1));
     if (data && bytes != 0) memcpy(letter->bytes.items + letter->bytes.count, data, bytes);

@@ -1,4 +1,5 @@
 /* Memory for the program's arrays. */
+#include "core/sorted.h"
 #include "device/device.h"
 #include "runtime/context.h"
 
@@ -14,7 +15,6 @@ enum { STAGGER_BYTES = 5 * HALO_CACHE_LINE, STAGGER_STEPS = 12 };
 enum { HUGE_FROM_BYTES = 256 << 10 };
 
 struct halo_allocation {
-    halo_allocation *next;
     void *data;
     halo_device *device; /* for device memory */
     halo_lease lease;    /* for shared memory */
@@ -49,6 +49,39 @@ static halo_status obtain_device(size_t bytes, halo_allocation *allocation) {
     return allocation->device->ops->alloc(allocation->device, HALO_SPACE_DEVICE, bytes, &allocation->data);
 }
 
+static halo_status give_back(halo_context *ctx, halo_allocation *allocation) {
+    halo_device *device = allocation->device;
+    const halo_status status = device ? device->ops->free(device, HALO_SPACE_DEVICE, allocation->data) : HALO_OK;
+    if (allocation->lease.bytes != 0) halo_arena_return(&ctx->node.arena, allocation->lease);
+    free(allocation->heap);
+    free(allocation);
+    return status;
+}
+
+static int by_address(const void *data, const void *item) {
+    const uintptr_t a = (uintptr_t)data, b = (uintptr_t)(*(halo_allocation *const *)item)->data;
+    return a < b ? -1 : a > b;
+}
+
+static halo_status list(halo_context *ctx, halo_allocation *allocation) {
+    pthread_mutex_lock(&ctx->lock);
+    const size_t place = HALO_PLACE(&ctx->allocations, allocation->data, by_address);
+    const halo_status status = HALO_INSERT(&ctx->allocations, place, allocation);
+    pthread_mutex_unlock(&ctx->lock);
+    return status;
+}
+
+/* NULL if there is none at that address. */
+static halo_allocation *unlist(halo_context *ctx, const void *data) {
+    pthread_mutex_lock(&ctx->lock);
+    const size_t place = HALO_PLACE(&ctx->allocations, data, by_address);
+    const bool found = place < ctx->allocations.count && ctx->allocations.items[place]->data == data;
+    halo_allocation *allocation = found ? ctx->allocations.items[place] : NULL;
+    if (found) HALO_REMOVE(&ctx->allocations, place);
+    pthread_mutex_unlock(&ctx->lock);
+    return allocation;
+}
+
 static halo_status allocate(halo_context *ctx, size_t bytes, halo_memory memory, void **data) {
     HALO_REQUIRE(ctx);
     HALO_REQUIRE(data);
@@ -65,26 +98,17 @@ static halo_status allocate(halo_context *ctx, size_t bytes, halo_memory memory,
         free(allocation);
         return status;
     }
+    if (list(ctx, allocation) != HALO_OK) {
+        (void)give_back(ctx, allocation);
+        return HALO_ERR_MEMORY;
+    }
     *data = allocation->data;
-    pthread_mutex_lock(&halo_context_retain(ctx)->lock);
-    allocation->next = ctx->allocations;
-    ctx->allocations = allocation;
-    pthread_mutex_unlock(&ctx->lock);
+    (void)halo_context_retain(ctx);
     return HALO_OK;
 }
 
 halo_status halo_memory_alloc(halo_context *ctx, size_t bytes, halo_memory memory, void **data) {
     return halo_context_report(ctx, __func__, allocate(ctx, bytes, memory, data));
-}
-
-static halo_allocation *unlist(halo_context *ctx, const void *data) {
-    pthread_mutex_lock(&ctx->lock);
-    halo_allocation **link = &ctx->allocations;
-    while (*link && (*link)->data != data) link = &(*link)->next;
-    halo_allocation *allocation = *link;
-    if (allocation) *link = allocation->next;
-    pthread_mutex_unlock(&ctx->lock);
-    return allocation;
 }
 
 halo_status halo_memory_free(halo_context *ctx, void *data) {
@@ -96,13 +120,7 @@ halo_status halo_memory_free(halo_context *ctx, void *data) {
                                    HALO_FAIL(HALO_ERR_ARGUMENT,
                                              "%p is not from halo_memory_alloc on this context, or is already freed",
                                              data));
-
-    halo_status status = HALO_OK;
-    if (allocation->device) status = allocation->device->ops->free(allocation->device, HALO_SPACE_DEVICE, data);
-    if (allocation->lease.bytes != 0) halo_arena_return(&ctx->node.arena, allocation->lease);
-    free(allocation->heap);
-    free(allocation);
-    status = halo_context_report(ctx, __func__, status);
+    const halo_status status = halo_context_report(ctx, __func__, give_back(ctx, allocation));
     halo_context_release(ctx);
     return status;
 }

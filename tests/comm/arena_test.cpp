@@ -1,6 +1,7 @@
 #include "support/catch.hpp"
 
 #include <cstring>
+#include <random>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -54,6 +55,27 @@ TEST_CASE("a returned lease gives its pages back, spares its neighbours, and is 
 
     halo_lease none;
     REQUIRE_FAILS(halo_arena_lease(&arena, arena.mapping.bytes, &none), HALO_ERR_MEMORY, "no room");
+}
+
+TEST_CASE("each lease takes the lowest gap that holds it") {
+    Arena arena;
+    const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+    std::string pages = "x" + std::string(4000, '.');
+    std::vector<halo_lease> leases;
+    std::minstd_rand random(1);
+    for (int step = 0; step < 2000; step++) {
+        if (leases.empty() || random() % 5 < 3) {
+            const size_t count = 1 + random() % 3, first = pages.find(std::string(count, '.'));
+            leases.push_back(arena.take(count * page - 1));
+            REQUIRE(leases.back().offset == first * page);
+            pages.replace(first, count, count, 'x');
+        } else {
+            std::swap(leases[random() % leases.size()], leases.back());
+            halo_arena_return(&arena, leases.back());
+            pages.replace(leases.back().offset / page, leases.back().bytes / page, leases.back().bytes / page, '.');
+            leases.pop_back();
+        }
+    }
 }
 
 TEST_CASE("a peer maps the right arena only, and sees when its owner has ended") {

@@ -78,12 +78,14 @@ HALO_API halo_status halo_grid_preview(int ndim, const int64_t cells[], const in
                                        int64_t count[]);
 
 /**
- * Fills the ghosts of one or more arrays, which halo uses for this call only.
+ * Fills the ghosts of one or more arrays, which halo uses for this call only. *Collective.*
  *
- * The grid keeps the plans of the latest combinations (option `update_cache`). A new combination is committed
- * *collectively*, so every rank makes the same updates in the same order, with the same number of arrays, types,
- * further axes, widths and stencil. Addresses, layouts and kinds of memory are each rank's own, and may change
- * at any call.
+ * Every rank makes the same updates in the same order, with the same number of arrays, types, further axes, widths
+ * and stencil. Addresses, layouts and kinds of memory are each rank's own, and may change at any call.
+ *
+ * The grid keeps the plans of the latest combinations (option `update_cache`). A new combination is committed by all
+ * ranks together. A known one involves only the neighbours, so a failure reaches only them, and ranks that disagree
+ * on the combination wait for each other; under `check=on` they get ::HALO_ERR_MISMATCH.
  *
  * @param grid    the grid
  * @param narrays the number of arrays, 1 or more

@@ -37,7 +37,9 @@ static const option table[] = {
     {KEY(stall), SECONDS, "60", "seconds, or 0 for never",
      "A finish or a collective call that has waited so long says once what it waits for, and keeps waiting.", 0, 0},
     {KEY(check), CHOICE, "off", "off, on",
-     "Poisons ghosts at start, reports sent cells that change before finish, and checksums each message.", 0, 0},
+     "Poisons ghosts at start, reports sent cells that change before finish, checksums each message, and compares "
+     "the ranks' arguments at each halo_grid_update.",
+     0, 0},
     {KEY(stats), CHOICE, "off", "off, on",
      "Times the phases of each exchange, and prints a summary over all ranks when the context is destroyed.", 0, 0},
     {KEY(trace), PATH, "", "a file",

@@ -102,19 +102,27 @@ static halo_status describe(halo_grid *grid, const request *call, update **made)
     return remember_views(entry->plan, &entry->variants[0]);
 }
 
-/* A disagreement that the plan does not mind would still make later calls hit on some ranks and miss on others. */
-static halo_status compare_keys(halo_group *group, halo_status status, const request *call) {
-    enum { COUNT = 2 + 2 * HALO_MAX_DIMS };
-    int64_t facts[COUNT] = {call->narrays, call->stencil};
+/*
+ * Collective. A disagreement that the plan does not mind would still make later calls hit on some ranks and miss on
+ * others. `known` is the entry that this rank has found, or NULL.
+ */
+static halo_status meet(halo_context *ctx, halo_status status, const request *call, const update *known) {
+    enum { NARRAYS, STENCIL, WIDTHS, ENTRY = WIDTHS + 2 * HALO_MAX_DIMS, COUNT };
+    HALO_TRY(halo_context_enter(ctx, HALO_MEET_UPDATE, status));
+    int64_t facts[COUNT] = {call->narrays,
+                            call->stencil, [ENTRY] = known ? known->plan->assembly.wiring->remnant.number : -1};
     for (int axis = 0; status == HALO_OK && axis < call->ndim; axis++)
-        facts[2 + 2 * axis] = call->lo[axis], facts[3 + 2 * axis] = call->hi[axis];
+        facts[WIDTHS + 2 * axis] = call->lo[axis], facts[WIDTHS + 2 * axis + 1] = call->hi[axis];
     halo_dispute dispute = {.index = COUNT};
-    status = halo_group_compare(group, status, facts, COUNT, &dispute);
+    status = halo_group_compare(&ctx->group, status, facts, COUNT, &dispute);
     if (dispute.index == COUNT) return status;
+    if (dispute.index == ENTRY)
+        return HALO_FAIL(status, "rank %d and rank %d differ in the grid, or in an array's type or further axes",
+                         dispute.rank[0], dispute.rank[1]);
     return HALO_FAIL(status, "%s is %lld on rank %d, but %lld on rank %d; in this call all ranks must agree on it",
-                     dispute.index == 0   ? "the number of arrays"
-                     : dispute.index == 1 ? "the stencil"
-                                          : "a width",
+                     dispute.index == NARRAYS   ? "the number of arrays"
+                     : dispute.index == STENCIL ? "the stencil"
+                                                : "a width",
                      (long long)dispute.value[0], dispute.rank[0], (long long)dispute.value[1], dispute.rank[1]);
 }
 
@@ -123,8 +131,7 @@ static halo_status admit(halo_grid *grid, halo_status status, const request *cal
     halo_context *ctx = grid->ctx;
     update *entry = NULL;
     if (status == HALO_OK) status = describe(grid, call, &entry);
-    const halo_status entered = halo_context_enter(ctx, HALO_MEET_UPDATE, status);
-    status = entered == HALO_OK ? compare_keys(&ctx->group, status, call) : entered;
+    status = meet(ctx, status, call, NULL);
     if (status == HALO_OK && entry) status = halo_plan_join_commit(ctx, status, entry->plan);
     if (status != HALO_OK || !entry) {
         halo_failure failure = {0};
@@ -250,6 +257,8 @@ halo_status halo_grid_update(halo_grid *grid, int narrays, const halo_view views
     while (*link && (status != HALO_OK || !matches(*link, &call))) link = &(*link)->next;
     update *entry = *link;
     if (entry) {
+        if (grid->ctx->options.check) status = meet(grid->ctx, status, &call, entry);
+        if (status != HALO_OK) return halo_context_report_once(grid->ctx, __func__, status);
         *link = entry->next;
         entry->next = grid->updates;
         grid->updates = entry;

@@ -1,5 +1,5 @@
 // halo_grid_update(), against the oracle.
-#include "support/catch.hpp"
+#include "runtime/contract.hpp"
 #include "support/oracle/generate.hpp"
 #include "support/oracle/trial.hpp"
 
@@ -72,4 +72,31 @@ TEST_CASE("Updates fill ghosts while addresses and layouts change on single rank
 
 TEST_CASE("Updates stay right when the cache is too small for their combinations", "[oracle]") {
     REQUIRE_NOTHROW(check_updates("update_cache=2"));
+}
+
+TEST_CASE("Under check=on, ranks that disagree in a known update are told, and go on", "[mistakes]") {
+    const Context ctx = make_context("check=on");
+    Line line(ctx);
+    const auto update = [&](halo_stencil stencil, const halo_view *view) {
+        return halo_grid_update(line.grid->handle, 1, view, &Line::width, nullptr, stencil, nullptr);
+    };
+    halo_view integers = line.view;
+    integers.type = HALO_TYPE_I64;
+    const bool odd_one = my_rank() == 1;
+    const Call other_stencil = [&] { return update(odd_one ? HALO_STENCIL_STAR : HALO_STENCIL_BOX, &line.view); };
+    const Call other_type = [&] { return update(HALO_STENCIL_BOX, odd_one ? &integers : &line.view); };
+    ok(update(HALO_STENCIL_BOX, &line.view));
+
+    // At first the odd rank's combination is new to it, and then it is known.
+    for (int round = 0; round < 2; round++) {
+        refused_together(other_stencil, HALO_ERR_MISMATCH, {"stencil", "rank 1"});
+        refused_together(other_type, HALO_ERR_MISMATCH, {"type", "rank 1"});
+        ok(update(HALO_STENCIL_STAR, &line.view));
+        ok(update(HALO_STENCIL_BOX, &integers));
+    }
+    refused_together([&] { return update(HALO_STENCIL_BOX, odd_one ? nullptr : &line.view); }, HALO_ERR_ARGUMENT,
+                     {"rank 1", "`views` is NULL"});
+    line.fill(2);
+    ok(update(HALO_STENCIL_BOX, &line.view));
+    line.require_exchanged(2);
 }

@@ -111,12 +111,23 @@ static void open_meter(halo_plan *plan, double begun) {
     halo_meter_record(meter, HALO_STAT_COMMIT_SECONDS, HALO_DRIVER_CALLER, begun, halo_seconds());
 }
 
-halo_status halo_plan_join_commit(halo_context *ctx, halo_status status, halo_plan *plan) {
+/* A rank's own error outranks a mismatch, but the planner, which would find it, is then never reached. */
+static halo_status compare_options(halo_plan *plan, halo_status status) {
+    halo_group *group = &plan->ctx->group;
+    halo_failure verdict = {0};
+    status = halo_failure_keep(&verdict, halo_context_compare_options(plan->ctx, status, &plan->options));
+    if (status != HALO_ERR_MISMATCH) return status;
+    const int speaker = group->speaker;
+    HALO_TRY(halo_group_agree(group, halo_spec_check(plan->spec)));
+    group->speaker = speaker;
+    return halo_failure_raise(&verdict);
+}
+
+halo_status halo_plan_join_commit(halo_plan *plan, halo_status status) {
+    halo_context *ctx = plan->ctx;
     const double begun = halo_seconds();
     const int64_t number = ctx->commits++;
-    if (status == HALO_OK) status = prepare(plan, number);
-    HALO_TRY(halo_context_compare_options(ctx, status, plan ? &plan->options : &ctx->options));
-    if (!plan) return status;
+    HALO_TRY(compare_options(plan, status == HALO_OK ? prepare(plan, number) : status));
     if (plan->options.tune) HALO_TRY(halo_plan_tune(plan));
     HALO_TRY(halo_assembly_build(&plan->assembly, plan, &plan->options, plan->meter));
     HALO_TRY(halo_group_agree(&ctx->group, halo_plan_write_description(plan)));
@@ -141,7 +152,7 @@ halo_status halo_plan_commit(halo_plan *plan, const char *options) {
     const bool building = plan->state == HALO_PLAN_BUILDING;
     status = building ? read_options(plan, options) : halo_plan_require(plan, HALO_PLAN_BUILDING);
     halo_range_push("halo commit");
-    status = halo_plan_join_commit(plan->ctx, status, plan);
+    status = halo_plan_join_commit(plan, status);
     halo_range_pop();
     if (status != HALO_OK && building) {
         halo_failure failure = {0};

@@ -44,8 +44,8 @@ halo_status halo_plan_add_grid(halo_plan *plan, const halo_grid *grid, const hal
                                const int lo[], const int hi[], halo_stencil stencil, halo_field **field);
 void halo_plan_free(halo_plan *plan);
 
-/* Collective, and unreported. `status` is what this rank has met so far; unless that is a failure, it has a plan. */
-halo_status halo_plan_join_commit(halo_context *ctx, halo_status status, halo_plan *plan);
+/* Collective, and unreported. `status` is what this rank has met so far. */
+halo_status halo_plan_join_commit(halo_plan *plan, halo_status status);
 
 /* Refuses a NULL plan, or one in another state. */
 halo_status halo_plan_require(const halo_plan *plan, halo_plan_state state);

@@ -132,7 +132,7 @@ static halo_status admit(halo_grid *grid, halo_status status, const request *cal
     update *entry = NULL;
     if (status == HALO_OK) status = describe(grid, call, &entry);
     status = meet(ctx, status, call, NULL);
-    if (status == HALO_OK && entry) status = halo_plan_join_commit(ctx, status, entry->plan);
+    if (status == HALO_OK && entry) status = halo_plan_join_commit(entry->plan, status);
     if (status != HALO_OK || !entry) {
         halo_failure failure = {0};
         (void)halo_failure_keep(&failure, status);

@@ -48,9 +48,7 @@ static halo_status consider(halo_wiring *wiring, const halo_wiring_request *requ
     HALO_TRY(halo_planner_accept_direct(request->planner, request->schedule, index - request->schedule->nsends, letter,
                                         route->first_slot, &wiring->pool, &route->copies, &route->narrays,
                                         &route->span));
-    /* A message that arrives in place has no unpack task, which is what would gather a peer's rows. */
-    const bool ungathered = halo_message_at(request->schedule, index)->array >= 0 && route->span == INT64_MIN;
-    if (ungathered || !wants_single_copy(request, index)) route->narrays = 0;
+    if (!wants_single_copy(request, index)) route->narrays = 0;
     if (route->narrays == 0) route->copies.count = 0;
     wiring->nborrowed += route->narrays;
     greeting said = {0};

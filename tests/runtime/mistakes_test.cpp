@@ -129,6 +129,15 @@ TEST_CASE_METHOD(Mistakes, "Directions and options that differ between ranks are
     });
 }
 
+TEST_CASE_METHOD(Mistakes, "A rank's overlap outranks options that differ", "[mistakes]") {
+    at_commit(argument, {"rank 1"}, [](Draft &d) {
+        const halo_view view = d.array({7, 8});
+        ok(d.add(view));
+        ok(d.add(on_1(view, d.array({7, 8}))));
+        d.options = my_rank() == 2 ? "stats=on" : "stats=off";
+    });
+}
+
 TEST_CASE_METHOD(Mistakes, "A wrapper's own error fails the commit everywhere", "[mistakes]") {
     at_once({"100% wrong"}, [](Draft &d) { return halo_plan_fail(d.plan, "100% wrong"); });
 }

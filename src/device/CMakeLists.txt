@@ -40,6 +40,8 @@ halo_resolve(CUDA cuda_found "cuda.h and nvrtc.h of CUDA 11.2 or later (set CUDA
 
 if(HALO_HAVE_CUDA)
   math(EXPR nvrtc_version "${cuda_version} / 1000")
+  math(EXPR cuda_minor "${cuda_version} % 1000 / 10")
+  set(builtins libnvrtc-builtins.so.${nvrtc_version}.${cuda_minor})
   if(nvrtc_version EQUAL 11)
     set(nvrtc_version 11.2)
   endif()
@@ -48,6 +50,7 @@ if(HALO_HAVE_CUDA)
   target_sources(halo_objects PRIVATE cuda.c nvrtc.c)
   target_include_directories(halo_objects SYSTEM PRIVATE "${HALO_CUDA_INCLUDE_DIR}")
   target_compile_definitions(halo_objects PRIVATE HALO_HAVE_CUDA HALO_NVRTC_SONAME="libnvrtc.so.${nvrtc_version}"
+                                                  HALO_NVRTC_BUILTINS="${builtins}"
                                                   HALO_CUDA_LIBRARY_DIR="${HALO_CUDA_LIBRARY_DIR}")
   if(EXISTS "${HALO_CUDA_INCLUDE_DIR}/nvtx3/nvToolsExt.h")
     target_compile_definitions(halo_objects PRIVATE HALO_HAVE_NVTX)

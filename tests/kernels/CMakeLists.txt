@@ -26,6 +26,14 @@ foreach(architecture IN LISTS architectures)
                 ENVIRONMENT TEST_ARCHITECTURE=${architecture} TIMEOUT 1800)
 endforeach()
 
+# Without the system's cache, the toolkit's libraries are found only where the build saw them.
+find_program(HALO_DYNAMIC_LINKER ld.so)
+mark_as_advanced(HALO_DYNAMIC_LINKER)
+if(HALO_HAVE_CUDA AND HALO_DYNAMIC_LINKER)
+  halo_add_test(kernels.rtc.off_path LABELS rtc ENVIRONMENT TEST_ARCHITECTURE=sm_90
+                COMMAND ${HALO_DYNAMIC_LINKER} --inhibit-cache $<TARGET_FILE:test_kernels_rtc> "local memory*")
+endif()
+
 halo_add_suite(test_kernels_gpu INTERNAL SOURCES gpu_test.cpp LIBRARIES halo_test_lists halo_test_gpu)
 halo_add_gpu_test(kernels.run COMMAND test_kernels_gpu "~[stress]")
 halo_add_gpu_test(kernels.run_stress LABELS stress COMMAND test_kernels_gpu "[stress]" TIMEOUT 1800)

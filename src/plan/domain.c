@@ -31,8 +31,6 @@ struct halo_domain {
     halo_tree tree;
 };
 
-#define REFUSE(...) HALO_FAIL(HALO_ERR_ARGUMENT, __VA_ARGS__)
-
 halo_status halo_shape_init(halo_shape *shape, int ndim, const int64_t cells[], const int periodic[]) {
     if (ndim < 1 || ndim > HALO_MAX_DIMS) return REFUSE("`ndim` is %d, not 1 to %d", ndim, HALO_MAX_DIMS);
     HALO_REQUIRE(cells);

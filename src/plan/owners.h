@@ -5,6 +5,8 @@
 #include "plan/box.h"
 #include "plan/domain.h"
 
+#define REFUSE(...) HALO_FAIL(HALO_ERR_ARGUMENT, __VA_ARGS__)
+
 /* The most cells on an axis, so that sums of a few coordinates cannot overflow. */
 #define HALO_MAX_CELLS ((int64_t)1 << 60)
 

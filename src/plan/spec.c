@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define REFUSE(...) HALO_FAIL(HALO_ERR_ARGUMENT, __VA_ARGS__)
-
 enum { MAX_ARRAYS = 1 << 30 };
 
 halo_status halo_spec_create(int rank, int nranks, halo_spec **spec) {

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REFUSE(...) HALO_FAIL(HALO_ERR_ARGUMENT, __VA_ARGS__)
-
 static halo_status find(const halo_spec *spec, int field, halo_spec_entry **entry) {
     return halo_spec_find(spec, field, HALO_FIELD_GRID, "a field on a grid", entry);
 }

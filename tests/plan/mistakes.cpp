@@ -1,6 +1,10 @@
 // Bad descriptions, and the sentences that they earn.
 #include "plan/world.hpp"
 
+extern "C" {
+#include "plan/fields.h"
+}
+
 #include <climits>
 
 #define REFUSED(call, words) REQUIRE_FAILS(call, HALO_ERR_ARGUMENT, words)
@@ -277,6 +281,40 @@ TEST_CASE("input beyond the limits is refused before it is planned") {
             REFUSED(world.commit(), "limit of 131072");
         }
     }
+}
+
+TEST_CASE("each limit lies where the manual puts it") {
+    halo_shape shape;
+    REQUIRE_OK(halo_shape_init(&shape, 8, Numbers(8, int64_t{1} << 60).data(), Ints(8).data()));
+    REFUSED(halo_shape_init(&shape, 1, Numbers{(int64_t{1} << 60) + 1}.data(), ones), "not 1 to 2^60");
+
+    World world(2);
+    const auto add_images = [&](int count) {
+        const int lo[] = {count - 1}, hi[] = {0};
+        const halo_view view = dense(nullptr, {count});
+        const Domain domain = split(shape_of({1}, {1}), {}, 0, 1);
+        return halo_spec_add_grid(world[0].spec, domain.get(), 1, &view, nullptr, lo, hi, HALO_STENCIL_BOX);
+    };
+    REQUIRE_OK(add_images(131072));
+    REFUSED(add_images(131073), "limit of 131072");
+
+    halo_spec_entry crowded{};
+    crowded.info.narrays = 1 << 30; // beside the one that the spec has
+    halo_array *arrays;
+    REFUSED(halo_spec_append(world[0].spec, &crowded, &arrays), "at most 2^30 arrays");
+
+    const auto send_largest = [](int faces) {
+        World pair(2);
+        const halo_view view = dense(nullptr, {int64_t{1} << 53});
+        for (int rank = 0; rank < 2; rank++) {
+            pair[rank].cuts = {int64_t{1} << 56, 1, int64_t{1} << 56};
+            for (int i = 0; i < faces; i++) HALO_TRY(face(pair, rank, halo_flow(rank), view, !rank, 0));
+        }
+        return pair.commit();
+    };
+    REQUIRE_OK(send_largest(16));
+    REFUSED(send_largest(17), "limit of 2^60 bytes");
+    REFUSED(face(world, 0, HALO_FLOW_SEND, dense(nullptr, {(int64_t{1} << 53) + 1}), 1, 0), "2^56");
 }
 
 TEST_CASE("a face of 2^31 + 8 bytes is cut, and one of 2^55 refused") {

@@ -1,5 +1,5 @@
 // Placement, and planning for many ranks, blocks, fields and cells. "[figures]" prints the manual's numbers.
-#include "plan/world.hpp"
+#include "plan/loads.hpp"
 
 #include <algorithm>
 #include <cstdio>
@@ -9,62 +9,6 @@
 namespace {
 
 constexpr int ones[] = {1, 1, 1};
-
-void add_fields(Rank &rank, const Domain &domain, int fields = 1) {
-    std::vector<halo_view> views;
-    for (int block = 0; block < halo_domain_block_count(domain.get()); block++) {
-        const int64_t *count = halo_domain_block(domain.get(), block)->count;
-        views.push_back(dense(nullptr, {count[0] + 2, count[1] + 2, count[2] + 2}));
-    }
-    for (int field = 0; field < fields; field++)
-        if (halo_spec_add_grid(rank.spec, domain.get(), 1, views.data(), nullptr, ones, ones, HALO_STENCIL_BOX) !=
-            HALO_OK)
-            FAIL(halo_last_error());
-}
-
-std::set<int> neighbours(const Domain &domain, int block = 0) {
-    const halo_block *own = halo_domain_block(domain.get(), block);
-    std::set<int> found;
-    for (Numbers cell : indices_of({3, 3, 3})) {
-        for (int a = 0; a < 3; a++) cell[a] = own->first[a] + (cell[a] == 2 ? own->count[a] : cell[a] - 1);
-        found.insert(halo_domain_owner(domain.get(), cell.data()));
-    }
-    return found;
-}
-
-// Plans the last rank's part of a periodic grid, beside its neighbours, and no other rank.
-struct Neighbourhood {
-    Neighbourhood(const Ints &ranks, int64_t block, int fields)
-        : nranks(ranks[0] * ranks[1] * ranks[2]), world(nranks), rank(world[nranks - 1]) {
-        const halo_shape shape = shape_of({ranks[0] * block, ranks[1] * block, ranks[2] * block}, {1, 1, 1});
-        const auto domain_of = [&](int number) { return split(shape, ranks, number, nranks); };
-        const std::set<int> near = neighbours(domain_of(nranks - 1));
-        for (const int number : near) add_fields(world[number], domain_of(number), fields);
-        for (const int number : near) world[number].cuts = {1 << 30, 1 << 30, 1 << 30};
-        REQUIRE_OK(world.commit_one(nranks - 1));
-    }
-
-    int nranks;
-    World world;
-    Rank &rank;
-};
-
-// A cube of side^3 blocks of 4^3 cells, dealt to the ranks in runs.
-std::vector<halo_block> cube_of_blocks(int64_t side, int nranks) {
-    std::vector<halo_block> blocks;
-    for (const Numbers &at : indices_of({side, side, side}))
-        blocks.push_back({int(int64_t(blocks.size()) * nranks / (side * side * side)),
-                          {4 * at[0], 4 * at[1], 4 * at[2]},
-                          {4, 4, 4}});
-    return blocks;
-}
-
-Domain domain_of(const std::vector<halo_block> &blocks, int64_t side, int rank) {
-    const halo_shape shape = shape_of({4 * side, 4 * side, 4 * side}, {1, 1, 1});
-    halo_domain *domain;
-    REQUIRE_OK(halo_domain_from_blocks(&shape, blocks.data(), blocks.size(), rank, &domain));
-    return own(domain);
-}
 
 // The faces of cells that lie between groups of `group` ranks, over the whole grid.
 int64_t faces_between(const Domain &domain, const Ints &blocks, int group) {
@@ -107,51 +51,6 @@ void print_cost(const char *what, int runs, const std::function<Cost()> &run) {
     Cost::weighs = true;
     std::printf("%-44s %10.3f ms %10.0f KiB\n", what, 1e3 * best, run().bytes / 1024);
     Cost::weighs = false;
-}
-
-Cost cost_of_placing(int nranks) {
-    const halo_shape shape = shape_of({4096, 4096, 4096}, {1, 1, 1});
-    const halo_seating seating{nranks, std::min(nranks, 128), std::min(nranks, 16), 0, nullptr};
-    halo_domain *domain;
-    Cost cost;
-    REQUIRE_OK(cost.add([&] { return halo_domain_split(&shape, nullptr, HALO_ORDER_C, 0, &seating, &domain); }));
-    halo_domain_release(domain);
-    return cost;
-}
-
-// With `planned`, one rank holds all the blocks and plans a field on them.
-Cost cost_of_blocks(int64_t side, bool planned) {
-    const std::vector<halo_block> blocks = cube_of_blocks(side, planned ? 1 : 1000);
-    World world(1);
-    Domain domain;
-    REQUIRE_OK(world[0].cost.add([&] { return (domain = domain_of(blocks, side, 0)) ? HALO_OK : HALO_ERR_MEMORY; }));
-    if (planned) add_fields(world[0], domain);
-    REQUIRE_OK(world.commit());
-    return world[0].cost;
-}
-
-// Two ranks with shuffled numbers, each of which has a ghost of every number of the other.
-Cost cost_of_numbers(int count) {
-    World world(2);
-    const Ints numbers = Dice(1).shuffled(2 * count);
-    const halo_view view = dense(nullptr, {2 * int64_t{count}});
-    for (int rank = 0; rank < 2; rank++)
-        REQUIRE_OK(halo_spec_add_numbered(world[rank].spec, &view, HALO_TYPE_I32, count, &numbers[size_t(rank) * count],
-                                          count, &numbers[size_t(!rank) * count]));
-    REQUIRE_OK(world.commit());
-    return {(world[0].cost.seconds + world[1].cost.seconds) / 2, (world[0].cost.bytes + world[1].cost.bytes) / 2};
-}
-
-// Every other column of one matrix is sent to the next.
-Cost cost_of_faces(int count) {
-    World world(1);
-    Numbers memory(4 * size_t(count));
-    for (int i = 0; i < count; i++) {
-        const halo_view column = halo_view_slice(dense(memory.data(), {4, count}), 1, i, 1, 1);
-        REQUIRE_OK(halo_spec_add_face(world[0].spec, halo_flow(i % 2), &column, 0, i / 2));
-    }
-    REQUIRE_OK(world.commit());
-    return world[0].cost;
 }
 
 } // namespace
@@ -204,6 +103,17 @@ TEST_CASE("placement cuts small surfaces, spares the fastest axis and leaves no 
     halo_domain *fortran;
     REQUIRE_OK(halo_domain_split(&square, nullptr, HALO_ORDER_FORTRAN, 0, &seating, &fortran));
     CHECK(blocks_of(own(fortran)) == Ints{1, 2});
+}
+
+TEST_CASE("a remembered split is not given for another question") {
+    const auto after_a_square = [](const Numbers &cells, const Ints &periodic, const Ints &ranks, int nranks) {
+        REQUIRE(blocks_of(split(shape_of({8, 8}, {0, 0}), {}, 0, 2, 2)) == Ints{2, 1});
+        return blocks_of(split(shape_of(cells, periodic), ranks, 0, nranks, nranks));
+    };
+    CHECK(after_a_square({8, 80}, {0, 0}, {}, 2) == Ints{1, 2});
+    CHECK(after_a_square({8, 8}, {1, 0}, {}, 2) == Ints{1, 2});
+    CHECK(after_a_square({8, 8}, {0, 0}, {1, 0}, 2) == Ints{1, 2});
+    CHECK(after_a_square({8, 8}, {0, 0}, {}, 4) == Ints{2, 2});
 }
 
 TEST_CASE("nodes get cubes, where rank order gives them slabs") {

@@ -1,8 +1,8 @@
 #include "plan/world.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
+#include <ctime>
 #include <deque>
 #include <malloc.h>
 #include <unordered_set>
@@ -114,6 +114,12 @@ halo_cuts cuts_of(void *rank, int /*peer*/) {
     return static_cast<Rank *>(rank)->cuts;
 }
 
+double processor_seconds() {
+    timespec now{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return double(now.tv_sec) + 1e-9 * double(now.tv_nsec);
+}
+
 double heap_bytes() {
 #if defined(__GLIBC__) && __GLIBC_MINOR__ >= 33
     const struct mallinfo2 heap = mallinfo2();
@@ -182,9 +188,12 @@ bool Cost::weighs = false;
 
 halo_status Cost::add(const std::function<halo_status()> &call) {
     if (weighs) bytes -= heap_bytes();
-    const auto start = std::chrono::steady_clock::now();
+    const uint64_t steps_before = all_steps, requested_before = all_requested;
+    const double start = processor_seconds();
     const halo_status status = call();
-    seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    seconds += processor_seconds() - start;
+    steps += double(all_steps - steps_before);
+    requested += double(all_requested - requested_before);
     if (weighs) bytes += heap_bytes();
     return status;
 }

@@ -45,11 +45,15 @@ int64_t &element(const halo_view &view, const Numbers &index);
 // Runs copies of I64 or F64. It fails the test if one of them reads or writes what another writes.
 void interpret(const halo_copy_list &copies, const std::vector<char *> &base);
 
-// The time that some calls take, and the heap memory that they keep, where the C library tells.
+// The processor time that some calls take, and the heap memory that they keep, where the C library tells.
 struct Cost {
     halo_status add(const std::function<halo_status()> &call);
     double seconds = 0, bytes = 0;
     static bool weighs; // asking about the heap is slow
+
+    // Basic blocks run and bytes allocated, in a program that keeps the totals: see growth.cpp.
+    double steps = 0, requested = 0;
+    static inline uint64_t all_steps, all_requested;
 };
 
 struct Rank {

@@ -5,13 +5,10 @@ target_include_directories(halo_program_gpu PUBLIC "${CMAKE_CURRENT_LIST_DIR}")
 target_link_libraries(halo_program_gpu PRIVATE ${CMAKE_DL_LIBS})
 halo_strict(halo_program_gpu)
 
-# Where a library is looked for when the system's search does not find it.
-function(halo_program_gpu_folder vendor usual)
-  set(folder "${usual}")
+# The loader falls back on the toolkits that the build found.
+foreach(vendor CUDA HIP)
   if(HALO_${vendor}_LIBRARY_DIR_FILE)
     get_filename_component(folder "${HALO_${vendor}_LIBRARY_DIR_FILE}" DIRECTORY)
+    target_compile_definitions(halo_program_gpu PRIVATE GPU_${vendor}_FOLDER="${folder}")
   endif()
-  target_compile_definitions(halo_program_gpu PRIVATE GPU_${vendor}_FOLDER="${folder}")
-endfunction()
-halo_program_gpu_folder(CUDA /usr/local/cuda/lib64)
-halo_program_gpu_folder(HIP /opt/rocm/lib)
+endforeach()

@@ -23,7 +23,7 @@ typedef enum { GPU_UPLOAD, GPU_DOWNLOAD, GPU_ON_DEVICE, GPU_DIRECTIONS } gpu_dir
 bool gpu_open(gpu_vendor wanted, int index);
 const char *gpu_error(void);
 
-/* Of the open GPU. */
+/* Of the open GPU. With none, the vendor is GPU_ANY. */
 gpu_vendor gpu_vendor_in_use(void);
 const char *gpu_name(void);
 

@@ -7,6 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Where a library is looked for when the system's search does not find it. */
+#ifndef GPU_CUDA_FOLDER
+#define GPU_CUDA_FOLDER "/usr/local/cuda/lib64"
+#endif
+#ifndef GPU_HIP_FOLDER
+#define GPU_HIP_FOLDER "/opt/rocm/lib"
+#endif
+
 gpu_driver_table gpu_driver;
 
 static gpu_vendor vendor_in_use;
@@ -96,7 +104,7 @@ static bool make_current(int ordinal) {
            gpu_check(gpu_driver.cuda_context_set(context), "select the GPU");
 }
 
-static bool open_vendor(gpu_vendor vendor, int index) {
+static bool start_vendor(gpu_vendor vendor, int index) {
     static const char *const cuda[] = {"libcuda.so.1", NULL};
     static const char *const hip[] = {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", NULL};
     if (!gpu_load(vendor, vendor == GPU_CUDA ? cuda : hip, driver_symbols,
@@ -110,6 +118,12 @@ static bool open_vendor(gpu_vendor vendor, int index) {
     return gpu_check(gpu_driver.device_get(&gpu_driver.device, index % count), "find the GPU") &&
            make_current(index % count) &&
            gpu_check(gpu_driver.device_name(device_name, sizeof device_name, gpu_driver.device), "name the GPU");
+}
+
+static bool open_vendor(gpu_vendor vendor, int index) {
+    const bool is_open = start_vendor(vendor, index);
+    if (!is_open) vendor_in_use = GPU_ANY;
+    return is_open;
 }
 
 bool gpu_open(gpu_vendor wanted, int index) {

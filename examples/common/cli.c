@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { HELP_COLUMN = 28, MESSAGE_BYTES = 1024 };
+enum { HELP_COLUMN = 28, MESSAGE_BYTES = 2048 };
 
 static const char *program_name = "halo";
 

@@ -6,35 +6,37 @@
 
 enum { THREADS = 128, MOST_THREAD_BLOCKS = 65536 };
 
-#define FOR_EACH_ITEM(count)                                                                                           \
-    "    for (long long item = (long long)blockIdx.x * blockDim.x + threadIdx.x; item < " count ";\n"                  \
+/* Opens a loop of `item` over the job's `items`. */
+#define FOR_EACH_ITEM                                                                                                  \
+    "    for (long long item = (long long)blockIdx.x * blockDim.x + threadIdx.x; item < job.items;\n"                  \
     "         item += (long long)gridDim.x * blockDim.x) {\n"
 
+/* An item is a block. */
 typedef struct {
     const void *values;
     double *norms;
-    long long blocks, reals, single;
+    long long items, reals, single;
 } norm_job;
 
 const char cannon_norm_source[] =
-    "struct norm_job { const void *values; double *norms; long long blocks, reals, single; };\n"
+    "struct norm_job { const void *values; double *norms; long long items, reals, single; };\n"
     "#define REAL(at) (job.single ? (double)HALO_LOAD(float, (const float *)job.values + (at))\\\n"
     "                             : HALO_LOAD(double, (const double *)job.values + (at)))\n"
-    "extern \"C\" __global__ void cannon_norm(struct norm_job job) {\n" FOR_EACH_ITEM(
-        "job.blocks") "        double scale = 0, sum = 0;\n"
-                      "        for (long long i = 0; i < job.reals; i++) {\n"
-                      "            double x = REAL(item * job.reals + i);\n"
-                      "            if (x < 0) x = -x;\n"
-                      "            if (x > scale) scale = x;\n"
-                      "        }\n"
-                      "        if (scale == 0) scale = 1;\n"
-                      "        for (long long i = 0; i < job.reals; i++) {\n"
-                      "            double x = REAL(item * job.reals + i) / scale;\n"
-                      "            sum += x * x;\n"
-                      "        }\n"
-                      "        HALO_STORE(double, job.norms + item, scale * sqrt(sum));\n"
-                      "    }\n"
-                      "}\n";
+    "extern \"C\" __global__ void cannon_norm(struct norm_job job) {\n" FOR_EACH_ITEM
+    "        double scale = 0, sum = 0;\n"
+    "        for (long long i = 0; i < job.reals; i++) {\n"
+    "            double x = REAL(item * job.reals + i);\n"
+    "            if (x < 0) x = -x;\n"
+    "            if (x > scale) scale = x;\n"
+    "        }\n"
+    "        if (scale == 0) scale = 1;\n"
+    "        for (long long i = 0; i < job.reals; i++) {\n"
+    "            double x = REAL(item * job.reals + i) / scale;\n"
+    "            sum += x * x;\n"
+    "        }\n"
+    "        HALO_STORE(double, job.norms + item, scale * sqrt(sum));\n"
+    "    }\n"
+    "}\n";
 
 static double real_at(bool single, const void *block, size_t index) {
     return single ? ((const float *)block)[index] : ((const double *)block)[index];
@@ -57,23 +59,22 @@ double cannon_norm_on_host(halo_datatype type, const void *block, size_t bytes) 
     return scale * sqrt(sum);
 }
 
-/* It moves 32-bit words, `words` to an element, so that one kernel serves every type. */
+/* An item is a 32-bit word, `words` to an element, so that one kernel serves every type. */
 typedef struct {
     const void *from;
     void *to;
-    long long total, rows, columns, words;
+    long long items, rows, columns, words;
 } transpose_job;
 
 const char cannon_transpose_source[] =
-    "struct transpose_job { const unsigned *from; unsigned *to; long long total, rows, columns, words; };\n"
-    "extern \"C\" __global__ void cannon_transpose(struct transpose_job job) {\n" FOR_EACH_ITEM(
-        "job.total") "        long long element = item / job.words, within = element % (job.rows * job.columns);\n"
-                     "        long long source = element - within + within % job.columns * job.rows + within / "
-                     "job.columns;\n"
-                     "        HALO_STORE(unsigned, job.to + item, HALO_LOAD(unsigned, job.from + source * job.words + "
-                     "item % job.words));\n"
-                     "    }\n"
-                     "}\n";
+    "struct transpose_job { const unsigned *from; unsigned *to; long long items, rows, columns, words; };\n"
+    "extern \"C\" __global__ void cannon_transpose(struct transpose_job job) {\n" FOR_EACH_ITEM
+    "        long long element = item / job.words, within = element % (job.rows * job.columns);\n"
+    "        long long source = element - within + within % job.columns * job.rows + within / job.columns;\n"
+    "        const unsigned word = HALO_LOAD(unsigned, job.from + source * job.words + item % job.words);\n"
+    "        HALO_STORE(unsigned, job.to + item, word);\n"
+    "    }\n"
+    "}\n";
 
 static void *norm_kernel, *transpose_kernel;
 
@@ -95,7 +96,7 @@ bool cannon_norms_on_gpu(halo_datatype type, const cannon_store *store, const vo
                          void *stream) {
     const long long reals = (cannon_is_complex(type) ? 2LL : 1LL) * store->rows * store->columns;
     const norm_job job = {values, norms, store->count, reals, cannon_is_single(type)};
-    return launch(norm_kernel, job.blocks, &job, sizeof job, stream);
+    return launch(norm_kernel, job.items, &job, sizeof job, stream);
 }
 
 bool cannon_transpose_on_gpu(halo_datatype type, const cannon_store *store, const void *from, void *to, void *stream) {

@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* Only the host's time inside halo is lost: a GPU works on meanwhile, and its marks tell how long it had nothing to do.
- */
+/* Only the host's time inside halo is lost: a GPU works on meanwhile, and its marks tell how long it idled. */
 static void count_wait(cannon *c, double since) {
     if (!c->processor->mark) c->stats.wait_seconds += MPI_Wtime() - since;
 }

@@ -53,11 +53,10 @@ static bool shapes_match(const load_source sources[3]) {
     return true;
 }
 
-/* A header tells only the least that a sparse matrix needs: its entries, in full blocks. The message names the largest.
- */
+/* A header tells only the least that a sparse matrix needs: its entries, in full blocks. */
 static bool files_fit(const load_source sources[3], const cannon_problem *problem) {
     double occupancy[3];
-    const load_source *largest = sources;
+    const load_source *largest = sources; /* for the message */
     double most = 0;
     for (int i = 0; i < 3; i++) {
         const double elements = (double)sources[i].header.rows * sources[i].header.columns;

@@ -16,8 +16,7 @@ typedef struct {
 
 bool load_open(load_source *source, const char *path);
 
-/* Finds the fault of a file that is too short for its header, which spares the memory for a matrix that is not there.
- */
+/* Finds the fault of a file that is too short for its header, before any memory is taken for its matrix. */
 bool load_is_long_enough(load_source *source);
 
 /* Adds the entries to the matrix, which has the file's shape, and closes the file. */

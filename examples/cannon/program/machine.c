@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static int ranks_on_node, rank_on_node;
+static int ranks_on_node;
 
 /* Null with any other BLAS. */
 static struct {
@@ -28,7 +28,6 @@ void machine_start(void) {
     MPI_Comm node = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_size(node, &ranks_on_node);
-    MPI_Comm_rank(node, &rank_on_node);
     MPI_Comm_free(&node);
     look_up(&openblas.config, "openblas_get_config");
     look_up(&openblas.threads, "openblas_get_num_threads");
@@ -37,10 +36,6 @@ void machine_start(void) {
         return;
     const int share = (int)sysconf(_SC_NPROCESSORS_ONLN) / ranks_on_node;
     if (share < openblas.threads()) openblas.set_threads(share > 1 ? share : 1);
-}
-
-int machine_rank_on_node(void) {
-    return rank_on_node;
 }
 
 const char *machine_blas(void) {

@@ -7,8 +7,6 @@
 /* Finds the ranks of the node, and keeps their BLAS threads from outnumbering its cores. Collective. */
 void machine_start(void);
 
-int machine_rank_on_node(void);
-
 /* The BLAS, with the kernels that it chose, where it tells. */
 const char *machine_blas(void);
 

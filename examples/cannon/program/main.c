@@ -1,5 +1,6 @@
 /* halo-cannon: multiplies two matrices, checks the result and times it. */
 #include "cli.h"
+#include "draft.h"
 #include "failure.h"
 #include "gpu.h"
 #include "input.h"
@@ -18,7 +19,7 @@ typedef bool multiply_call(cannon *c, cannon_scalar alpha, cannon_scalar beta, c
 
 static bool open_gpu(const options *o) {
     const gpu_vendor vendor = o->device == DEVICE_CUDA ? GPU_CUDA : o->device == DEVICE_HIP ? GPU_HIP : GPU_ANY;
-    return cannon_agree(MPI_COMM_WORLD, gpu_open(vendor, machine_rank_on_node()) || cannon_fail("%s", gpu_error()));
+    return cannon_agree(MPI_COMM_WORLD, gpu_open(vendor, cli_rank_on_node()) || cannon_fail("%s", gpu_error()));
 }
 
 static void reduce(void *value, MPI_Datatype type, MPI_Op op) {
@@ -30,7 +31,7 @@ static cannon_stats run(multiply_call *multiply, cannon *c, const options *o) {
     cannon_stats stats;
     MPI_Barrier(MPI_COMM_WORLD);
     if (!multiply(c, o->alpha, o->beta, &stats)) {
-        save_abandon();
+        draft_abandon();
         cli_abort("%s", cannon_error());
     }
     reduce(&stats.seconds, MPI_DOUBLE, MPI_MAX);
@@ -92,7 +93,7 @@ static bool print_report(const report *r, const options *o) {
     const bool printed = fflush(stdout) == 0 && !ferror(stdout);
     if (!printed) {
         cannon_fail("cannot write the report: %s", strerror(errno));
-        save_abandon();
+        draft_abandon();
     }
     return cannon_agree(MPI_COMM_WORLD, printed);
 }
@@ -113,8 +114,7 @@ int main(int argc, char *argv[]) {
     machine_start();
     progress_start(o.progress_seconds);
     report r = {0};
-    const bool ok = do_everything(&o, &r);
-    if (cli_is_root() && !ok) fprintf(stderr, "halo-cannon: %s\n", cannon_error());
+    if (!do_everything(&o, &r)) cli_fail("%s", cannon_error());
     MPI_Finalize();
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }

@@ -68,9 +68,9 @@ static cannon_scalar parse_scalar(const char *flag, const char *text) {
 static void settle_input(options *o, const raw_flags *raw) {
     const bool files = o->paths[CANNON_A] || o->paths[CANNON_B] || o->paths[CANNON_C];
     if (files && !(o->paths[CANNON_A] && o->paths[CANNON_B])) cli_refuse("reading files needs both --a and --b");
-    if (files && (raw->size.count || raw->occupancy >= 0))
-        cli_refuse("--%s is for seeded matrices, and cannot go with --a and --b",
-                   raw->size.count ? "size" : "occupancy");
+    int from_stdin = 0;
+    for (int i = 0; i < 3; i++) from_stdin += o->paths[i] && strcmp(o->paths[i], "-") == 0;
+    if (from_stdin > 1) cli_refuse("only one of --a, --b and --c can read stdin");
     if (files && !o->paths[CANNON_C] && !cannon_is_zero(o->beta)) cli_refuse("--beta needs a C to scale: give --c");
     if (raw->size.count == 2 || raw->size.count > 3)
         cli_refuse("--size takes N or M,N,K, but was given %d numbers", raw->size.count);
@@ -95,6 +95,13 @@ static void settle_problem(options *o, const raw_flags *raw) {
     for (int i = 0; i < 2; i++) problem->grid[i] = (int)raw->grid.items[i];
 }
 
+static void refuse_seeds_with_files(const options *o, int argc, char *argv[]) {
+    static const char *const seeded[] = {"size", "occupancy", "seed", "values", NULL};
+    for (const char *const *name = seeded; *name && o->paths[CANNON_A]; name++)
+        if (cli_was_given(*name, argc, argv))
+            cli_refuse("--%s is for seeded matrices, and cannot go with --a and --b", *name);
+}
+
 options options_parse(int argc, char *argv[]) {
     options o = {.recipe.seed = 1, .progress_seconds = 3};
     raw_flags raw = {.alpha = "1", .occupancy = -1, .filter = -1, .type = -1};
@@ -102,6 +109,7 @@ options options_parse(int argc, char *argv[]) {
     o.alpha = parse_scalar("alpha", raw.alpha);
     o.beta = parse_scalar("beta", raw.beta ? raw.beta : o.paths[CANNON_C] ? "1" : "0");
     settle_input(&o, &raw);
+    refuse_seeds_with_files(&o, argc, argv);
     settle_problem(&o, &raw);
     if (!o.repeat) o.repeat = o.compare ? COMPARE_REPEAT : 1;
     if (o.out && strcmp(o.out, "/dev/stdout") == 0) o.out = "-";

@@ -1,95 +1,15 @@
 #include "save.h"
 
 #include "cli.h"
+#include "draft.h"
 #include "failure.h"
 #include "market.h"
 #include "progress.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum { PIECE = 8192, TAG = 0, MOST_LINKS = 40 };
-
-/* On rank 0. `draft` is empty unless that file exists. */
-static char target[PATH_MAX], draft[PATH_MAX + 64];
-
-void save_abandon(void) {
-    if (*draft) unlink(draft);
-    *draft = '\0';
-}
-
-/* A launcher ends the other ranks with a signal when one fails. */
-static void abandon_and_end(int number) {
-    save_abandon();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static bool cannot_write(const char *path) {
-    cannon_fail("cannot write %s: %s", path, strerror(errno));
-    save_abandon();
-    return false;
-}
-
-static bool is_written_directly(const char *path) {
-    struct stat old;
-    return strcmp(path, "-") == 0 || (stat(path, &old) == 0 && !S_ISREG(old.st_mode) && !S_ISDIR(old.st_mode));
-}
-
-/* Of the part of `target` that names its folder, with the slash. */
-static int folder_length(void) {
-    const char *slash = strrchr(target, '/');
-    return slash ? (int)(slash + 1 - target) : 0;
-}
-
-/* Follows links, also to a file that does not exist yet. */
-static void find_target(const char *path) {
-    char link[PATH_MAX];
-    snprintf(target, sizeof target, "%s", path);
-    for (int depth = 0; depth < MOST_LINKS; depth++) {
-        const ssize_t length = readlink(target, link, sizeof link);
-        if (length <= 0) return;
-        const int kept = *link == '/' ? 0 : folder_length();
-        snprintf(target + kept, sizeof target - kept, "%.*s", (int)length, link);
-    }
-}
-
-/* A run that was killed leaves its draft, and in a container the next run has the same process id. */
-static FILE *create_draft(void) {
-    for (int attempt = 0;; attempt++) {
-        snprintf(draft, sizeof draft, "%.*shalo-cannon.%ld.%d.part", folder_length(), target, (long)getpid(), attempt);
-        FILE *file = fopen(draft, "wbx");
-        if (!file) *draft = '\0';
-        if (file || errno != EEXIST) return file;
-    }
-}
-
-/* The draft lies beside the file that `path` leads to, and has that file's permissions. */
-static FILE *open_draft(const char *path) {
-    find_target(path);
-    const int old = open(path, O_WRONLY);
-    if (old < 0 && (errno != ENOENT || !*path)) return NULL;
-    struct stat status = {0};
-    const bool replaces = old >= 0 && fstat(old, &status) == 0;
-    if (old >= 0) close(old);
-    FILE *file = create_draft();
-    if (file && replaces) fchmod(fileno(file), status.st_mode & 0777);
-    return file;
-}
+enum { PIECE = 8192, TAG = 0 };
 
 bool save_is_possible(const char *path) {
-    bool ok = true;
-    if (cli_is_root() && !is_written_directly(path)) {
-        FILE *file = open_draft(path);
-        ok = file ? fclose(file) == 0 || cannot_write(path) : cannot_write(path);
-        save_abandon();
-    }
-    return cannon_agree(MPI_COMM_WORLD, ok);
+    return cannon_agree(MPI_COMM_WORLD, !cli_is_root() || draft_is_possible(path));
 }
 
 /* With the digits that read back as the same bits. */
@@ -106,8 +26,7 @@ static void write_banner(FILE *file, const cannon_problem *problem) {
             cannon_is_complex(problem->type) ? "complex" : "real", problem->m, problem->n);
 }
 
-/* Writes a run of one column, which `block`'s owner sends to rank 0. A send waits, so that they do not pile up there.
- */
+/* Writes a run of one column, which `block`'s owner sends to rank 0. Sends wait, so that none pile up there. */
 static void write_run(FILE *file, halo_datatype type, cannon_block block, int row, int column, int count) {
     static cannon_element received[PIECE];
     const int size = (int)halo_datatype_size(type);
@@ -191,31 +110,15 @@ static void write_coordinates(FILE *file, const cannon *c) {
     }
 }
 
-static FILE *open_on_root(const char *path) {
-    if (is_written_directly(path)) return strcmp(path, "-") == 0 ? stdout : fopen(path, "wb");
-    const int endings[] = {SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-    for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-        if (signal(endings[i], abandon_and_end) == SIG_IGN) signal(endings[i], SIG_IGN); /* as under nohup */
-    signal(SIGXFSZ, SIG_IGN);
-    return open_draft(path);
-}
-
-static bool close_on_root(FILE *file) {
-    const bool written = fflush(file) == 0 && !ferror(file) && (!*draft || fsync(fileno(file)) == 0);
-    return (file == stdout || fclose(file) == 0) && written;
-}
-
 bool save_draft(const cannon *c, const char *path) {
-    FILE *file = cli_is_root() ? open_on_root(path) : NULL;
-    if (!cannon_agree(MPI_COMM_WORLD, !cli_is_root() || file || cannot_write(path))) return false;
+    FILE *file = cli_is_root() ? draft_open(path) : NULL;
+    if (!cannon_agree(MPI_COMM_WORLD, !cli_is_root() || file)) return false;
     progress_stage("writing %s", path);
     if (file) write_banner(file, cannon_problem_of(c));
     (cannon_problem_of(c)->block ? write_coordinates : write_array)(file, c);
-    return cannon_agree(MPI_COMM_WORLD, !file || close_on_root(file) || cannot_write(path));
+    return cannon_agree(MPI_COMM_WORLD, !file || draft_close(file, path));
 }
 
 bool save_finish(const char *path) {
-    const bool ok = !*draft || rename(draft, target) == 0 || cannot_write(path);
-    *draft = '\0';
-    return cannon_agree(MPI_COMM_WORLD, ok);
+    return cannon_agree(MPI_COMM_WORLD, draft_publish(path));
 }

@@ -1,6 +1,6 @@
 /*
  * Writes C as Matrix Market: an array if it is dense, else coordinates. Rank 0 writes, and holds a small piece at a
- * time. The text goes to a new file, which takes the old one's place only when the whole run has succeeded.
+ * time. The text goes to a draft (draft.h), which save_finish() publishes when the whole run has succeeded.
  * The calls are collective over MPI_COMM_WORLD, and fail on every rank or on none.
  */
 #ifndef CANNON_SAVE_H
@@ -13,8 +13,5 @@ bool save_is_possible(const char *path);
 
 bool save_draft(const cannon *c, const char *path);
 bool save_finish(const char *path);
-
-/* Removes the draft, if there is one. Not collective. */
-void save_abandon(void);
 
 #endif

@@ -2,10 +2,16 @@ set(here "${CMAKE_CURRENT_SOURCE_DIR}")
 set(all_ranks 1 2 3 4 6 7 9)
 
 halo_add_suite(test_cannon MPI SOURCES fixture.cpp gpu_test.cpp market_test.cpp multiply_test.cpp
-               LIBRARIES halo_cannon_parts halo_test_gpu)
+               LIBRARIES halo_cannon_parts halo_test_oracle)
 halo_add_test(cannon.market LABELS cannon COMMAND test_cannon [market])
 halo_add_test(cannon.host LABELS cannon COMMAND test_cannon [exact],[shapes],[host] RANKS ${all_ranks})
 halo_add_test(cannon.host_mpi LABELS cannon COMMAND test_cannon [exact],[host] RANKS 4 ENVIRONMENT HALO_TRANSPORT=mpi)
+
+add_executable(cannon_usage usage_test.c)
+set_target_properties(cannon_usage PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+halo_strict(cannon_usage)
+target_link_libraries(cannon_usage PRIVATE halo_cannon)
+halo_add_test(cannon.usage LABELS cannon COMMAND cannon_usage RANKS 2)
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 list(JOIN MPIEXEC_PREFLAGS " " preflags)

@@ -5,23 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-int world_rank() {
-    int rank = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    return rank;
-}
-
-int world_size() {
-    int size = 0;
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    return size;
-}
-
-int64_t world_sum(int64_t value) {
-    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
-    return value;
-}
-
 void open_gpu() {
     if (gpu_vendor_in_use() != GPU_ANY) return;
     const char *name = std::getenv("TEST_GPU");
@@ -105,14 +88,14 @@ int64_t Fixture::count_wrong(cannon_matrix matrix, const std::function<Number(in
     for (int j = 0; j < columns(matrix); j++) {
         for (int i = 0; i < rows(matrix); i++) {
             const cannon_block block = cannon_block_find(c, matrix, i, j);
-            if (block.owner != world_rank()) continue;
+            if (block.owner != my_rank()) continue;
             cannon_scalar x{};
             if (block.data != nullptr)
                 x = cannon_get(problem.type, block.data, i - block.row + (j - block.column) * block.stride);
             if (std::abs(Number(x.re, x.im) - expected(i, j)) <= tolerance) right++;
         }
     }
-    return int64_t{rows(matrix)} * columns(matrix) - world_sum(right);
+    return int64_t{rows(matrix)} * columns(matrix) - sum_over_ranks(right);
 }
 
 int64_t Fixture::stored_bytes(cannon_matrix matrix) const {

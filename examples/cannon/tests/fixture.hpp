@@ -4,6 +4,7 @@
 
 #include "cannon.h"
 #include "support/catch.hpp"
+#include "support/world.hpp"
 
 #include <complex>
 #include <functional>
@@ -16,9 +17,9 @@
 
 using Number = std::complex<double>;
 
-int world_rank();
-int world_size();
-int64_t world_sum(int64_t value);
+using oracle::my_rank;
+using oracle::rank_count;
+using oracle::sum_over_ranks;
 
 // Opens the GPU that TEST_GPU names, or any.
 void open_gpu();

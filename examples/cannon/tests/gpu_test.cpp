@@ -51,10 +51,10 @@ TEST_CASE("an MPI that is not GPU-aware takes each shift through the host", "[st
     test_gpu_require();
     Fixture f(problem_of(24, 24, 36, HALO_TYPE_F64));
     const Traffic traffic = count_multiply(f, 0);
-    const int64_t shifted = world_sum(traffic.stats.bytes_sent);
+    const int64_t shifted = sum_over_ranks(traffic.stats.bytes_sent);
     REQUIRE(shifted > 0);
-    REQUIRE(world_sum(traffic.up) == 2 * 24 * 36 * 8 + shifted);
-    REQUIRE(world_sum(traffic.down) == 24 * 24 * 8 + shifted);
+    REQUIRE(sum_over_ranks(traffic.up) == 2 * 24 * 36 * 8 + shifted);
+    REQUIRE(sum_over_ranks(traffic.down) == 24 * 24 * 8 + shifted);
 }
 
 TEST_CASE("the norm kernel agrees with its twin, where squares would overflow or vanish", "[kernels]") {
@@ -112,6 +112,15 @@ TEST_CASE("the vendor's own compiler takes both kernels", "[rtc]") {
     destroy(&program);
 }
 
+TEST_CASE("a GPU that could not be opened is not taken for open", "[faults]") {
+    test_gpu_require();
+    const bool hip = test_gpu_vendor() == std::string("hip");
+    test_gpu_fail("GetName", 0, 1);
+    REQUIRE(!gpu_open(hip ? GPU_HIP : GPU_CUDA, 0));
+    test_gpu_fail("", 0, 0);
+    REQUIRE(gpu_vendor_in_use() == GPU_ANY);
+}
+
 TEST_CASE("an allocation that fails on one rank fails the set-up on all, and leaks nothing", "[faults]") {
     test_gpu_require();
     cannon_problem problem = problem_of(8, 8, 8, HALO_TYPE_F64, 4);
@@ -123,13 +132,13 @@ TEST_CASE("an allocation that fails on one rank fails the set-up on all, and lea
         cannon_block block{};
         REQUIRE_TRUE(cannon_create(MPI_COMM_WORLD, &problem, &c));
         for (const cannon_matrix matrix : {CANNON_A, CANNON_B, CANNON_C}) cannon_block_touch(c, matrix, 0, 0, &block);
-        test_gpu_fail(test_gpu_vendor() == std::string("hip") ? "alloc" : "Alloc", failures, world_rank() == 0 ? 1 : 0);
-        const int64_t committed = world_sum(cannon_commit(c) ? 1 : 0);
-        injected = world_sum(test_gpu_failed() != nullptr ? 1 : 0) > 0;
+        test_gpu_fail(test_gpu_vendor() == std::string("hip") ? "alloc" : "Alloc", failures, my_rank() == 0 ? 1 : 0);
+        const int64_t committed = sum_over_ranks(cannon_commit(c) ? 1 : 0);
+        injected = sum_over_ranks(test_gpu_failed() != nullptr ? 1 : 0) > 0;
         test_gpu_fail("", 0, 0);
         cannon_destroy(c);
         CAPTURE(failures);
-        REQUIRE((committed == world_size() || (injected && committed == 0)));
+        REQUIRE((committed == rank_count() || (injected && committed == 0)));
         REQUIRE(test_gpu_count().live_allocations == before);
     }
     REQUIRE(failures > 8);

@@ -22,7 +22,7 @@ void require_exact(const cannon_problem &problem, int percent = 50) {
     const cannon_stats stats = f.multiply(1, 0, cannon_multiply_apart);
     REQUIRE(f.count_wrong(CANNON_C, [&](int i, int j) { return f.product(i, j, 0); }) == 0);
     if (problem.block != 0) return;
-    REQUIRE(world_sum(int64_t(stats.flops)) ==
+    REQUIRE(sum_over_ranks(int64_t(stats.flops)) ==
             int64_t{cannon_is_complex(problem.type) ? 8 : 2} * problem.m * problem.n * problem.k);
 }
 
@@ -38,12 +38,12 @@ TEST_CASE("every type is exact, dense and sparse", "[exact]") {
 }
 
 TEST_CASE("every grid is exact", "[shapes]") {
-    for (int rows = 1; rows <= world_size(); rows++) {
-        if (world_size() % rows != 0) continue;
+    for (int rows = 1; rows <= rank_count(); rows++) {
+        if (rank_count() % rows != 0) continue;
         for (const int block : {0, 3}) {
             cannon_problem problem = problem_of(17, 22, 31, HALO_TYPE_F64, block);
             problem.grid[0] = rows;
-            problem.grid[1] = world_size() / rows;
+            problem.grid[1] = rank_count() / rows;
             problem.transpose = block == 0 ? CANNON_TRANSPOSE_YES : CANNON_TRANSPOSE_NO;
             require_exact(problem);
         }
@@ -59,7 +59,7 @@ TEST_CASE("shapes that leave ranks empty are exact", "[shapes]") {
 }
 
 TEST_CASE("a step that takes several pieces is exact", "[shapes]") {
-    require_exact(problem_of(3, 4, 800 * world_size(), HALO_TYPE_C64));
+    require_exact(problem_of(3, 4, 800 * rank_count(), HALO_TYPE_C64));
     require_exact(problem_of(40, 36, 50, HALO_TYPE_F64, 1), 85);
 }
 
@@ -77,8 +77,8 @@ TEST_CASE("the filter skips the products below it, and no others", "[exact]") {
         problem.filter = 22.7; // its square is no whole number, so no two norms multiply to it
         Fixture f(problem, 70);
         const cannon_stats stats = f.multiply(1, 0);
-        REQUIRE(world_sum(stats.skipped) > 0);
-        REQUIRE(world_sum(stats.products) > 0);
+        REQUIRE(sum_over_ranks(stats.skipped) > 0);
+        REQUIRE(sum_over_ranks(stats.products) > 0);
         REQUIRE(f.count_wrong(CANNON_C, [&](int i, int j) { return f.product(i, j, problem.filter); }) == 0);
         const auto unfiltered = [&](int i, int j) { return f.product(i, j, 0); };
         REQUIRE(f.count_wrong(CANNON_C, unfiltered) > 0);
@@ -89,7 +89,7 @@ TEST_CASE("the filter skips the products below it, and no others", "[exact]") {
 TEST_CASE("only the blocks that exist are stored and sent", "[host]") {
     cannon_problem problem = problem_of(48, 48, 48, HALO_TYPE_F64, 4);
     problem.grid[0] = 1;
-    problem.grid[1] = world_size();
+    problem.grid[1] = rank_count();
     Fixture f(problem, 15);
     const cannon_stats stats = f.multiply(1, 0);
     int64_t in_a = 0, products = 0;
@@ -102,21 +102,21 @@ TEST_CASE("only the blocks that exist are stored and sent", "[host]") {
                 if (f.exists(CANNON_B, l, j)) products++, in_c.insert(i * 48 + j);
         }
     }
-    REQUIRE(world_sum(cannon_block_count(f.c, CANNON_A)) == in_a);
-    REQUIRE(world_sum(cannon_block_count(f.c, CANNON_C)) == int64_t(in_c.size()));
-    REQUIRE(world_sum(stats.products) == products);
+    REQUIRE(sum_over_ranks(cannon_block_count(f.c, CANNON_A)) == in_a);
+    REQUIRE(sum_over_ranks(cannon_block_count(f.c, CANNON_C)) == int64_t(in_c.size()));
+    REQUIRE(sum_over_ranks(stats.products) == products);
     const int64_t block_bytes = 16 * 8, index_bytes = 24;
-    REQUIRE(world_sum(stats.bytes_sent) == in_a * (block_bytes + index_bytes) * (world_size() - 1));
+    REQUIRE(sum_over_ranks(stats.bytes_sent) == in_a * (block_bytes + index_bytes) * (rank_count() - 1));
 }
 
 TEST_CASE("large panels travel in place", "[host]") {
-    cannon_problem problem = problem_of(2048, world_size(), 256 * world_size(), HALO_TYPE_F64);
+    cannon_problem problem = problem_of(2048, rank_count(), 256 * rank_count(), HALO_TYPE_F64);
     problem.grid[0] = 1;
-    problem.grid[1] = world_size();
+    problem.grid[1] = rank_count();
     cannon *c = nullptr;
     REQUIRE_TRUE(cannon_create(MPI_COMM_WORLD, &problem, &c));
     REQUIRE_TRUE(cannon_commit(c));
-    const int64_t panel = 2048 * 256 * 8, buffers = std::min(world_size() - 1, 2);
+    const int64_t panel = 2048 * 256 * 8, buffers = std::min(rank_count() - 1, 2);
     CHECK(cannon_buffer_bytes(c) >= buffers * panel);
     CHECK(cannon_buffer_bytes(c) < buffers * panel + panel / 2);
     cannon_destroy(c);
@@ -152,7 +152,7 @@ TEST_CASE("blocks beyond the limit on memory are refused", "[host]") {
 
 TEST_CASE("mistakes are refused with a reason", "[host]") {
     cannon *c = nullptr;
-    cannon_problem problem = problem_of(4, 4, world_rank() == world_size() - 1 ? -4 : 4, HALO_TYPE_F64);
+    cannon_problem problem = problem_of(4, 4, my_rank() == rank_count() - 1 ? -4 : 4, HALO_TYPE_F64);
     REQUIRE((!cannon_create(MPI_COMM_WORLD, &problem, &c) && reason_has("k = -4")));
     problem = problem_of(4, 4, 4, HALO_TYPE_I32);
     REQUIRE((!cannon_create(MPI_COMM_WORLD, &problem, &c) && reason_has("none of F32")));
@@ -163,6 +163,6 @@ TEST_CASE("mistakes are refused with a reason", "[host]") {
     Fixture f(problem_of(4, 4, 4, HALO_TYPE_F32, 2), 0);
     cannon_block block{};
     REQUIRE((!cannon_block_touch(f.c, CANNON_C, 4, 0, &block) && reason_has("(4, 0) is outside")));
-    if (world_rank() == 0) REQUIRE((!cannon_block_touch(f.c, CANNON_A, 0, 0, &block) && reason_has("after commit")));
+    if (my_rank() == 0) REQUIRE((!cannon_block_touch(f.c, CANNON_A, 0, 0, &block) && reason_has("after commit")));
     REQUIRE((!cannon_multiply(f.c, {1, 1}, {0, 0}, nullptr) && reason_has("real alpha")));
 }

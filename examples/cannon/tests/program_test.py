@@ -164,6 +164,9 @@ class Failures(Case):
 
     def test_flags_that_do_not_go_together(self) -> None:
         self.require_failure("needs both --a and --b", "--a", SAMPLES / "array.mtx", ranks=1)
+        self.require_failure("can read stdin", "--a", "-", "--b", "-", ranks=1)
+        files = ["--a", SAMPLES / "symmetric.mtx", "--b", SAMPLES / "symmetric.mtx"]
+        self.require_failure("--seed is for seeded matrices", *files, "--seed", 2, ranks=1)
         self.require_failure("is complex, but --type is f32", "--alpha", "1,1", "--type", "f32", ranks=1)
 
 

@@ -21,7 +21,10 @@ if(BUILD_SHARED_LIBS)
   add_library(halo SHARED $<TARGET_OBJECTS:halo_objects>)
   target_link_options(halo PRIVATE LINKER:-Bsymbolic-functions
                                    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-elseif(CMAKE_OBJCOPY AND NOT CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+elseif(CMAKE_OBJCOPY)
+  # objcopy cannot hide a name in the compiler's intermediate code.
+  set_target_properties(halo_objects PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+  target_compile_options(halo_objects PRIVATE "$<$<C_COMPILER_ID:GNU,Clang,IntelLLVM>:-fno-lto>")
   add_custom_command(OUTPUT halo.o
     COMMAND "${CMAKE_LINKER}" -r $<TARGET_OBJECTS:halo_objects> -o halo.o
     COMMAND "${CMAKE_OBJCOPY}" --localize-hidden halo.o

@@ -1,6 +1,7 @@
 # A user's project, in the languages USER_LANGUAGES. It fetches halo from USER_GIT_URL, or else finds it.
 cmake_minimum_required(VERSION 3.20)
 project(user LANGUAGES ${USER_LANGUAGES})
+set(CMAKE_CXX_STANDARD 17)
 
 # Sets `variable` to a list of CMake's own settings and their values.
 function(snapshot variable)

@@ -7,7 +7,7 @@ ring-C: ring.c
 	$(CC) -std=c99 -Wall -Wextra -Wpedantic -Werror $< -o $@ $(shell pkg-config --cflags --libs halo) $(RPATH)
 
 ring-CXX: ring.cpp
-	$(CXX) -Wall -Wextra -Wpedantic -Werror $< -o $@ $(shell pkg-config --cflags --libs halo) $(RPATH)
+	$(CXX) -std=c++17 -Wall -Wextra -Wpedantic -Werror $< -o $@ $(shell pkg-config --cflags --libs halo) $(RPATH)
 
 ring-Fortran: ring.f90
 	mpifort $< -o $@ $(shell pkg-config --cflags --libs halo-fortran) $(RPATH)

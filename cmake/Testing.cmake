@@ -1,4 +1,15 @@
-# How tests are declared.
+# What tests need, and how they are declared.
+
+# Older CMakes would first try python3.10 and the like, which may be stubs of a version manager.
+set(Python3_FIND_UNVERSIONED_NAMES FIRST)
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+find_package(Catch2 QUIET)
+foreach(package Catch2 Python3)
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "${package} was not found. The tests need Catch2 2 or 3, and Python 3.9 or later; "
+                        "-DHALO_BUILD_TESTS=OFF builds halo without them.")
+  endif()
+endforeach()
 
 set(halo_environment_file "${PROJECT_SOURCE_DIR}/tests/environment.txt")
 execute_process(COMMAND "${MPIEXEC_EXECUTABLE}" --version OUTPUT_VARIABLE launcher ERROR_QUIET TIMEOUT 20)

@@ -1,2 +1,3 @@
 repo:
   namespace: halo
+  api: v2.0

@@ -23,7 +23,7 @@ PROGRAM = re.compile(r"^(int main\(|program \w)", re.M)
 SUFFIX = {"c": ".c", "cpp": ".cpp", "cuda": ".cu", "fortran": ".F90"}
 
 C_HEAD = """#include <halo/halo.h>
-#if defined(__cplusplus) && __has_include(<halo/halo.hpp>)
+#ifdef __cplusplus
 #include <halo/halo.hpp>
 #include <vector>
 #endif

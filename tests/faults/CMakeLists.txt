@@ -24,9 +24,11 @@ endfunction()
 halo_add_faults(auto mpi ~[random]~[limit]~[tune]~[threaded])
 halo_add_faults(mpi mpi [threaded] HALO_TRANSPORT=mpi)
 set(transports mpi shm)
+string(JOIN "|" death ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_death>)
 foreach(transport IN LISTS transports)
-  halo_add_test(faults.death.${transport} LABELS mpi COMMAND test_death RANKS 3 ENVIRONMENT HALO_TRANSPORT=${transport})
-  set_tests_properties(faults.death.${transport}.np3 PROPERTIES PASS_REGULAR_EXPRESSION "2 of 2 neighbours were told")
+  halo_add_test(faults.death.${transport} LABELS mpi ENVIRONMENT HALO_TRANSPORT=${transport}
+                COMMAND ${CMAKE_COMMAND} -DCOMMAND=${death} "-DVERDICT=${CMAKE_CURRENT_BINARY_DIR}/death.${transport}"
+                        -P "${CMAKE_CURRENT_SOURCE_DIR}/death.cmake")
 endforeach()
 
 list(APPEND transports auto)

@@ -1,10 +1,10 @@
 // Rank 1 is killed between two exchanges, and its neighbours must get an error that names it. The job can then only
-// be aborted, so the verdict is a line of output.
+// be aborted, and a launcher may then drop the ranks' last output. So the verdict goes to the file that is named.
 #include "support/oracle/trial.hpp"
 #include "support/process.hpp"
 
 #include <csignal>
-#include <iostream>
+#include <fstream>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -39,6 +39,7 @@ void die() {
 } // namespace
 
 int main(int argc, char **argv) try {
+    if (argc != 2) return 1;
     become_child();
     MPI_Init(&argc, &argv);
     const Context ctx = make_context("timeout=30");
@@ -56,7 +57,7 @@ int main(int argc, char **argv) try {
         sleep(patience);
     }
     MPI_Recv(&other, 1, MPI_INT, 2, 0, world(), MPI_STATUS_IGNORE);
-    std::cout << own + other << " of 2 neighbours were told" << std::endl;
+    std::ofstream(argv[1]) << own + other << " of 2 neighbours were told";
     return MPI_Abort(world(), 1);
 } catch (const std::exception &) {
     return 1;

@@ -35,7 +35,8 @@ if(HALO_HAVE_CUDA AND EXISTS "${HALO_CUDA_INCLUDE_DIR}/nvtx3/nvToolsExt.h")
   target_compile_definitions(halo_test_profiler PRIVATE TEST_NVTX)
 endif()
 
-halo_add_suite(test_gpu MPI SOURCES failures.cpp machine.cpp order.cpp routes.cpp scene.cpp LIBRARIES halo_test_array)
+halo_add_suite(test_gpu MPI SOURCES failures.cpp lifetimes.cpp machine.cpp order.cpp routes.cpp scene.cpp
+               LIBRARIES halo_test_array halo_test_oracle)
 target_compile_definitions(test_gpu PRIVATE TEST_PROFILER="$<TARGET_FILE:halo_test_profiler>")
 add_dependencies(test_gpu halo_test_profiler)
 
@@ -46,12 +47,15 @@ endfunction()
 
 halo_add_exchange_test(order [order] RANKS 1 2)
 halo_add_exchange_test(order [order] GPU_ONLY RANKS 4)
-halo_add_exchange_test(routes [routes] SIM_ONLY RANKS 2)
+halo_add_exchange_test(routes [routes],[streams],[lifetimes] SIM_ONLY RANKS 2)
 halo_add_exchange_test(single_queue [order],[routes] SIM_SINGLE_QUEUE=1 SIM_SEED=2 SIM_ONLY RANKS 3)
 halo_add_exchange_test(blocks [blocks] HOME=/proc RANKS 8)
 halo_add_exchange_test(failures [failures] SIM_ONLY RANKS 1 2)
 halo_add_exchange_test(several [several] SIM_DEVICES=3 SIM_ONLY RANKS 2)
 halo_add_exchange_test(flagless [flagless] SIM_FLAGS=0 SIM_ONLY RANKS 2)
+foreach(case queued timed_out)
+  halo_add_exchange_test(after_finalize.${case} [${case}] SIM_ONLY RANKS 2 TIMEOUT 60)
+endforeach()
 halo_add_gpu_test(gpu.plain_init SIM_ONLY RANKS 2 COMMAND test_gpu [ranges],[single_thread])
 
 # The long ones take one route here, and all of them under the label stress and on a real GPU.

@@ -8,6 +8,7 @@ extern "C" {
 
 #include <cstdlib>
 #include <cstring>
+#include <link.h>
 #include <numeric>
 #include <thread>
 #include <vector>
@@ -41,6 +42,12 @@ halo_device *holder(const void *data) {
     halo_device *device = nullptr;
     REQUIRE_OK(halo_device_of(data, &device));
     return device;
+}
+
+int loaded_libraries() {
+    int count = 0;
+    dl_iterate_phdr([](dl_phdr_info *, size_t, void *so_far) { return ++*static_cast<int *>(so_far), 0; }, &count);
+    return count;
 }
 
 template <class T>
@@ -90,9 +97,11 @@ void upload_scale_and_download(halo_device *device) {
 } // namespace
 
 // This comes first, while the process has loaded no driver.
-TEST_CASE("a runtime that is loaded after the first question is noticed") {
+TEST_CASE("asking about an address loads no runtime, and one that is loaded later is noticed") {
     int local = 0;
+    const int before = loaded_libraries();
     REQUIRE(holder(&local) == nullptr);
+    REQUIRE(loaded_libraries() == before);
     void *data = test_gpu_alloc(TEST_GPU_PLAIN, 64);
     REQUIRE(holder(data) != nullptr);
     test_gpu_free(TEST_GPU_PLAIN, data);

@@ -41,11 +41,13 @@ void Array::for_each_value(int round, bool exchanged, Visit visit) const {
 }
 
 halo_view Array::view() const {
-    return halo_view_dense(allocation_ + kind_.offset, kind_.type, 3, extent_.data(), HALO_ORDER_C);
+    halo_view view = halo_view_dense(allocation_ + kind_.offset, kind_.type, 3, extent_.data(), HALO_ORDER_C);
+    view.memory = kind_.named;
+    return view;
 }
 
 void Array::copy(void *to, const void *from, void *stream) const {
-    if (kind_.memory == TEST_GPU_PINNED) {
+    if (kind_.memory == TEST_GPU_PINNED && kind_.named != HALO_MEMORY_DEVICE) {
         std::memcpy(to, from, bytes_);
     } else {
         test_gpu_copy(to, from, bytes_, stream);

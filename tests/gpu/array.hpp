@@ -15,9 +15,10 @@ using Widths = std::array<int, 3>;
 struct ArrayKind {
     Widths widths = {1, 1, 1};
     halo_datatype type = HALO_TYPE_F64;
-    test_gpu_memory memory = TEST_GPU_PLAIN; // pinned memory makes a host field
+    test_gpu_memory memory = TEST_GPU_PLAIN; // pinned memory makes a host field, unless it is named
     size_t offset = 0;                       // of the array in its allocation
     int seed = 0;
+    halo_memory named = HALO_MEMORY_AUTO;
 };
 
 class Array {

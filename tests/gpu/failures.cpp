@@ -17,15 +17,21 @@ struct Outcome {
     }
 };
 
-int on_any_rank(int flag) {
-    MPI_Allreduce(MPI_IN_PLACE, &flag, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
-    return flag;
+bool on_any_rank(bool flag) {
+    return oracle::sum_over_ranks(flag) != 0;
+}
+
+void require_only_destroyable(halo_plan *plan, void *stream) {
+    int done = 0;
+    REQUIRE_FAILS(halo_plan_start(plan, stream), HALO_ERR_STATE, "can only be destroyed");
+    REQUIRE_FAILS(halo_plan_test(plan, &done), HALO_ERR_STATE, "can only be destroyed");
+    REQUIRE_FAILS(halo_plan_finish(plan, stream), HALO_ERR_STATE, "can only be destroyed");
 }
 
 // A context's whole life, with two exchanges of the arrays of `model`.
 Outcome live(const Exchange &model, const std::string &options, void *stream) {
-    const int periodic[] = {1, 1, 1}, ranks[] = {world_size(), 1, 1};
-    const int64_t cells[] = {world_size(), 2, 4096};
+    const int periodic[] = {1, 1, 1}, ranks[] = {rank_count(), 1, 1};
+    const int64_t cells[] = {rank_count(), 2, 4096};
     halo_context *context = nullptr;
     halo_grid *grid = nullptr;
     halo_plan *plan = nullptr;
@@ -41,6 +47,7 @@ Outcome live(const Exchange &model, const std::string &options, void *stream) {
     REQUIRE(on_any_rank(outcome.committed) == outcome.committed);
     for (int round = 0; round < 2 && outcome.status == HALO_OK; round++) outcome.note(halo_plan_exchange(plan, stream));
     REQUIRE(outcome.status != HALO_ERR_TIMEOUT);
+    if (outcome.status != HALO_OK) require_only_destroyable(plan, stream);
     outcome.note(halo_plan_destroy(plan));
     REQUIRE_OK(halo_grid_destroy(grid));
     outcome.note(halo_context_destroy(context));
@@ -53,7 +60,7 @@ bool survive(Exchange &model, const std::string &options, void *stream, const st
     std::string failed;
     model.load(0, stream);
     const test_gpu_counters kept = counted([&] {
-        test_gpu_fail(name.c_str(), skip, world_rank() == victim);
+        test_gpu_fail(name.c_str(), skip, my_rank() == victim);
         outcome = live(model, options, stream);
         if (test_gpu_failed()) failed = test_gpu_failed();
         test_gpu_fail("", 0, 0);
@@ -62,7 +69,7 @@ bool survive(Exchange &model, const std::string &options, void *stream, const st
     model.save(0, stream);
     test_gpu_sync();
     if (!on_any_rank(outcome.status != HALO_OK)) model.check(0);
-    if (outcome.status != HALO_OK && world_rank() == victim) {
+    if (outcome.status != HALO_OK && my_rank() == victim) {
         REQUIRE((outcome.status == HALO_ERR_DEVICE || outcome.status == HALO_ERR_MEMORY));
         REQUIRE(outcome.sentence.find("failed with error") != std::string::npos);
     }
@@ -98,7 +105,7 @@ TEST_CASE("each call of the driver fails in turn", "[.failures]") {
         // Waiting repeats these without limit, so only some are failed. A rank that cannot reach its device cannot
         // close a peer's memory, whose free the simulator then takes for a violation.
         std::vector<std::string> repeated = {"EventQuery", "CaptureMode"};
-        if (route.way != Way::ipc || world_size() == 1) repeated.insert(repeated.end(), {"GetCurrent", "hipGetDevice"});
+        if (route.way != Way::ipc || rank_count() == 1) repeated.insert(repeated.end(), {"GetCurrent", "hipGetDevice"});
         for (const std::string &name : repeated) {
             for (int skip = 0; skip < 40 && survive(model, route.options, scene.stream, name, skip); skip += 3)
                 failures++;
@@ -111,7 +118,7 @@ TEST_CASE("a device that is lost for good leaves no rank waiting", "[.failures]"
     Scene scene("");
     Exchange model(scene, {1, 2, 4096}, 0, 1, {{{1, 0, 0}}, {{1, 0, 0}, HALO_TYPE_U8}});
     for (int skip = 0; skip < 100; skip += 4) {
-        test_gpu_fail("", skip, world_rank() == victim ? INT32_MAX : 0);
+        test_gpu_fail("", skip, my_rank() == victim ? INT32_MAX : 0);
         const Outcome outcome = live(model, "gpu_ipc=off,gpu_aware=off", scene.stream);
         test_gpu_fail("", 0, 0);
         test_gpu_sync();

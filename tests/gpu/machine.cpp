@@ -43,7 +43,7 @@ TEST_CASE("gpu_select deals out the GPUs, unless the program has chosen", "[.sev
     const int mine = 1 << test_gpu_current();
     int all = 0;
     MPI_Allreduce(&mine, &all, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
-    REQUIRE(__builtin_popcount(all) == world_size());
+    REQUIRE(__builtin_popcount(all) == rank_count());
 
     test_gpu_choose(2);
     create_and_destroy_context("gpu_select=nearest");
@@ -51,14 +51,14 @@ TEST_CASE("gpu_select deals out the GPUs, unless the program has chosen", "[.sev
 }
 
 TEST_CASE("a plan belongs to the GPU that holds its arrays, whichever is current", "[.several]") {
-    test_gpu_choose(world_rank());
+    test_gpu_choose(my_rank());
     on_each_route([](const Route &, Scene &scene) {
         Exchange exchange(scene, {5, 6, 7}, 0, 2);
         test_gpu_choose(2);
         exchange.commit();
         exchange.run_and_check(scene.stream);
         REQUIRE(test_gpu_current() == 2);
-        test_gpu_choose(world_rank());
+        test_gpu_choose(my_rank());
     });
 }
 
@@ -66,8 +66,8 @@ TEST_CASE("a plan whose arrays are on two GPUs is refused on every rank", "[.sev
     test_gpu_choose(0);
     Scene scene("");
     Exchange exchange(scene, {4, 4, 4}, 0, 1);
-    test_gpu_choose(world_rank() == 1 ? 1 : 0);
-    exchange.arrays.push_back(std::make_unique<Array>(exchange.grid, 0, Cells{4 * world_size(), 4, 4}, 1));
+    test_gpu_choose(my_rank() == 1 ? 1 : 0);
+    exchange.arrays.push_back(std::make_unique<Array>(exchange.grid, 0, Cells{4 * rank_count(), 4, 4}, 1));
     REQUIRE(exchange.try_commit() != HALO_OK);
     REQUIRE(std::string(halo_last_error()).find("GPU") != std::string::npos);
 }

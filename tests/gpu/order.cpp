@@ -26,7 +26,7 @@ void plans_in_flight(Scene &scene, const std::vector<int64_t> &message_bytes, in
         }
         // In reverse, but every other rank changes its mind each round.
         for (size_t turn = 0; turn < count; turn++) {
-            const size_t i = world_rank() % 2 && round % 2 ? turn : count - 1 - turn;
+            const size_t i = my_rank() % 2 && round % 2 ? turn : count - 1 - turn;
             REQUIRE_OK(halo_plan_finish(exchanges[i]->plan, streams[i]));
             exchanges[i]->save(round, streams[i]);
         }
@@ -62,7 +62,7 @@ TEST_CASE("a slow kernel that still reads the ghosts sees only the old ones", "[
         for (Exchange *exchange : {&boxes, &faces}) {
             exchange->commit();
             exchange->load(0, scene.stream);
-            if (world_rank() == 0) test_gpu_delay(scene.stream, 2 * slow);
+            if (my_rank() == 0) test_gpu_delay(scene.stream, 2 * slow);
             exchange->save(0, scene.stream);
             REQUIRE_OK(halo_plan_exchange(exchange->plan, scene.stream));
             exchange->run(1, scene.stream);
@@ -80,7 +80,7 @@ TEST_CASE("finish may be given another stream than start", "[order]") {
         exchange.commit();
         for (int round = 0; round < exchange.rounds; round++) {
             void *first = streams[round % 2], *second = streams[1 - round % 2];
-            if (round % world_size() == world_rank()) test_gpu_delay(first, slow);
+            if (round % rank_count() == my_rank()) test_gpu_delay(first, slow);
             exchange.load(round, first);
             REQUIRE_OK(halo_plan_start(exchange.plan, first));
             REQUIRE_OK(halo_plan_finish(exchange.plan, second));
@@ -99,7 +99,7 @@ TEST_CASE("a rank whose GPU lags keeps every round's values", "[order]") {
         for (int round = 0; round < exchange.rounds; round++) {
             exchange.load(round, scene.stream);
             REQUIRE_OK(halo_plan_start(exchange.plan, scene.stream));
-            if (world_rank() == 0 && round % 4 == 0) test_gpu_delay(scene.stream, slow);
+            if (my_rank() == 0 && round % 4 == 0) test_gpu_delay(scene.stream, slow);
             REQUIRE_OK(halo_plan_finish(exchange.plan, scene.stream));
             exchange.save(round, scene.stream);
         }
@@ -132,9 +132,38 @@ TEST_CASE("plain, managed, pool and interior pointers give the same result", "[o
     });
 }
 
+TEST_CASE("pinned memory that is named DEVICE is exchanged in stream order", "[order]") {
+    on_each_route([](const Route &route, Scene &scene) {
+        if (!route.is_plain()) return;
+        Exchange exchange(scene, slab_cells, 0, 2,
+                          {{slabs.widths, HALO_TYPE_F64, TEST_GPU_PINNED, 0, 0, HALO_MEMORY_DEVICE}});
+        exchange.commit();
+        test_gpu_delay(scene.stream, slow);
+        exchange.run_and_check(scene.stream);
+    });
+}
+
+TEST_CASE("a device field may have no address until its first start", "[order]") {
+    on_each_route([](const Route &route, Scene &scene) {
+        if (!route.is_plain()) return;
+        Exchange exchange(scene, slab_cells, 0, 2, {slabs});
+        const halo_view bound = exchange.arrays[0]->view();
+        halo_view unbound = bound;
+        unbound.data = nullptr;
+        unbound.memory = HALO_MEMORY_DEVICE;
+        halo_field *field = nullptr;
+        REQUIRE_OK(halo_plan_add_field(exchange.plan, exchange.grid, &unbound, slabs.widths.data(), nullptr,
+                                       HALO_STENCIL_BOX, &field));
+        REQUIRE_OK(halo_plan_commit(exchange.plan, nullptr));
+        REQUIRE_FAILS(halo_plan_start(exchange.plan, scene.stream), HALO_ERR_ARGUMENT, "NULL");
+        REQUIRE_OK(halo_field_rebind(field, &bound));
+        exchange.run_and_check(scene.stream);
+    });
+}
+
 TEST_CASE("a plan mixes host and device fields, and ranks differ in which is which", "[order]") {
     on_each_route([](const Route &route, Scene &scene) {
-        const auto odd = world_rank() % 2 ? TEST_GPU_PINNED : TEST_GPU_PLAIN;
+        const auto odd = my_rank() % 2 ? TEST_GPU_PINNED : TEST_GPU_PLAIN;
         Exchange mixed(
             scene, small, 1, 3,
             {{{2, 1, 1}, HALO_TYPE_I16}, {{1, 1, 1}, HALO_TYPE_F64, TEST_GPU_PINNED}, {{1, 2, 0}, HALO_TYPE_U8, odd}});
@@ -183,7 +212,7 @@ TEST_CASE("a capture is replayed rightly or refused, and one that stays on the r
         const halo_status status = halo_plan_exchange(exchange.plan, scene.stream);
         void *graph = test_gpu_capture_end(scene.stream);
         REQUIRE(graph != nullptr);
-        if (world_size() == 1) REQUIRE_OK(status);
+        if (rank_count() == 1) REQUIRE_OK(status);
         if (status != HALO_OK) REQUIRE_FAILS(status, HALO_ERR_UNSUPPORTED, "captur");
         for (int round = 1; round < 3 && status == HALO_OK; round++) {
             exchange.load(round, scene.stream);

@@ -1,10 +1,8 @@
 // What an exchange asks of the driver and of MPI, which only the simulator can count.
 #include "gpu/scene.hpp"
+#include "support/process.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <cstdlib>
-#include <thread>
 
 namespace {
 
@@ -21,12 +19,6 @@ test_gpu_counters cost_of_exchange(Exchange &exchange, Scene &scene) {
         REQUIRE_OK(halo_plan_exchange(exchange.plan, scene.stream));
         test_gpu_stream_sync(scene.stream);
     });
-}
-
-std::atomic<bool> gate_is_open;
-
-void wait_at_gate(void *) {
-    while (!gate_is_open) std::this_thread::sleep_for(std::chrono::microseconds(200));
 }
 
 } // namespace
@@ -56,7 +48,7 @@ TEST_CASE("an exchange is two launches, however many fields there are and whiche
         for (int axis = 0; axis < 3; axis++) {
             Exchange exchange(scene, {6, 6, 6}, axis, 1, axis == 1 ? std::vector<ArrayKind>{{}} : many);
             exchange.commit();
-            REQUIRE(cost_of_exchange(exchange, scene).launches == (world_size() == 1 ? 1 : 2));
+            REQUIRE(cost_of_exchange(exchange, scene).launches == (rank_count() == 1 ? 1 : 2));
         }
     });
 }
@@ -65,17 +57,16 @@ TEST_CASE("start never waits for the stream, and in host-free mode nor does fini
     on_each_route([](const Route &route, Scene &scene) {
         Exchange exchange(scene, small, 0, route.host_free ? 20 : 1);
         exchange.commit();
-        gate_is_open = false;
-        test_gpu_task(scene.stream, wait_at_gate, nullptr, 0);
+        Gate gate(scene.stream);
         for (int round = 0; round < exchange.rounds; round++) {
             exchange.load(round, scene.stream);
             REQUIRE_OK(halo_plan_start(exchange.plan, scene.stream));
-            gate_is_open = !route.host_free;
+            if (!route.host_free) gate.open();
             REQUIRE_OK(halo_plan_finish(exchange.plan, scene.stream));
             exchange.save(round, scene.stream);
         }
         MPI_Barrier(MPI_COMM_WORLD);
-        gate_is_open = true;
+        gate.open();
         // A free keeps the driver's lock until the queued exchanges have run.
         if (route.host_free) test_gpu_free(TEST_GPU_PLAIN, test_gpu_alloc(TEST_GPU_PLAIN, 1));
         test_gpu_stream_sync(scene.stream);
@@ -83,18 +74,36 @@ TEST_CASE("start never waits for the stream, and in host-free mode nor does fini
     });
 }
 
+// Not for a single queue, in which everything waits for everything.
+TEST_CASE("a plan does not wait for the stream of another", "[.streams]") {
+    on_each_route([](const Route &route, Scene &scene) {
+        if (!route.is_plain()) return;
+        void *other_stream = test_gpu_stream_create();
+        Exchange held(scene, small, 0, 1), running(scene, small, 0, 2);
+        held.commit();
+        running.commit();
+        Gate gate(other_stream);
+        held.load(0, other_stream);
+        REQUIRE_OK(halo_plan_start(held.plan, other_stream));
+        running.run_and_check(scene.stream);
+        gate.open();
+        REQUIRE_OK(halo_plan_finish(held.plan, other_stream));
+        held.save(0, other_stream);
+        test_gpu_stream_sync(other_stream);
+        held.check(0);
+        test_gpu_stream_destroy(other_stream);
+    });
+}
+
 TEST_CASE("MPI is given device memory only if every rank is sure that it takes it", "[routes]") {
     const std::string answers = GENERATE("yes", "no", "fail", "yes,no", "no,yes", "yes,fail");
     INFO(answers);
-    setenv("SIM_MPI_AWARE", answers.c_str(), 1);
-    {
-        Scene scene("gpu_ipc=off,transport=mpi");
-        Exchange exchange(scene, small, 0, 2);
-        exchange.commit();
-        const int64_t buffers = cost_of_exchange(exchange, scene).mpi_buffers;
-        if (world_size() == 2 || answers.find(',') == std::string::npos) REQUIRE((buffers > 0) == (answers == "yes"));
-    }
-    unsetenv("SIM_MPI_AWARE");
+    const oracle::Variable aware("SIM_MPI_AWARE", answers.c_str());
+    Scene scene("gpu_ipc=off,transport=mpi");
+    Exchange exchange(scene, small, 0, 2);
+    exchange.commit();
+    const int64_t buffers = cost_of_exchange(exchange, scene).mpi_buffers;
+    if (rank_count() == 2 || answers.find(',') == std::string::npos) REQUIRE((buffers > 0) == (answers == "yes"));
 }
 
 TEST_CASE("if one rank cannot export or open a handle, both fall back and say why", "[routes]") {
@@ -103,12 +112,12 @@ TEST_CASE("if one rank cannot export or open a handle, both fall back and say wh
     INFO(call << " with " << mode);
     Scene scene(mode);
     Exchange exchange(scene, small, 0, 3);
-    test_gpu_fail(call.c_str(), 0, world_rank() == 1 ? 1000 : 0);
+    test_gpu_fail(call.c_str(), 0, my_rank() == 1 ? 1000 : 0);
     exchange.commit();
     test_gpu_fail("", 0, 0);
     exchange.run_and_check(scene.stream);
     INFO(exchange.describe());
-    if (world_rank() <= 1) REQUIRE(says(exchange, "no IPC"));
+    if (my_rank() <= 1) REQUIRE(says(exchange, "no IPC"));
 }
 
 TEST_CASE("memory levels off over 200 cycles of allocate, plan, exchange and free", "[.cycles]") {
@@ -128,10 +137,10 @@ TEST_CASE("memory levels off over 200 cycles of allocate, plan, exchange and fre
 
 TEST_CASE("40 fields on 16 blocks compile at commit and never after, with no home to write to", "[.blocks]") {
     constexpr int fields = 40, rounds = 2;
-    const int blocks = 16 / world_size(), periodic[] = {1, 1, 1};
+    const int blocks = 16 / rank_count(), periodic[] = {1, 1, 1};
     const Cells cells = {16, 16, 3};
     std::vector<int64_t> first, count;
-    for (int block = world_rank(); block < 16; block += world_size()) {
+    for (int block = my_rank(); block < 16; block += rank_count()) {
         first.insert(first.end(), {block / 4 * 4, block % 4 * 4, 0});
         count.insert(count.end(), {4, 4, 3});
     }

@@ -3,18 +3,6 @@
 #include <cstdlib>
 #include <cstring>
 
-int world_rank() {
-    int rank = 0;
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    return rank;
-}
-
-int world_size() {
-    int size = 0;
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    return size;
-}
-
 Scene::Scene(const std::string &options) : stream(test_gpu_stream_create()) {
     REQUIRE_OK(halo_context_create(MPI_COMM_WORLD, ("timeout=60,log=off," + options).c_str(), &context));
 }
@@ -46,11 +34,11 @@ void on_each_route(const std::function<void(const Route &, Scene &)> &test) {
             route.host_free = host_free;
             const char *only = std::getenv("TEST_ROUTE");
             if (only && route.options != only) continue;
-            INFO("rank " << world_rank() << " with " << route.options);
+            INFO("rank " << my_rank() << " with " << route.options);
             Scene scene(route.options);
             test(route, scene);
             ran = true;
-            if (world_size() == 1) break;
+            if (rank_count() == 1) break;
         }
     }
     REQUIRE(ran);
@@ -60,7 +48,7 @@ Exchange::Exchange(const Scene &scene, Cells cells, int axis, int its_rounds, co
     : rounds(its_rounds) {
     const int periodic[] = {1, 1, 1};
     int ranks[] = {1, 1, 1};
-    cells[axis] *= ranks[axis] = world_size();
+    cells[axis] *= ranks[axis] = rank_count();
     REQUIRE_OK(halo_grid_create(scene.context, 3, cells.data(), periodic, ranks, &grid));
     REQUIRE_OK(halo_plan_create(scene.context, &plan));
     for (ArrayKind kind : kinds) {
@@ -119,6 +107,17 @@ std::string Exchange::describe() const {
     const char *text = "";
     halo_plan_describe(plan, &text);
     return text;
+}
+
+Gate::Gate(void *stream) {
+    using Share = decltype(is_open_);
+    const auto wait = [](void *argument) {
+        const std::unique_ptr<Share> is_open(*static_cast<Share **>(argument));
+        while (!**is_open) oracle::sleep_for(2e-4);
+    };
+    // The stream may come to the gate after this object has gone.
+    auto *share = new Share(is_open_);
+    test_gpu_task(stream, wait, static_cast<void *>(&share), sizeof(Share *));
 }
 
 test_gpu_counters counted(const std::function<void()> &body) {

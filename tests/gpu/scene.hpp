@@ -4,13 +4,15 @@
 
 #include "gpu/array.hpp"
 #include "support/catch.hpp"
+#include "support/world.hpp"
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <vector>
 
-int world_rank();
-int world_size();
+using oracle::my_rank;
+using oracle::rank_count;
 
 enum class Way { ipc, pinned, aware };
 
@@ -60,6 +62,19 @@ struct Exchange {
     halo_grid *grid = nullptr;
     halo_plan *plan = nullptr;
     std::vector<std::unique_ptr<Array>> arrays;
+};
+
+// Holds back a stream's later work until it is opened. Whatever waits for the whole device would wait for ever.
+class Gate {
+public:
+    explicit Gate(void *stream);
+    Gate(const Gate &) = delete;
+    ~Gate() { open(); }
+
+    void open() { *is_open_ = true; }
+
+private:
+    std::shared_ptr<std::atomic<bool>> is_open_ = std::make_shared<std::atomic<bool>>(false);
 };
 
 // The counters of what a process holds.

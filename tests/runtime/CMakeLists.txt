@@ -8,8 +8,8 @@ halo_add_suite(test_runtime MPI LIBRARIES halo_test_contract SOURCES random_test
   progress_test.cpp states_test.cpp)
 halo_add_suite(test_stress MPI LIBRARIES halo_test_contract SOURCES stress_test.cpp)
 halo_add_suite(test_wrapped MPI INTERNAL LIBRARIES halo_test_contract halo_test_oracle
-  SOURCES allocations_test.cpp shortage_test.cpp)
-foreach(call malloc calloc realloc aligned_alloc posix_memalign mmap memfd_create fallocate)
+  SOURCES allocations_test.cpp no_ucx_test.cpp shortage_test.cpp yield_test.cpp)
+foreach(call malloc calloc realloc aligned_alloc posix_memalign mmap memfd_create fallocate dlopen sched_yield)
   target_link_options(test_wrapped PRIVATE LINKER:--wrap=${call})
 endforeach()
 
@@ -49,8 +49,14 @@ halo_add_test(runtime.contract LABELS mpi RANKS 3
               COMMAND test_runtime [access],[handles],[mistakes],[progress],[queries],[single],[states])
 halo_add_test(runtime.contract.mpi LABELS mpi COMMAND test_runtime [access],[handles],[progress] RANKS 3
               ENVIRONMENT HALO_TRANSPORT=mpi)
+if(HALO_HAVE_UCX)
+  halo_add_test(runtime.progress.ucx LABELS mpi COMMAND test_runtime [progress] RANKS 3
+                ENVIRONMENT HALO_TRANSPORT=ucx UCX_TLS=sm,self)
+  halo_add_test(runtime.no_ucx LABELS mpi COMMAND test_wrapped [no_ucx] RANKS 3 ENVIRONMENT UCX_TLS=sm,self)
+endif()
 halo_add_test(runtime.bulk.threads LABELS mpi COMMAND test_runtime [bulk] RANKS 2 ENVIRONMENT HALO_THREADS=3)
 halo_add_test(runtime.shortage LABELS mpi COMMAND test_wrapped [shortage] RANKS 3)
+halo_add_test(runtime.yield LABELS mpi COMMAND test_wrapped [yield] RANKS 2)
 string(JOIN "|" killed ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS}
             $<TARGET_FILE:test_wrapped> [killed])
 halo_add_test(runtime.killed LABELS mpi

@@ -30,8 +30,14 @@ int main(int argc, char **argv) {
     const Plan uncommitted = make_plan(ctx);
     destroyed_last.run(3);
     destroyed_first->run(3);
+    Trial unfinished(ctx, scenario, 4);
+    unfinished.start();
+    int done = 0;
+    while (done == 0) ok(halo_plan_test(unfinished.plan(), &done));
     MPI_Finalize();
 
+    require_state_error(halo_plan_test(unfinished.plan(), &done));
+    require_state_error(halo_plan_finish(unfinished.plan(), nullptr));
     require_state_error(halo_plan_start(never_destroyed->plan(), nullptr));
     require_state_error(halo_plan_commit(uncommitted, nullptr));
     require_state_error(halo_context_create(MPI_COMM_WORLD, "log=off", &never));

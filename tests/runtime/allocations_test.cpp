@@ -1,5 +1,5 @@
-// A warm exchange only moves data. The linker routes the allocations of halo's objects through this file, and MPI's
-// profiling interface its collectives.
+// What an exchange and a commit do without. The linker routes the allocations of halo's objects through this file,
+// and MPI's profiling interface its collectives.
 #include "support/catch.hpp"
 #include "support/oracle/generate.hpp"
 #include "support/oracle/trial.hpp"
@@ -10,7 +10,7 @@
 using namespace oracle;
 
 namespace {
-std::atomic<int64_t> allocations, collectives;
+std::atomic<int64_t> allocations, collectives, from_all;
 }
 
 #define COUNT_ALLOCATION(type, name, parameters, arguments)                                                            \
@@ -20,9 +20,9 @@ std::atomic<int64_t> allocations, collectives;
         return __real_##name arguments;                                                                                \
     }
 
-#define COUNT_COLLECTIVE(name, parameters, arguments)                                                                  \
+#define COUNT_MPI(counter, name, parameters, arguments)                                                                \
     extern "C" int name parameters {                                                                                   \
-        collectives++;                                                                                                 \
+        (counter)++;                                                                                                   \
         return P##name arguments;                                                                                      \
     }
 
@@ -34,14 +34,36 @@ COUNT_ALLOCATION(int, posix_memalign, (void **data, size_t unit, size_t bytes), 
 COUNT_ALLOCATION(void *, mmap, (void *at, size_t bytes, int access, int flags, int file, off_t offset),
                  (at, bytes, access, flags, file, offset))
 
-COUNT_COLLECTIVE(MPI_Barrier, (MPI_Comm comm), (comm))
-COUNT_COLLECTIVE(MPI_Ibarrier, (MPI_Comm comm, MPI_Request *request), (comm, request))
-COUNT_COLLECTIVE(MPI_Allreduce, (const void *in, void *out, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm),
-                 (in, out, count, type, op, comm))
-COUNT_COLLECTIVE(MPI_Iallreduce,
-                 (const void *in, void *out, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm,
-                  MPI_Request *request),
-                 (in, out, count, type, op, comm, request))
+COUNT_MPI(collectives, MPI_Barrier, (MPI_Comm comm), (comm))
+COUNT_MPI(collectives, MPI_Ibarrier, (MPI_Comm comm, MPI_Request *request), (comm, request))
+COUNT_MPI(collectives, MPI_Allreduce,
+          (const void *in, void *out, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm),
+          (in, out, count, type, op, comm))
+COUNT_MPI(collectives, MPI_Iallreduce,
+          (const void *in, void *out, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm, MPI_Request *request),
+          (in, out, count, type, op, comm, request))
+COUNT_MPI(collectives, MPI_Ibcast,
+          (void *data, int count, MPI_Datatype type, int root, MPI_Comm comm, MPI_Request *request),
+          (data, count, type, root, comm, request))
+
+// The collectives in which each rank gets something from every other, blocking and not.
+#define COUNT_BOTH(name, nonblocking, ...)                                                                             \
+    COUNT_MPI(from_all, name, (__VA_ARGS__, MPI_Comm comm), (ARGUMENTS, comm))                                         \
+    COUNT_MPI(from_all, nonblocking, (__VA_ARGS__, MPI_Comm comm, MPI_Request * request), (ARGUMENTS, comm, request))
+
+#define ARGUMENTS in, sent, in_type, out, received, out_type
+COUNT_BOTH(MPI_Alltoall, MPI_Ialltoall, const void *in, int sent, MPI_Datatype in_type, void *out, int received,
+           MPI_Datatype out_type)
+COUNT_BOTH(MPI_Allgather, MPI_Iallgather, const void *in, int sent, MPI_Datatype in_type, void *out, int received,
+           MPI_Datatype out_type)
+#undef ARGUMENTS
+#define ARGUMENTS in, sent, in_type, out, received, at, out_type
+COUNT_BOTH(MPI_Allgatherv, MPI_Iallgatherv, const void *in, int sent, MPI_Datatype in_type, void *out,
+           const int received[], const int at[], MPI_Datatype out_type)
+#undef ARGUMENTS
+#define ARGUMENTS in, sent, from, in_type, out, received, at, out_type
+COUNT_BOTH(MPI_Alltoallv, MPI_Ialltoallv, const void *in, const int sent[], const int from[], MPI_Datatype in_type,
+           void *out, const int received[], const int at[], MPI_Datatype out_type)
 
 namespace {
 
@@ -51,8 +73,9 @@ void require_free_of_both(const std::function<void()> &prepare, const std::funct
     prepare();
     REQUIRE((allocations > 0 && collectives > 0));
     for (int round = 0; round < 4; round++) exchange();
-    allocations = collectives = 0;
+    allocations = collectives = from_all = 0;
     for (int round = 0; round < 6; round++) exchange();
+    collectives += from_all;
     if (allocations != 0 || collectives != 0)
         fail(std::to_string(allocations) + " allocations and " + std::to_string(collectives) + " collective calls");
 }
@@ -86,4 +109,16 @@ TEST_CASE("Nor does an update whose plan is in the cache, whichever of two array
         arrays.verify_exchanged(round);
     };
     require_free_of_both(update, update);
+}
+
+TEST_CASE("Commit calls no collective in which a rank hears from all others", "[allocations]") {
+    from_all = 0;
+    const Context ctx = make_context();
+    REQUIRE(from_all > 0);
+    for_each_seed([&](Random &random) {
+        const Scenario scenario = draw_scenario(ctx, random, all_geometry);
+        from_all = 0;
+        const Trial trial(ctx, scenario);
+        REQUIRE(from_all == 0);
+    });
 }

@@ -152,6 +152,7 @@ TEST_CASE_METHOD(Mistakes, "Ranks that fail in different ways still agree on one
 }
 
 TEST_CASE_METHOD(Mistakes, "A width that wraps a periodic axis billions of times is refused", "[mistakes]") {
+    const Limit cap(RLIMIT_DATA, data_bytes() + (256 << 20));
     const SharedGrid grid = block_grid(ctx, {1}, {1}, {{1, {0}, {1}}});
     at_commit(argument, {"rank 1"}, [&](Draft &d) {
         halo_view view =

@@ -22,7 +22,7 @@ Scenario ring(int64_t count) {
 }
 
 void poll_until_done(halo_plan *plan) {
-    for (int done = 0; done == 0; std::this_thread::yield()) ok(halo_plan_test(plan, &done));
+    for (int done = 0; done == 0;) ok(halo_plan_test(plan, &done));
 }
 
 // A flag that ranks on one node can watch without calling MPI, which would move halo's messages.
@@ -196,6 +196,32 @@ TEST_CASE("A sender may destroy its plan and free its array as soon as it has fi
     }
 }
 
+// More acknowledgements than a queue of UCX holds are due at once, while their reader is away.
+TEST_CASE("A receiver that has finished may block outside halo, and its sender still finishes", "[progress]") {
+    on_ranks(2, [] {
+        const Context ctx = make_context("timeout=30");
+        std::vector<std::unique_ptr<Trial>> trials(200);
+        for (auto &trial : trials) trial = std::make_unique<Trial>(ctx, one_way(0, 1, 8));
+        Trial behind_them(ctx, one_way(0, 1, 1));
+        const auto start_all = [&] {
+            for (auto &trial : trials) trial->start();
+        };
+        if (my_rank() == 0) {
+            start_all();
+            behind_them.run();
+            signal_to(1);
+            wait_for(1);
+        } else {
+            behind_them.run();
+            wait_for(0);
+            start_all();
+            signal_to(0);
+        }
+        for (auto &trial : trials) REQUIRE_NOTHROW(trial->finish());
+        barrier();
+    });
+}
+
 TEST_CASE("A timeout names each missing rank, and the exchange can still finish", "[progress]") {
     const Context ctx = make_context();
     Line line(ctx);
@@ -316,6 +342,7 @@ TEST_CASE("Four threads of each rank run a plan each", "[threads]") {
 
 // The time limit of this test in ctest tells seconds from minutes.
 TEST_CASE("More ranks than cores get through a thousand exchanges", "[crowded]") {
+    const Confinement two_cores(2);
     const Context ctx = make_context();
     Line line(ctx);
     const Plan plan = line.commit();

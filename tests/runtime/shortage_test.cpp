@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <csignal>
 #include <iostream>
-#include <sys/resource.h>
 
 using namespace oracle;
 
@@ -77,17 +76,13 @@ TEST_CASE("Shared memory may run out on one rank at any step", "[shortage]") {
 }
 
 TEST_CASE("A limit on the size of files raises no signal", "[shortage]") {
-    rlimit before{};
-    getrlimit(RLIMIT_FSIZE, &before);
     for (const rlim_t bytes : {1 << 20, 5 << 20}) {
-        const rlimit small{bytes, before.rlim_max};
-        setrlimit(RLIMIT_FSIZE, &small);
+        const Limit small(RLIMIT_FSIZE, bytes);
         const Context ctx = make_context("log=error");
         const Buffer large(ctx, Memory::halo_host, 8 << 20);
         large.data()[(8 << 20) - 1] = 1;
         REQUIRE_NOTHROW(check_with_halo_memory(ctx));
     }
-    setrlimit(RLIMIT_FSIZE, &before);
 }
 
 // killed.cmake runs this, and then looks for the files.

@@ -223,6 +223,23 @@ TEST_CASE("After a failed commit a plan can only be destroyed", "[states]") {
     require_refused_in(failed, subject);
 }
 
+TEST_CASE("After a transport error a plan can only be destroyed", "[states]") {
+    const Context ctx = make_context("check=on");
+    Subject subject(ctx);
+    ok(halo_plan_commit(subject.plan, nullptr));
+    // The check fails the plan on rank 0, for which the others then wait.
+    ok(halo_plan_start(subject.plan, nullptr));
+    if (my_rank() == 0) {
+        subject.line.u[1]++;
+        refused([&] { return halo_plan_finish(subject.plan, nullptr); }, HALO_ERR_ARGUMENT, {"changed"});
+    } else {
+        ok(halo_plan_finish(subject.plan, nullptr));
+        refused([&] { return halo_plan_exchange(subject.plan, nullptr); }, HALO_ERR_TRANSPORT, {"has failed on rank"});
+    }
+    require_refused_in(failed, subject);
+    require_usable(ctx);
+}
+
 TEST_CASE("A rank that commits a plan twice fails the commit of its peers, and keeps its plan", "[states]") {
     const Context ctx = make_context();
     Line line(ctx);

@@ -98,6 +98,33 @@ TEST_CASE("A face may have more than 2^31 bytes", "[huge]") {
     });
 }
 
+TEST_CASE("A variable face, which is never cut, may have more than 2^31 bytes", "[huge]") {
+    on_ranks(2, [] {
+        const int64_t most = (int64_t{1} << 28) + 2;
+        const Sparse memory(8 * most);
+        uint64_t *words = memory.words();
+        const halo_view view = halo_view_dense(words, HALO_TYPE_U64, 1, &most, HALO_ORDER_C);
+        const Context ctx = make_context();
+        const Plan plan = make_plan(ctx);
+        halo_field *face = nullptr;
+        ok((my_rank() == 0 ? halo_plan_add_send : halo_plan_add_recv)(plan, &view, 1 - my_rank(), 0, &face));
+        if (my_rank() == 0) ok(halo_field_set_count(face, 0));
+        ok(halo_plan_commit(plan, nullptr));
+        // The counts rise, so what lies beyond each is still zero.
+        for (const int64_t count : {int64_t{5}, most - 1}) {
+            for (int64_t i = 0; i <= count && my_rank() == 0; i++) words[i] = count + i;
+            if (my_rank() == 0) ok(halo_field_set_count(face, count));
+            ok(halo_plan_exchange(plan, nullptr));
+            if (my_rank() == 0) continue;
+            int64_t received = -1, right = 0;
+            ok(halo_field_count(face, &received));
+            while (right < count && words[right] == static_cast<uint64_t>(count + right)) right++;
+            REQUIRE(Index{received, right} == Index{count, count});
+            REQUIRE(words[count] == 0);
+        }
+    });
+}
+
 TEST_CASE("A stride may be above 2^32 bytes, of either sign", "[huge]") {
     on_ranks(2, [] {
         const int64_t pitch = (int64_t{1} << 29) + 3;

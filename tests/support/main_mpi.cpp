@@ -14,6 +14,9 @@ int main(int argc, char **argv) {
     }
     const int failures = run_catch(argc, argv);
     std::cout.flush();
+    int ended_by_test = 0;
+    MPI_Finalized(&ended_by_test);
+    if (ended_by_test != 0) return failures != 0 ? 1 : 0;
     if (failures != 0) MPI_Abort(MPI_COMM_WORLD, 1);
     MPI_Finalize();
     return 0;

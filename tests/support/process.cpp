@@ -2,6 +2,7 @@
 
 #include "support/world.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <dirent.h>
@@ -92,6 +93,36 @@ Variable::Variable(const char *name, const char *value) : name_(name), before_(s
 
 Variable::~Variable() {
     set_variable(name_, before_.c_str());
+}
+
+Confinement::Confinement(int count) {
+    sched_getaffinity(0, sizeof before_, &before_);
+    cpu_set_t few{};
+    for (int cpu = 0; cpu < CPU_SETSIZE && CPU_COUNT(&few) < count; cpu++)
+        if (CPU_ISSET(cpu, &before_)) CPU_SET(cpu, &few);
+    if (sched_setaffinity(0, sizeof few, &few) != 0) fail("the thread cannot be bound to processors");
+}
+
+Confinement::~Confinement() {
+    sched_setaffinity(0, sizeof before_, &before_);
+}
+
+Limit::Limit(int resource, rlim_t most) : resource_(resource) {
+    getrlimit(resource, &before_);
+    const rlimit lower{std::min(most, before_.rlim_cur), before_.rlim_max};
+    if (setrlimit(resource, &lower) != 0) fail("limit " + std::to_string(resource) + " cannot be lowered");
+}
+
+Limit::~Limit() {
+    setrlimit(resource_, &before_);
+}
+
+rlim_t data_bytes() {
+    std::ifstream status("/proc/self/status");
+    rlim_t kibibytes = 0;
+    for (std::string word; status >> word;)
+        if (word == "VmData:" && status >> kibibytes) return kibibytes << 10;
+    fail("/proc/self/status has no VmData");
 }
 
 } // namespace oracle

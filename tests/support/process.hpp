@@ -1,11 +1,13 @@
-// What a process holds and what it prints, seen from outside halo.
+// What a process holds, what it prints and what it is allowed, seen and set from outside halo.
 #ifndef HALO_TESTS_PROCESS_HPP
 #define HALO_TESTS_PROCESS_HPP
 
 #include <cstdint>
 #include <functional>
+#include <sched.h>
 #include <set>
 #include <string>
+#include <sys/resource.h>
 
 namespace oracle {
 
@@ -35,6 +37,34 @@ public:
 private:
     std::string name_, before_;
 };
+
+// While it lives, this thread and those that it starts run on the first `count` of its processors.
+class Confinement {
+public:
+    explicit Confinement(int count);
+    ~Confinement();
+    Confinement(const Confinement &) = delete;
+    Confinement &operator=(const Confinement &) = delete;
+
+private:
+    cpu_set_t before_{};
+};
+
+// Lowers one of the limits of setrlimit() while it lives.
+class Limit {
+public:
+    Limit(int resource, rlim_t most);
+    ~Limit();
+    Limit(const Limit &) = delete;
+    Limit &operator=(const Limit &) = delete;
+
+private:
+    int resource_;
+    rlimit before_{};
+};
+
+// The bytes that count against RLIMIT_DATA.
+rlim_t data_bytes();
 
 } // namespace oracle
 

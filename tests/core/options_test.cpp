@@ -90,3 +90,8 @@ TEST_CASE("Every option is described, with a default that it accepts") {
         REQUIRE_FAILS(halo_option_describe(index, nullptr, nullptr, nullptr, nullptr), HALO_ERR_ARGUMENT,
                       std::to_string(index));
 }
+
+TEST_CASE("A switch also takes 1, true and yes, and their opposites") {
+    for (const char *text : {"check=1", "check=TRUE", "check=yes"}) REQUIRE(parsed(text).check);
+    for (const std::string word : {"0", "False", "no"}) REQUIRE_FALSE(parsed(("check=on,check=" + word).c_str()).check);
+}

@@ -1,8 +1,6 @@
 // Collective calls that ranks make in different orders, or late.
 #include "runtime/contract.hpp"
 
-#include <cmath>
-
 using namespace oracle;
 
 TEST_CASE("Ranks in different collective calls are told so, and the context stays usable") {
@@ -34,14 +32,4 @@ TEST_CASE("A collective call that stalls says so once, and keeps waiting") {
     const std::string printed = stderr_of([&] { status = halo_plan_commit(plan, nullptr); });
     REQUIRE(status == HALO_OK);
     if (my_rank() != 1) REQUIRE(count_of("halo_plan_commit has waited", printed) == 1);
-}
-
-TEST_CASE("A switch also takes 1, true and yes") {
-    const Context ctx = make_context();
-    Line line(ctx);
-    const Plan plan = line.commit(GENERATE("check=1", "check=TRUE", "check=yes"));
-    line.fill(1);
-    REQUIRE_OK(halo_plan_start(plan, nullptr));
-    REQUIRE(std::isnan(line.u.front()));
-    REQUIRE_OK(halo_plan_finish(plan, nullptr));
 }

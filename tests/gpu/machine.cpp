@@ -5,16 +5,6 @@
 #include <cstdlib>
 #include <dlfcn.h>
 
-namespace {
-
-void create_and_destroy_context(const char *options) {
-    halo_context *context = nullptr;
-    REQUIRE_OK(halo_context_create(MPI_COMM_WORLD, options, &context));
-    REQUIRE_OK(halo_context_destroy(context));
-}
-
-} // namespace
-
 // This comes first: halo looks for a profiler once.
 TEST_CASE("an attached profiler sees a range for start and one for finish", "[.ranges]") {
     void *profiler = dlopen(TEST_PROFILER, RTLD_NOW);
@@ -36,17 +26,15 @@ TEST_CASE("an attached profiler sees a range for start and one for finish", "[.r
 }
 
 TEST_CASE("gpu_select deals out the GPUs, unless the program has chosen", "[.several]") {
-    create_and_destroy_context(nullptr);
+    oracle::make_context();
     REQUIRE(test_gpu_current() <= 0);
 
-    create_and_destroy_context("gpu_select=nearest");
-    const int mine = 1 << test_gpu_current();
-    int all = 0;
-    MPI_Allreduce(&mine, &all, 1, MPI_INT, MPI_BOR, MPI_COMM_WORLD);
-    REQUIRE(__builtin_popcount(all) == rank_count());
+    oracle::make_context("gpu_select=nearest");
+    // Two ranks on one GPU would carry, and leave fewer bits.
+    REQUIRE(__builtin_popcountll(oracle::sum_over_ranks(1 << test_gpu_current())) == rank_count());
 
     test_gpu_choose(2);
-    create_and_destroy_context("gpu_select=nearest");
+    oracle::make_context("gpu_select=nearest");
     REQUIRE(test_gpu_current() == 2);
 }
 

@@ -65,7 +65,7 @@ TEST_CASE("start never waits for the stream, and in host-free mode nor does fini
             REQUIRE_OK(halo_plan_finish(exchange.plan, scene.stream));
             exchange.save(round, scene.stream);
         }
-        MPI_Barrier(MPI_COMM_WORLD);
+        oracle::barrier();
         gate.open();
         // A free keeps the driver's lock until the queued exchanges have run.
         if (route.host_free) test_gpu_free(TEST_GPU_PLAIN, test_gpu_alloc(TEST_GPU_PLAIN, 1));

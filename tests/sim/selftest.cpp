@@ -63,6 +63,7 @@ const std::map<std::string, void (*)()> faults = {
 
 } // namespace
 
+// What each child of the next test runs.
 TEST_CASE("commit", "[.]") {
     const rlimit no_core = {0, 0};
     setrlimit(RLIMIT_CORE, &no_core);
@@ -84,16 +85,17 @@ TEST_CASE("a fault ends the process, and is named") {
 
 TEST_CASE("a stream overtakes another, unless there is a single queue") {
     void *slow = test_gpu_stream_create(), *fast = test_gpu_stream_create();
+    const bool single_queue = std::getenv("SIM_SINGLE_QUEUE") != nullptr;
     static std::atomic<bool> released;
-    test_gpu_task(
-        slow,
-        [](void *) {
-            for (int i = 0; i < 200 && !released; i++) usleep(1000);
-        },
-        nullptr, 0);
+    released = single_queue;
+    test_gpu_delay(slow, 0.05);
+    const auto wait = [](void *) {
+        while (!released) usleep(1000);
+    };
+    test_gpu_task(slow, wait, nullptr, 0);
     test_gpu_delay(fast, 0);
     test_gpu_stream_sync(fast);
-    REQUIRE(test_gpu_stream_is_idle(slow) == (std::getenv("SIM_SINGLE_QUEUE") != nullptr));
+    REQUIRE(test_gpu_stream_is_idle(slow) == single_queue);
     released = true;
 }
 

@@ -38,6 +38,20 @@ std::tuple_element_t<index, std::tuple<Parameter...>> parameter(int (*)(Paramete
 
 } // namespace
 
+extern "C" int MPIX_Query_cuda_support() {
+    return answers("yes");
+}
+
+extern "C" int MPIX_Query_rocm_support() {
+    return answers("yes");
+}
+
+// A failed query leaves an answer that would be fatal to believe.
+extern "C" int MPIX_GPU_query_support(int, int *is_supported) {
+    *is_supported = !answers("no");
+    return answers("fail") ? MPI_ERR_OTHER : MPI_SUCCESS;
+}
+
 // A function of n parameters, which takes their types from its PMPI twin.
 #define DECLARE(name, i) decltype(parameter<i>(PMPI_##name)) a##i
 #define PASS(name, i) pass(a##i)
@@ -64,17 +78,3 @@ AWARE(Allgather, 7) AWARE(Iallgather, 8) AWARE(Allgatherv, 8) AWARE(Iallgatherv,
 AWARE(Alltoall, 7) AWARE(Ialltoall, 8) AWARE(Alltoallv, 9) AWARE(Ialltoallv, 10) AWARE(Alltoallw, 9)
 AWARE(Ialltoallw, 10)
     // clang-format on
-
-    extern "C" int MPIX_Query_cuda_support() {
-    return answers("yes");
-}
-
-extern "C" int MPIX_Query_rocm_support() {
-    return answers("yes");
-}
-
-// A failed query leaves an answer that would be fatal to believe.
-extern "C" int MPIX_GPU_query_support(int, int *is_supported) {
-    *is_supported = !answers("no");
-    return answers("fail") ? MPI_ERR_OTHER : MPI_SUCCESS;
-}

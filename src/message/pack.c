@@ -7,15 +7,21 @@
 #include <inttypes.h>
 #include <string.h>
 
+int halo_view_repeating_axis(const halo_view *view) {
+    for (int axis = 0; axis < view->ndim; axis++)
+        if (view->extent[axis] > 1 && view->stride[axis] == 0) return axis;
+    return -1;
+}
+
 static halo_status admit(const halo_view *view, bool written, halo_device **device) {
     HALO_TRY(halo_view_check(view));
     *device = NULL;
     if (halo_view_count(view) == 0) return HALO_OK;
     if (!view->data) return HALO_FAIL(HALO_ERR_ARGUMENT, "its `data` is NULL");
-    for (int axis = 0; written && axis < view->ndim; axis++)
-        if (view->extent[axis] > 1 && view->stride[axis] == 0)
-            return HALO_FAIL(HALO_ERR_ARGUMENT, "it would be written, but the %" PRId64 " elements on axis %d are one",
-                             view->extent[axis], axis);
+    const int axis = written ? halo_view_repeating_axis(view) : -1;
+    if (axis >= 0)
+        return HALO_FAIL(HALO_ERR_ARGUMENT, "it would be written, but the %" PRId64 " elements on axis %d are one",
+                         view->extent[axis], axis);
     halo_memory memory;
     HALO_TRY(halo_view_locate(view, &memory, device));
     return memory == HALO_MEMORY_DEVICE && !*device ? halo_device_current(device) : HALO_OK;

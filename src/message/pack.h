@@ -11,6 +11,9 @@ typedef struct {
     void *stream;
 } halo_site;
 
+/* An axis whose elements are all one, so that the view may be read but not written; else -1. */
+int halo_view_repeating_axis(const halo_view *view);
+
 /* Checks a view that a call will read or write, and finds its GPU; NULL for the host. `name` is the argument's. */
 halo_status halo_view_admit(const halo_view *view, const char *name, bool written, halo_device **device);
 

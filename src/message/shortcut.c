@@ -36,14 +36,15 @@ static bool serves(const halo_shortcut *way, const halo_view *view, int strategy
     return true;
 }
 
+/* A way serves both directions. Only what the general way refuses too may fail here, and so set the last error. */
 static const halo_shortcut *learn(memory *own, const halo_view *view, int strategy) {
     halo_device *device;
     halo_item item;
     if (halo_view_check(view) != HALO_OK || halo_item_describe(MPI_DATATYPE_NULL, view->type, &item) != HALO_OK)
         return NULL;
     const int64_t count = halo_view_count(view);
-    if (count == 0 || count > INT_MAX) return NULL;
-    if (halo_view_admit(view, "view", true, &device) != HALO_OK || device) return NULL;
+    if (count == 0 || count > INT_MAX || halo_view_repeating_axis(view) >= 0) return NULL;
+    if (halo_view_admit(view, "view", false, &device) != HALO_OK || device) return NULL;
 
     halo_shortcut *way = &own->ways[own->oldest];
     own->oldest = (own->oldest + 1) % REMEMBERED;

@@ -175,6 +175,22 @@ TEST_CASE("A blocking collective fails on every rank or on none") {
     REQUIRE_OK(bcast(6, 0));
 }
 
+TEST_CASE("A send of a repeated element leaves the last error alone") {
+    World w;
+    int value = w.rank + 1, received[3] = {};
+    const halo_view repeated = {&value, HALO_TYPE_I32, HALO_MEMORY_HOST, 1, 0, {3}, {0}};
+    REQUIRE_FAILS(halo_request_wait(nullptr, nullptr), HALO_ERR_ARGUMENT, "`request` is NULL");
+    const std::string before = halo_last_error();
+    MPI_Request request;
+    MPI_Irecv(received, 3, MPI_INT32_T, w.previous, 0, w.comm, &request);
+    REQUIRE_OK(halo_message_send(w.ctx, &repeated, all, own, w.next, 0, w.comm, nullptr));
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    REQUIRE(halo_last_error() == before);
+    REQUIRE(std::count(received, received + 3, w.previous + 1) == 3);
+    REQUIRE_FAILS(halo_message_recv(w.ctx, &repeated, all, own, MPI_PROC_NULL, 0, w.comm, nullptr, nullptr),
+                  HALO_ERR_ARGUMENT, "it would be written");
+}
+
 TEST_CASE("A receive from nobody, or one that is cancelled, writes nothing") {
     World w;
     Array array(w, HALO_TYPE_I32, 6, Memory::device, GENERATE(Layout::contiguous, Layout::strided));

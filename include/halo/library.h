@@ -10,6 +10,14 @@
 /** This thread's last failure, in a sentence; empty before the first. Valid until the thread's next failure. */
 HALO_API const char *halo_last_error(void);
 
+/**
+ * Makes this thread's next *collective* call fail on every rank with ::HALO_ERR_ARGUMENT and `reason`, which is copied.
+ * It is meant for wrappers that check arguments of their own: they make the call all the same, so that no rank is left
+ * waiting, and may pass NULL for the lists and views that they could not read. halo_context_destroy() and nonblocking
+ * calls do not count. halo_grid_update() counts, and needs the arguments that name its combination.
+ */
+HALO_API void halo_collective_fail(const char *reason);
+
 /** The name of a status, such as "HALO_ERR_STATE"; "unknown" for a value that is none. */
 HALO_API const char *halo_status_name(halo_status status);
 

@@ -9,6 +9,7 @@
 #include <string.h>
 
 static _Thread_local char last_sentence[HALO_SENTENCE_BYTES];
+static _Thread_local halo_failure refusal;
 static atomic_int default_level = HALO_LOG_WARN;
 
 const char *halo_last_error(void) {
@@ -81,4 +82,16 @@ halo_status halo_failure_keep(halo_failure *failure, halo_status status) {
 halo_status halo_failure_raise(const halo_failure *failure) {
     if (failure->status != HALO_OK) memcpy(last_sentence, failure->sentence, sizeof last_sentence);
     return failure->status;
+}
+
+void halo_collective_fail(const char *reason) {
+    if (refusal.status != HALO_OK) return;
+    refusal.status = HALO_ERR_ARGUMENT;
+    (void)snprintf(refusal.sentence, sizeof refusal.sentence, "%s", reason ? reason : "`reason` is NULL");
+}
+
+halo_status halo_refusal_take(void) {
+    const halo_status status = halo_failure_raise(&refusal);
+    refusal.status = HALO_OK;
+    return status;
 }

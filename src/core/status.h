@@ -54,4 +54,7 @@ halo_status halo_failure_keep(halo_failure *failure, halo_status status);
 /* Makes a kept failure this thread's, and returns its status. */
 halo_status halo_failure_raise(const halo_failure *failure);
 
+/* The first step of a collective call, on every path: raises what halo_collective_fail() left for it, if anything. */
+halo_status halo_refusal_take(void);
+
 #endif

@@ -3,7 +3,7 @@ module halo_f08_field
     use, intrinsic :: iso_c_binding, only: c_char, c_int, c_int64_t, c_loc, c_null_char, c_null_ptr, c_ptr
     use halo_f08_arguments, only: given_or, integer_of
     use halo_f08_axes, only: read_small_axes
-    use halo_f08_constants, only: HALO_MAX_DIMS, HALO_TYPE_I64, HALO_WALL_CONSTANT
+    use halo_f08_constants, only: HALO_MAX_DIMS, HALO_OK, HALO_TYPE_I64, HALO_WALL_CONSTANT
     use halo_f08_element, only: read_element
     use halo_f08_field_facts, only: field_axes, spoil
     use halo_f08_integers, only: read_list
@@ -183,10 +183,13 @@ contains
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int64_t) :: elements
+        integer(c_int) :: status
         elements = integer_of("count", count)
-        ! C knows whether the plan is still building, and so must remember a refusal.
-        if (refused()) elements = -1
-        call settle("halo_field_set_count", c_set_count(field%handle, elements), stat, errmsg)
+        status = spoil(field)
+        ! An idle plan takes this call too, though it has no commit to spoil.
+        if (refused()) status = HALO_OK
+        if (.not. refused()) status = c_set_count(field%handle, elements)
+        call settle("halo_field_set_count", status, stat, errmsg)
     end subroutine halo_field_set_count
 
     !> Sends the entries `indices`, counted from 1, of a field from halo_plan_add_list() to `peer`. `tag` is 0 unless

@@ -5,7 +5,7 @@ module halo_f08_grid
     use halo_f08_axes, only: read_axes, read_small_axes, store_axes
     use halo_f08_constants, only: HALO_MAX_DIMS, HALO_OK, HALO_ORDER_FORTRAN
     use halo_f08_integers, only: read_table
-    use halo_f08_outcome, only: refuse, refused, settle
+    use halo_f08_outcome, only: refuse, refused, settle, share_fault
     use halo_f08_types, only: halo_context, halo_grid
     implicit none
     private
@@ -71,12 +71,6 @@ contains
         if (has_size("periodic", size(periodic), size(cells))) whole%periodic(:n) = merge(1, 0, periodic(:n))
     end subroutine read_domain
 
-    ! After a refusal C is still called, with no axes, so that the call fails on the other ranks too.
-    integer(c_int) function axes_for_c(whole)
-        type(domain), intent(in) :: whole
-        axes_for_c = merge(0, whole%ndim, refused())
-    end function axes_for_c
-
     !> Creates a grid with one block on each rank. *Collective.*
     !!
     !! With `first` and `count`, the program names this rank's block. Without them halo splits the grid, and where
@@ -102,8 +96,9 @@ contains
             if (present(ranks)) call refuse("`ranks` is for a grid that halo splits, not one with `first` and `count`")
             if (present(first)) call read_axes("first", first, size(cells), firsts)
             if (present(count)) call read_axes("count", count, size(cells), counts)
-            status = c_create_blocks(ctx%handle, axes_for_c(whole), whole%cells, whole%periodic, 1, firsts - 1, &
-                                     counts, grid%handle)
+            call share_fault()
+            status = c_create_blocks(ctx%handle, whole%ndim, whole%cells, whole%periodic, 1, firsts - 1, counts, &
+                                     grid%handle)
         else
             status = split(ctx, whole, HALO_ORDER_FORTRAN, grid)
         end if
@@ -115,7 +110,8 @@ contains
         type(domain), intent(in) :: whole
         integer, intent(in) :: order
         type(halo_grid), intent(inout) :: grid
-        split = c_create(ctx%handle, axes_for_c(whole), whole%cells, whole%periodic, whole%ranks, order, grid%handle)
+        call share_fault()
+        split = c_create(ctx%handle, whole%ndim, whole%cells, whole%periodic, whole%ranks, order, grid%handle)
     end function split
 
     !> As halo_grid_create() when halo splits, for arrays in the memory order `order`. *Collective.*
@@ -154,8 +150,9 @@ contains
         if (any(shape(firsts) /= shape(counts)) .or. (nblocks > 0 .and. size(firsts, 1) /= size(cells))) then
             call refuse("`first` and `count` each need a row for each axis, and a column for each block")
         end if
-        call settle("halo_grid_create_blocks", c_create_blocks(ctx%handle, axes_for_c(whole), whole%cells, &
-                    whole%periodic, nblocks, firsts - 1, counts, grid%handle), stat, errmsg)
+        call share_fault()
+        call settle("halo_grid_create_blocks", c_create_blocks(ctx%handle, whole%ndim, whole%cells, whole%periodic, &
+                    nblocks, firsts - 1, counts, grid%handle), stat, errmsg)
     end subroutine halo_grid_create_blocks
 
     !> Folds one `side` of `axis` onto itself, reversing the periodic axis `along`, as tripolar grids do.

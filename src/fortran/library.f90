@@ -1,13 +1,17 @@
 !> Errors, and facts about the library itself. None of these calls needs MPI to be initialised.
 module halo_f08_library
-    use, intrinsic :: iso_c_binding, only: c_int, c_null_ptr, c_ptr, c_size_t
+    use, intrinsic :: iso_c_binding, only: c_char, c_int, c_null_char, c_null_ptr, c_ptr, c_size_t
     use halo_f08_outcome, only: from_c_string, last_sentence, settle
     implicit none
     private
     public :: halo_last_error, halo_status_name, halo_datatype_size, halo_library_version, halo_library_describe
-    public :: halo_option_count, halo_option_describe
+    public :: halo_collective_fail, halo_option_count, halo_option_describe
 
     interface
+        subroutine c_collective_fail(reason) bind(C, name="halo_collective_fail")
+            import :: c_char
+            character(kind=c_char), intent(in) :: reason(*)
+        end subroutine c_collective_fail
         type(c_ptr) function c_status_name(status) bind(C, name="halo_status_name")
             import :: c_int, c_ptr
             integer(c_int), value :: status
@@ -40,6 +44,12 @@ contains
         character(len=:), allocatable :: text
         call last_sentence(text)
     end function halo_last_error
+
+    !> Makes this thread's next collective call fail on every rank, with `reason`.
+    subroutine halo_collective_fail(reason)
+        character(len=*), intent(in) :: reason
+        call c_collective_fail(trim(reason) // c_null_char)
+    end subroutine halo_collective_fail
 
     !> The name of a status, such as "HALO_ERR_STATE".
     function halo_status_name(status) result(text)

@@ -4,7 +4,7 @@ module halo_f08_outcome
     use, intrinsic :: iso_fortran_env, only: error_unit
     implicit none
     private
-    public :: refuse, refused, settle, from_c_string, last_sentence, halo_f08_stop
+    public :: refuse, refused, share_fault, settle, from_c_string, last_sentence, halo_f08_stop
 
     interface
         subroutine c_refuse(text) bind(C, name="halo_f08_refuse_text")
@@ -14,6 +14,8 @@ module halo_f08_outcome
         type(c_ptr) function c_fault() bind(C, name="halo_f08_fault")
             import :: c_ptr
         end function c_fault
+        subroutine share_fault() bind(C, name="halo_f08_share_fault")
+        end subroutine share_fault
         integer(c_int) function c_conclude(name, status) bind(C, name="halo_f08_conclude")
             import :: c_char, c_int
             character(kind=c_char), intent(in) :: name(*)

@@ -74,10 +74,13 @@ static halo_status describe(halo_request *request, const collective *c, role own
 }
 
 /* The request must be closed even if this fails. */
-static halo_status prepare(halo_request *request, halo_context *ctx, const collective *c, halo_group *group) {
+static halo_status enter(halo_request *request, halo_context *ctx, const collective *c, halo_group *group) {
     const halo_status found = find_group(c->call.comm, group);
     HALO_TRY(halo_request_init(request, ctx, c->call));
-    HALO_TRY(found);
+    return found;
+}
+
+static halo_status prepare(halo_request *request, const collective *c, const halo_group *group) {
     const int root = c->call.peer;
     if (root < 0 || root >= group->size)
         return HALO_FAIL(HALO_ERR_ARGUMENT, "the root is %d, but the communicator has ranks 0 to %d", root,
@@ -136,7 +139,9 @@ static halo_status await_turn(halo_request *request, halo_status status) {
 static halo_status run(halo_context *ctx, const char *name, const collective *c) {
     halo_request request;
     halo_group group;
-    halo_status status = prepare(&request, ctx, c, &group);
+    const halo_status entered = enter(&request, ctx, c, &group);
+    halo_status status = halo_refusal_take();
+    if (status == HALO_OK) status = entered == HALO_OK ? prepare(&request, c, &group) : entered;
     if (group.size > 0) status = await_turn(&request, status);
     if (group.size > 1) status = agree(&group, status, &request, c);
     if (status == HALO_OK) {
@@ -152,8 +157,10 @@ static halo_status begin(halo_context *ctx, const char *name, const collective *
     halo_request *request;
     halo_group group;
     halo_status status = halo_request_create(out, &request);
-    if (status == HALO_OK) status = halo_request_hand_over(request, prepare(request, ctx, c, &group), out);
-    return halo_context_report(ctx, name, status);
+    if (status != HALO_OK) return halo_context_report(ctx, name, status);
+    status = enter(request, ctx, c, &group);
+    if (status == HALO_OK) status = prepare(request, c, &group);
+    return halo_context_report(ctx, name, halo_request_hand_over(request, status, out));
 }
 
 halo_status halo_message_bcast(halo_context *ctx, const halo_view *view, int64_t count, MPI_Datatype datatype, int root,

@@ -143,14 +143,18 @@ static halo_status read_options(halo_plan *plan, const char *options) {
 }
 
 halo_status halo_plan_commit(halo_plan *plan, const char *options) {
+    const halo_status refused = halo_refusal_take();
     if (!plan) return HALO_REPORT(HALO_FAIL(HALO_ERR_ARGUMENT, "`plan` is NULL"));
-    halo_status status = halo_context_enter(plan->ctx, HALO_MEET_COMMIT, HALO_OK);
+    halo_status status = halo_context_enter(plan->ctx, HALO_MEET_COMMIT, refused);
     if (status != HALO_OK)
         return halo_group_report(&plan->ctx->group, (halo_log_level)plan->options.log, __func__, status);
 
     /* A plan in the wrong state stays as it is, but its rank takes part, so that the others learn of it. */
     const bool building = plan->state == HALO_PLAN_BUILDING;
-    status = building ? read_options(plan, options) : halo_plan_require(plan, HALO_PLAN_BUILDING);
+    if (refused != HALO_OK)
+        status = refused;
+    else
+        status = building ? read_options(plan, options) : halo_plan_require(plan, HALO_PLAN_BUILDING);
     halo_range_push("halo commit");
     status = halo_plan_join_commit(plan, status);
     halo_range_pop();

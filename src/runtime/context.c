@@ -120,6 +120,7 @@ halo_status halo_context_create(MPI_Comm comm, const char *options, halo_context
     halo_options parsed;
     halo_options_init(&parsed);
     halo_failure failure = {0};
+    (void)halo_failure_keep(&failure, halo_refusal_take());
     (void)halo_failure_keep(&failure, halo_options_parse(&parsed, options));
     if (!ctx) (void)halo_failure_keep(&failure, HALO_FAIL(HALO_ERR_ARGUMENT, "`ctx` is NULL"));
     const halo_log_level level = (halo_log_level)parsed.log;

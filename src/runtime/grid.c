@@ -61,12 +61,13 @@ static halo_status begin(halo_shape *shape, int ndim, const int64_t cells[], con
 
 static halo_status split(halo_context *ctx, int ndim, const int64_t cells[], const int periodic[], const int ranks[],
                          halo_order order, halo_grid **grid) {
-    HALO_TRY(halo_context_enter(ctx, HALO_MEET_GRID, HALO_OK));
+    halo_status status = halo_refusal_take();
+    HALO_TRY(halo_context_enter(ctx, HALO_MEET_GRID, status));
     const halo_seats *seats = &ctx->node.seats;
     const halo_seating seating = {ctx->group.size, seats->per_node, seats->per_numa, seats->seat, seats->rank_at};
     halo_shape shape;
     halo_domain *domain = NULL;
-    halo_status status = begin(&shape, ndim, cells, periodic, grid);
+    if (status == HALO_OK) status = begin(&shape, ndim, cells, periodic, grid);
     if (status == HALO_OK) status = halo_domain_split(&shape, ranks, order, ctx->group.rank, &seating, &domain);
     status = compare(ctx, status, &shape, ranks, (int)order);
     if (status == HALO_OK) return hand_out(ctx, status, domain, grid);
@@ -86,9 +87,10 @@ halo_status halo_grid_create_ordered(halo_context *ctx, int ndim, const int64_t 
 
 static halo_status assemble(halo_context *ctx, int ndim, const int64_t cells[], const int periodic[], int nblocks,
                             const int64_t first[], const int64_t count[], halo_grid **grid) {
-    HALO_TRY(halo_context_enter(ctx, HALO_MEET_GRID, HALO_OK));
+    halo_status status = halo_refusal_take();
+    HALO_TRY(halo_context_enter(ctx, HALO_MEET_GRID, status));
     halo_shape shape;
-    halo_status status = begin(&shape, ndim, cells, periodic, grid);
+    if (status == HALO_OK) status = begin(&shape, ndim, cells, periodic, grid);
     if (status == HALO_OK) status = halo_shape_check_blocks(&shape, nblocks, first, count);
     HALO_TRY(compare(ctx, status, &shape, NULL, 0));
 

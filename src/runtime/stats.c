@@ -29,11 +29,12 @@ halo_status halo_plan_stat(const halo_plan *plan, halo_stat stat, double *value)
 }
 
 static halo_status summarise(const halo_plan *plan, halo_stat stat, double *const outputs[3]) {
+    halo_status status = halo_refusal_take();
     HALO_REQUIRE(plan);
-    HALO_TRY(halo_context_enter(plan->ctx, HALO_MEET_SUMMARY, HALO_OK));
+    HALO_TRY(halo_context_enter(plan->ctx, HALO_MEET_SUMMARY, status));
+    if (status == HALO_OK) status = check_stat(plan, stat);
     halo_dispute dispute = {.index = 1};
-    const halo_status status =
-        halo_group_compare(&plan->ctx->group, check_stat(plan, stat), &(int64_t){stat}, 1, &dispute);
+    status = halo_group_compare(&plan->ctx->group, status, &(int64_t){stat}, 1, &dispute);
     if (dispute.index == 0)
         return HALO_FAIL(status, "rank %d asks for statistic %" PRId64 ", but rank %d for %" PRId64, dispute.rank[0],
                          dispute.value[0], dispute.rank[1], dispute.value[1]);

@@ -56,7 +56,7 @@ void halo_grid_forget_updates(halo_grid *grid) {
 }
 
 static bool matches(const update *entry, const request *call) {
-    if (entry->narrays != call->narrays || entry->stencil != call->stencil) return false;
+    if (!call->views || !call->lo || entry->narrays != call->narrays || entry->stencil != call->stencil) return false;
     for (int axis = 0; axis < call->ndim; axis++)
         if (entry->lo[axis] != call->lo[axis] || entry->hi[axis] != call->hi[axis]) return false;
     for (int i = 0; i < call->narrays; i++) {
@@ -223,10 +223,10 @@ static halo_status excuse(update *entry, halo_status status, void *stream) {
     return halo_failure_raise(&failure);
 }
 
-static halo_status run(update *entry, const request *call, void *stream) {
+static halo_status run(update *entry, halo_status status, const request *call, void *stream) {
     halo_plan *plan = entry->plan;
     HALO_TRY(halo_plan_require(plan, HALO_PLAN_IDLE));
-    halo_status status = choose_engine(entry, call);
+    if (status == HALO_OK) status = choose_engine(entry, call);
     if (status != HALO_OK) return excuse(entry, status, stream);
     status = halo_plan_run(plan, stream);
     halo_engine *engine = plan->assembly.engine;
@@ -248,17 +248,18 @@ static halo_status check_request(const request *call) {
 
 halo_status halo_grid_update(halo_grid *grid, int narrays, const halo_view views[], const int lo[], const int hi[],
                              halo_stencil stencil, void *stream) {
+    halo_status status = halo_refusal_take();
     if (!grid) return HALO_REPORT(HALO_FAIL(HALO_ERR_ARGUMENT, "`grid` is NULL"));
     const int nblocks = halo_domain_block_count(grid->domain);
     const request call = {
         narrays, views, lo, hi ? hi : lo, stencil, halo_domain_shape(grid->domain)->ndim, nblocks > 0 ? nblocks : 1};
-    halo_status status = check_request(&call);
+    if (status == HALO_OK) status = check_request(&call);
     update **link = &grid->updates;
-    while (*link && (status != HALO_OK || !matches(*link, &call))) link = &(*link)->next;
+    while (*link && !matches(*link, &call)) link = &(*link)->next;
     update *entry = *link;
     if (entry) {
-        if (grid->ctx->options.check) status = meet(grid->ctx, status, &call, entry);
-        if (status != HALO_OK) return halo_context_report_once(grid->ctx, __func__, status);
+        if (grid->ctx->options.check && (status = meet(grid->ctx, status, &call, entry)) != HALO_OK)
+            return halo_context_report_once(grid->ctx, __func__, status);
         *link = entry->next;
         entry->next = grid->updates;
         grid->updates = entry;
@@ -267,5 +268,5 @@ halo_status halo_grid_update(halo_grid *grid, int narrays, const halo_view views
         entry = status == HALO_OK ? grid->updates : NULL;
         if (!entry) return halo_context_report_once(grid->ctx, __func__, status);
     }
-    return halo_context_report(grid->ctx, __func__, run(entry, &call, stream));
+    return halo_context_report(grid->ctx, __func__, run(entry, status, &call, stream));
 }

@@ -123,9 +123,14 @@ void lists(const halo::context &ctx) {
 // A mistake that only C++ can see reaches every rank, as one of C's does.
 void mistakes(const halo::context &ctx) {
     CHECK_THROWS(halo::context(MPI_COMM_WORLD, "log=off,transprot=mpi"), HALO_ERR_ARGUMENT, "transport");
-    CHECK_THROWS(halo::grid(ctx, {4, 4}, ints(1 + rank)), HALO_ERR_ARGUMENT, rank ? "rank 0" : "`periodic` has 1");
-    const halo::grid grid(ctx, {4}, {0});
+    CHECK_THROWS(halo::grid(ctx, {4, 4}, ints(1 + rank)), HALO_ERR_ARGUMENT, "rank 0: `periodic` has 1");
+    CHECK_THROWS(halo::grid::of_blocks(ctx, {4}, {0}, {{{2 * rank}, cells(1 + rank, 2)}}), HALO_ERR_ARGUMENT,
+                 "rank 1: `count` has 2");
+    halo::grid grid(ctx, {4}, {0});
     std::vector<double> u(4);
+    CHECK_THROWS(grid.update(u, ints(1 + rank, 1)), HALO_ERR_ARGUMENT, "rank 1: `lo` has 2");
+    if (rank == 1) halo::fail_collective("no input");
+    CHECK_THROWS(halo::communicator(ctx, MPI_COMM_WORLD).bcast(u, 0), HALO_ERR_ARGUMENT, "rank 1: no input");
     halo::plan plan(ctx);
     const halo::field field = plan.add_field(grid, u, 1);
     if (rank == 0) CHECK_THROWS(field.set_hole(0), HALO_ERR_ARGUMENT, "type");

@@ -1,4 +1,4 @@
-! A mistake on one rank is named there, and leaves no other rank waiting.
+! A mistake on one rank leaves no other rank waiting, and a collective call names it on all.
 module test_errors
     use, intrinsic :: iso_fortran_env, only: compiler_version, int64, real64
     use halo_f08
@@ -14,10 +14,10 @@ contains
 
     subroutine run_errors()
         integer :: mistake
-        do mistake = 1, 11
+        do mistake = 1, 12
             call bad_description(mistake)
         end do
-        do mistake = 1, 4
+        do mistake = 1, 7
             call bad_grid(mistake)
         end do
         call bad_update()
@@ -63,6 +63,9 @@ contains
             call send_assumed_size(plan, u)
         case (11)
             call halo_plan_fail(plan, "the mesh is torn", stat, errmsg)
+        case (12)
+            call halo_plan_add_send(plan, u(:, 2), rank, field=field)
+            call halo_field_set_count(field, 1.5, stat, errmsg)
         case default
         end select
         words = cause(mistake)
@@ -79,7 +82,7 @@ contains
         character(len=*), parameter :: causes(*) = [character(len=40) :: "`width` has 3 elements, but needs 2", &
             "`width` must be of type integer", "give either `width`", "beyond the array's rank", "not allocated", &
             "has rank 1, but needs 2", "4294967297", "type and kind of the field", "`lo` has 1 elements", &
-            "assumed size", "the mesh is torn"]
+            "assumed size", "the mesh is torn", "`count` must be of type integer"]
         cause = trim(causes(mistake))
     end function cause
 
@@ -89,29 +92,39 @@ contains
         call halo_plan_add_send(plan, face, rank, stat=stat, errmsg=errmsg)
     end subroutine send_assumed_size
 
+    ! Every rank gets the reason of rank 0.
     subroutine bad_grid(mistake)
         integer, intent(in) :: mistake
+        character(len=*), parameter :: causes(*) = [character(len=40) :: "`periodic` has 1 elements, but needs 2", &
+            "`cells` must be of type integer", "`ranks` has 1 elements", "the namelist is missing", &
+            "give both `first` and `count`", "`count` has 1 elements", "`first` and `count` each need a row"]
         type(halo_grid) :: never
+        integer :: table(2, 2)
 
+        table = 1
         select case (merge(mistake, 0, rank == 0))
         case (1)
             call halo_grid_create(never, ctx, [8, 8], periodic=[.true.], stat=stat, errmsg=errmsg)
-            call expect("`periodic` has 1 elements, but needs 2")
         case (2)
             call halo_grid_create(never, ctx, [8.0, 8.0], stat=stat, errmsg=errmsg)
-            call expect("`cells` must be of type integer")
         case (3)
-            call halo_grid_create(never, ctx, [8, 8], first=[1, 1], stat=stat, errmsg=errmsg)
-            call expect("both `first` and `count`")
+            call halo_grid_create_ordered(never, ctx, [8, 8], HALO_ORDER_FORTRAN, ranks=[0], stat=stat, errmsg=errmsg)
         case (4)
+            call halo_collective_fail("the namelist is missing")
+            call halo_grid_create(never, ctx, [8, 8], stat=stat, errmsg=errmsg)
+        case (5)
+            call halo_grid_create(never, ctx, [8, 8], first=[1, 1], stat=stat, errmsg=errmsg)
+        case (6)
             call halo_grid_create(never, ctx, [8, 8], first=[1, 1], count=[8], stat=stat, errmsg=errmsg)
-            call expect("`count` has 1 elements")
+        case (7)
+            call halo_grid_create_blocks(never, ctx, [8, 8], table, table(:, :1), stat=stat, errmsg=errmsg)
         case default
-            if (mistake <= 2) call halo_grid_create(never, ctx, [8, 8], stat=stat, errmsg=errmsg)
-            if (mistake > 2) call halo_grid_create(never, ctx, [8, 8], first=[1, 1], count=[0, 0], &
+            if (mistake <= 4) call halo_grid_create(never, ctx, [8, 8], stat=stat, errmsg=errmsg)
+            if (mistake > 4) call halo_grid_create(never, ctx, [8, 8], first=[1, 1], count=[0, 0], &
                                                    stat=stat, errmsg=errmsg)
-            call expect("rank 0")
         end select
+        call expect(trim(causes(mistake)))
+        if (nranks > 1) call expect("on rank 0: ")
     end subroutine bad_grid
 
     subroutine bad_update()
@@ -120,14 +133,18 @@ contains
         call halo_grid_update(grid, width=3, stat=stat, errmsg=errmsg)
         call expect("the array is absent")
         call halo_grid_update(grid, u, width=3, axes=[1, merge(1, 2, rank == 0)], stat=stat, errmsg=errmsg)
-        call check(stat == HALO_ERR_ARGUMENT, "a new combination with a mistake fails on every rank")
-        if (rank == 0) call expect("halo_grid_update: `axes` names axis 1 twice")
+        call expect("`axes` holds 1 twice")
+        call check(index(errmsg, "counts from 0") == 0, "Fortran's own sentence counts from 1")
         call halo_grid_update(grid, u, width=3)
         call check(all(u == after(3)), "an update after one that failed")
 
         ! The combination is known now, so the other ranks go straight into the exchange.
         call halo_grid_update(grid, u(merge(2, 1, rank == 0):, :), width=3, stat=stat, errmsg=errmsg)
         if (rank == 0) call expect("but needs")
+        if (rank == 1) call expect("failed on rank 0")
+        if (rank == 0) call halo_grid_update(grid, u, width=3, stream=0.5, stat=stat, errmsg=errmsg)
+        if (rank /= 0) call halo_grid_update(grid, u, width=3, stat=stat, errmsg=errmsg)
+        if (rank == 0) call expect("`stream` must be")
         if (rank == 1) call expect("failed on rank 0")
 
         ! Other compilers pass nothing for an array that is not allocated, and that is another combination.

@@ -4,6 +4,7 @@
 #include "sim/gpu.h"
 
 #include <algorithm>
+#include <functional>
 #include <list>
 #include <utility>
 
@@ -173,6 +174,39 @@ TEST_CASE("A blocking collective fails on every rank or on none") {
     REQUIRE_FAILS(bcast(6, w.rank), HALO_ERR_MISMATCH, "the root");
     REQUIRE(array.is_as_expected());
     REQUIRE_OK(bcast(6, 0));
+}
+
+TEST_CASE("A wrapper's reason reaches every rank through its next collective call, and no later one") {
+    World w;
+    Array array(w, HALO_TYPE_I32, 6);
+    halo_plan *plan = nullptr, *spoiled = nullptr;
+    halo_context *ctx = nullptr;
+    halo_grid *grid = nullptr;
+    const int64_t cells = 8;
+    const int periodic = 0;
+    REQUIRE_OK(halo_plan_create(w.ctx, &plan));
+    REQUIRE_OK(halo_plan_create(w.ctx, &spoiled));
+    REQUIRE_OK(halo_plan_commit(plan, nullptr));
+    const std::function<halo_status()> calls[] = {
+        [&] { return halo_context_create(w.comm, "log=off", &ctx); },
+        [&] { return halo_grid_create(w.ctx, 1, &cells, &periodic, nullptr, &grid); },
+        [&] { return halo_plan_stat_summary(plan, HALO_STAT_EXCHANGES, nullptr, nullptr, nullptr); },
+        [&] { return halo_message_allreduce(w.ctx, nullptr, array.view(), all, own, MPI_MAX, w.comm, w.stream); }};
+    for (const auto &call : calls) {
+        if (w.rank == 1) halo_collective_fail("the first reason"), halo_collective_fail("the second");
+        REQUIRE_OK(exchange(w, array.view(), array.view()));
+        REQUIRE_FAILS(call(), HALO_ERR_ARGUMENT, "on rank 1: the first reason");
+        REQUIRE_OK(call());
+    }
+    if (w.rank == 1) halo_collective_fail(nullptr);
+    REQUIRE_FAILS(halo_plan_commit(spoiled, nullptr), HALO_ERR_ARGUMENT, "on rank 1: `reason` is NULL");
+    halo_collective_fail("with no plan");
+    REQUIRE_FAILS(halo_plan_commit(nullptr, nullptr), HALO_ERR_ARGUMENT, "`plan` is NULL");
+    REQUIRE_OK(calls[2]());
+    REQUIRE_OK(halo_plan_destroy(plan));
+    REQUIRE_OK(halo_plan_destroy(spoiled));
+    REQUIRE_OK(halo_grid_destroy(grid));
+    REQUIRE_OK(halo_context_destroy(ctx));
 }
 
 TEST_CASE("A send of a repeated element leaves the last error alone") {

@@ -21,6 +21,11 @@ inline std::string describe() {
     return halo_library_describe();
 }
 
+/** See halo_collective_fail(). It does not throw: the collective call does. */
+inline void fail_collective(const std::string &reason) {
+    halo_collective_fail(reason.c_str());
+}
+
 /** See halo_option_describe(). */
 struct option {
     const char *key, *initial, *values, *meaning; /**< Static text. */

@@ -66,7 +66,7 @@ public:
         return list.size() == needed ? list.data() : nullptr;
     }
 
-    // After a C call that was made to fail, so that no rank is left waiting.
+    // Before a call that only this rank makes.
     void raise() const {
         if (!fault.empty()) throw error(HALO_ERR_ARGUMENT, fault);
     }
@@ -75,6 +75,11 @@ public:
     void raise(halo_plan *plan) const {
         if (!fault.empty()) (void)halo_plan_fail(plan, fault.c_str());
         raise();
+    }
+
+    // Before a collective call, which then fails with the fault on every rank.
+    void share() const {
+        if (!fault.empty()) halo_collective_fail(fault.c_str());
     }
 
     std::string fault;

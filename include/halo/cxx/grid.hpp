@@ -86,10 +86,8 @@ public:
          const std::vector<int> &ranks = {}, halo_order order = HALO_ORDER_C) {
         detail::lengths of;
         const int *wraps = of("periodic", periodic, cells.size()), *split = of("ranks", ranks, cells.size(), true);
-        halo_grid *made = nullptr;
-        const halo_status status =
-            halo_grid_create_ordered(ctx.get(), axes(cells, of), cells.data(), wraps, split, order, &made);
-        adopt(made, status, of);
+        of.share();
+        create(halo_grid_create_ordered, ctx, cells, wraps, split, order);
     }
 
     /** See halo_grid_create_blocks(). */
@@ -103,12 +101,10 @@ public:
             first.insert(first.end(), block.first.begin(), block.first.end());
             count.insert(count.end(), block.count.begin(), block.count.end());
         }
-        halo_grid *made = nullptr;
-        const halo_status status =
-            halo_grid_create_blocks(ctx.get(), axes(cells, of), cells.data(), wraps, static_cast<int>(blocks.size()),
-                                    first.data(), count.data(), &made);
+        of.share();
         grid result;
-        result.adopt(made, status, of);
+        result.create(halo_grid_create_blocks, ctx, cells, wraps, static_cast<int>(blocks.size()), first.data(),
+                      count.data());
         return result;
     }
 
@@ -120,8 +116,8 @@ public:
         const int *wraps = of("periodic", periodic, cells.size()), *split = of("ranks", ranks, cells.size(), true);
         of.raise();
         box block{cells, cells};
-        check(halo_grid_preview(axes(cells, of), cells.data(), wraps, split, order, nranks, ranks_per_node, rank,
-                                block.first.data(), block.count.data()));
+        check(halo_grid_preview(static_cast<int>(cells.size()), cells.data(), wraps, split, order, nranks,
+                                ranks_per_node, rank, block.first.data(), block.count.data()));
         return block;
     }
 
@@ -178,25 +174,16 @@ public:
         detail::lengths of;
         const halo_view *all = of("arrays", arrays.get(), count * each);
         const int *below = of("lo", lo, ndim_), *above = of("hi", width.hi(), ndim_, true);
-        const halo_status status = halo_grid_update(get(), static_cast<int>(count), of.fault.empty() ? all : nullptr,
-                                                    below, above, stencil, stream);
-        of.raise();
-        check(status);
+        of.share();
+        check(halo_grid_update(get(), static_cast<int>(count), all, below, above, stencil, stream));
     }
 
 private:
-    // After a fault of this rank's, a number that makes the collective call fail.
-    static int axes(const std::vector<int64_t> &cells, const detail::lengths &of) {
-        return of.fault.empty() ? static_cast<int>(cells.size()) : 0;
-    }
-
-    void adopt(halo_grid *made, halo_status status, const detail::lengths &of) {
-        of.raise();
-        check(status);
-        handle_.reset(made);
-        int ndim = 0;
-        check(halo_grid_shape(made, &ndim, nullptr, nullptr));
-        ndim_ = static_cast<size_t>(ndim);
+    template <class Call, class... Arguments>
+    void create(Call call, const context &ctx, const std::vector<int64_t> &cells, Arguments... arguments) {
+        const int ndim = static_cast<int>(cells.size());
+        handle_.reset(detail::output_of<halo_grid *>(call, ctx.get(), ndim, cells.data(), arguments...));
+        ndim_ = cells.size();
     }
 
     detail::handle<halo_grid, halo_grid_destroy> handle_;

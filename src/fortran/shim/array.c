@@ -32,7 +32,7 @@ bool halo_f08_arrangement_read(int nleading, const halo_f08_descriptor *axes, bo
     for (int i = 0; i < nleading; i++) {
         if (given[i] < 1 || given[i] > HALO_MAX_DIMS)
             return halo_f08_refuse("`axes` holds %d, but axes are numbered from 1 to the array's rank", given[i]);
-        if (seen & 1U << given[i]) return halo_f08_refuse("`axes` names axis %d twice", given[i]);
+        if (seen & 1U << given[i]) return halo_f08_refuse("`axes` holds %d twice", given[i]);
         seen |= 1U << given[i];
         arrangement->leading[i] = given[i] - 1;
     }

@@ -38,6 +38,11 @@ const char *halo_f08_fault(void) {
     return noted != HALO_OK ? fault : NULL;
 }
 
+void halo_f08_share_fault(void) {
+    if (noted != HALO_OK) halo_collective_fail(fault);
+    noted = HALO_OK;
+}
+
 /* Whether a sentence of the C library has a number that Fortran would count from 1. */
 static bool counts_from_zero(const char *text) {
     static const char *const words[] = {"axis ", "block ", "cell ", "field ", "entry ", "index ", "component "};
@@ -60,7 +65,7 @@ halo_status halo_f08_conclude(const char *call, halo_status status) {
     } else if (status != HALO_OK) {
         const char *text = without_function(halo_last_error());
         (void)snprintf(sentence, sizeof sentence, "%s: %s%s", call, text,
-                       counts_from_zero(text) ? " (this sentence counts from 0)" : "");
+                       counts_from_zero(text) ? " (the C library counts from 0)" : "");
     }
     noted = HALO_OK;
     return status;

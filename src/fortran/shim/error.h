@@ -17,6 +17,9 @@ void *halo_f08_allocate(size_t bytes);
 /* What this call has noted, or NULL. */
 const char *halo_f08_fault(void);
 
+/* Before a collective call of C's: hands the note, if any, to that call, which then fails with it on every rank. */
+void halo_f08_share_fault(void);
+
 /* Ends the call named `call`: gives its status and, on failure, sets the sentence. */
 halo_status halo_f08_conclude(const char *call, halo_status status);
 

@@ -103,17 +103,16 @@ void halo_f08_plan_add_staggered(const halo_f08_plan *plan, halo_grid *const *gr
 }
 
 /*
- * After a refusal: views that C refuses too, but whose types and further axes still name the combination that the
- * other ranks are running. False if the arguments do not show them.
+ * After a refusal: views whose types and further axes still name the combination that the other ranks are running.
+ * False if the arguments do not show them.
  */
-static bool spoiled_views(const halo_f08_descriptor *argument, const halo_f08_arrangement *arrangement, size_t count,
-                          halo_view views[]) {
+static bool name_combination(const halo_f08_descriptor *argument, const halo_f08_arrangement *arrangement, size_t count,
+                             halo_view views[]) {
     halo_f08_array array;
     if (!argument || (argument->rank == 0 && !argument->base_addr) || !halo_f08_array_read(argument, 0, &array))
         return false;
     halo_view view = array.view;
     if (halo_f08_array_fits(&array, arrangement)) (void)halo_f08_array_arrange(&array, arrangement, &view);
-    view.extent[0] = -1;
     for (size_t i = 0; i < count; i++) views[i] = view;
     return true;
 }
@@ -134,12 +133,13 @@ static halo_status update(halo_grid *grid, const halo_f08_descriptor *const arra
     for (int i = 0; valid && i < narrays; i++)
         valid = halo_f08_array_views(arrays[i], &request.arrangement, (int)each, views + i * each);
     for (int i = 0; known && !valid && i < narrays; i++)
-        known = spoiled_views(arrays[i], &request.arrangement, each, views + i * each);
+        known = name_combination(arrays[i], &request.arrangement, each, views + i * each);
 
-    /* The other ranks are waiting for this one, so a refusal has to reach C too. */
     halo_status status = HALO_OK;
-    if (grid)
+    if (grid) {
+        halo_f08_share_fault();
         status = halo_grid_update(grid, narrays, known ? views : NULL, request.lo, request.hi, request.stencil, stream);
+    }
     if (views != few) free(views);
     return status;
 }

@@ -13,12 +13,9 @@ extern void *MPIR_F_MPI_IN_PLACE __attribute__((weak));
 
 typedef struct {
     halo_view storage;
-    const halo_view *view; /* NULL if absent */
+    const halo_view *view; /* NULL if absent or refused */
     int64_t record_bytes;  /* of an element that C sees as bytes; else 1 */
 } operand;
-
-/* Stands for an argument that was refused, so that C fails too, and tells the ranks that would wait for this one. */
-static const halo_view refused = {.ndim = -1};
 
 /* Outside MPI's lifetime its conversions would abort, where halo says what is wrong. */
 static bool mpi_has_ended(void) {
@@ -65,7 +62,6 @@ static void read_operand(const halo_f08_descriptor *argument, bool optional, ope
     *result = (operand){.record_bytes = 1};
     if (optional && (!halo_f08_present(argument) || is_in_place(argument->base_addr))) return;
     halo_f08_array array;
-    result->view = &refused;
     if (!halo_f08_array_read_one(argument, &array) ||
         !halo_f08_array_arrange(&array, &(halo_f08_arrangement){.reversed = true}, &result->storage))
         return;
@@ -151,7 +147,6 @@ void halo_f08_message_call(halo_f08_call kind, halo_context *const *ctx, const h
                            const halo_f08_descriptor *recv, const int *peer, const int *tag,
                            const halo_f08_descriptor *op, const halo_f08_descriptor *comm, halo_request **request,
                            const halo_f08_descriptor *status, HALO_F08_MESSAGE_PARAMETERS) {
-
     operand out, in;
     read_operand(send, kind != HALO_F08_SEND, &out);
     read_operand(recv, kind != HALO_F08_RECV && kind != HALO_F08_BCAST, &in);
@@ -163,11 +158,12 @@ void halo_f08_message_call(halo_f08_call kind, halo_context *const *ctx, const h
     a.count = read_count(count, a.datatype, in.view && (kind == HALO_F08_SCATTER || !out.view) ? &in : &out);
     (void)halo_f08_read_stream(stream, &a.stream);
     MPI_Fint *statuses = read_statuses(status, 1);
-    if (halo_f08_fault()) a.send = a.recv = &refused;
+    /* The other ranks of a blocking collective are waiting for this one. */
+    if (kind > HALO_F08_RECV && !request) halo_f08_share_fault();
     if (request) *request = NULL;
 
     MPI_Status received = {0};
-    const halo_status outcome = dispatch(kind, a, request, &received);
+    const halo_status outcome = halo_f08_fault() ? HALO_ERR_ARGUMENT : dispatch(kind, a, request, &received);
     if (has_status(outcome)) store_status(&received, statuses, 0);
     halo_f08_settle(name_of(kind, request), outcome, stat, errmsg);
 }

@@ -181,8 +181,11 @@ contains
         call check(stat == HALO_ERR_ARGUMENT .and. index(errmsg, "7 items") > 0, "too large a count")
         if (rank == 0) call halo_message_bcast(ctx, b, 0, comm, count=2.5, stat=stat, errmsg=errmsg)
         if (rank == 1) call halo_message_bcast(ctx, b, 0, comm, stat=stat, errmsg=errmsg)
-        call check(stat == HALO_ERR_ARGUMENT .and. index(errmsg, merge("`count`", "rank 0:", rank == 0)) > 0, &
+        call check(stat == HALO_ERR_ARGUMENT .and. index(errmsg, "on rank 0: `count` must be of type integer") > 0, &
                    "one rank's mistake")
+        if (rank == 0) call halo_message_ibcast(ctx, b, 0, comm, request, count=2.5, stat=stat, errmsg=errmsg)
+        call check(stat == HALO_ERR_ARGUMENT .and. index(errmsg, "`count`") > 0, "a mistake in a nonblocking call")
+        call halo_message_allreduce(ctx, recv=stat, op=MPI_MAX, comm=comm)
         call halo_message_irecv(ctx, b(1, :), other, 9, comm, request)
         call halo_request_cancel(request)
         call compare("a cancelled receive")

@@ -93,17 +93,45 @@ static halo_status prepare(halo_request *request, const collective *c, const hal
     return halo_request_open(request, c->stream);
 }
 
+/* What the ranks of a blocking collective must agree on. */
+enum { FACT_KIND, FACT_ROOT, FACT_BYTES, FACT_IN_PLACE, FACT_TYPE, FACT_OP, FACTS };
+
+/* NULL for a fact that is told as a number. */
+static const char *word_for(size_t fact, int64_t value) {
+    static const char *const kinds[] = {
+        [HALO_CALL_BCAST] = "bcast",   [HALO_CALL_REDUCE] = "reduce",   [HALO_CALL_ALLREDUCE] = "allreduce",
+        [HALO_CALL_GATHER] = "gather", [HALO_CALL_SCATTER] = "scatter", [HALO_CALL_ALLTOALL] = "alltoall"};
+    switch (fact) {
+    case FACT_KIND: return kinds[value];
+    case FACT_IN_PLACE: return value ? "yes" : "no";
+    case FACT_TYPE: return halo_datatype_info((halo_datatype)value)->name;
+    case FACT_OP: return halo_op_name((int)value);
+    default: return NULL;
+    }
+}
+
+static halo_status explain(const halo_dispute *dispute) {
+    static const char *const names[FACTS] = {"the collective",   "the root", "the bytes in a share",
+                                             "working in place", "the type", "the operation"};
+    const char *name = names[dispute->index], *first = word_for(dispute->index, dispute->value[0]);
+    if (first)
+        return HALO_FAIL(HALO_ERR_MISMATCH, "the ranks differ in %s: %s on rank %d, but %s on rank %d", name, first,
+                         dispute->rank[0], word_for(dispute->index, dispute->value[1]), dispute->rank[1]);
+    return HALO_FAIL(HALO_ERR_MISMATCH, "the ranks differ in %s: %" PRId64 " on rank %d, but %" PRId64 " on rank %d",
+                     name, dispute->value[0], dispute->rank[0], dispute->value[1], dispute->rank[1]);
+}
+
 /* One reduction if all is well. Only a failure takes more, to find its cause. */
 static halo_status agree(halo_group *group, halo_status status, const halo_request *request, const collective *c) {
-    static const char *const names[] = {"which collective it is (by halo's number)", "the root", "the bytes in a share",
-                                        "whether it is in place (1) or not (0)", "the type (a halo_datatype)"};
-    enum { FACTS = sizeof names / sizeof *names };
     const halo_buffer *buffer = halo_request_operand(request);
     const bool rootless = c->call.kind == HALO_CALL_ALLREDUCE || c->call.kind == HALO_CALL_ALLTOALL;
-    const int64_t facts[FACTS] = {c->call.kind, c->call.peer, buffer->bytes ? buffer->count * buffer->item.size : 0,
-                                  rootless && request->call.in_place,
-                                  c->datatype == MPI_DATATYPE_NULL && buffer->bytes ? (int64_t)buffer->view.type
-                                                                                    : HALO_FACT_UNKNOWN};
+    const bool typed = c->datatype == MPI_DATATYPE_NULL && buffer->bytes;
+    const int64_t facts[FACTS] = {[FACT_KIND] = c->call.kind,
+                                  [FACT_ROOT] = c->call.peer,
+                                  [FACT_BYTES] = buffer->bytes ? buffer->count * buffer->item.size : 0,
+                                  [FACT_IN_PLACE] = rootless && request->call.in_place,
+                                  [FACT_TYPE] = typed ? (int64_t)buffer->view.type : HALO_FACT_UNKNOWN,
+                                  [FACT_OP] = halo_op_number(c->call.op)};
     int64_t most[FACTS + 1][2] = {[FACTS] = {status != HALO_OK}};
     for (int i = 0; i < FACTS; i++) {
         most[i][0] = facts[i];
@@ -119,9 +147,7 @@ static halo_status agree(halo_group *group, halo_status status, const halo_reque
 
     halo_dispute dispute = {.index = FACTS};
     status = halo_group_compare(group, halo_failure_raise(&own), facts, FACTS, &dispute);
-    if (dispute.index == FACTS) return status;
-    return HALO_FAIL(status, "the ranks differ in %s: %" PRId64 " on rank %d, but %" PRId64 " on rank %d",
-                     names[dispute.index], dispute.value[0], dispute.rank[0], dispute.value[1], dispute.rank[1]);
+    return status == HALO_ERR_MISMATCH && dispute.index < FACTS ? explain(&dispute) : status;
 }
 
 /* A rank that has failed waits too, since the agreement is itself a collective that must keep its place. */

@@ -39,26 +39,56 @@ halo_status halo_item_describe(MPI_Datatype datatype, halo_datatype element, hal
     return HALO_OK;
 }
 
+/* The elements that a predefined operation takes. */
+enum { BYTES = 1, INTEGERS = 2, REALS = 4, COMPLEXES = 8 };
+
+#define OPERATION(op, takes) op, #op, takes
+static const struct {
+    MPI_Op op;
+    const char *name;
+    int takes;
+} operations[] = {
+    {MPI_OP_NULL, "one of the program's", 0},
+    {OPERATION(MPI_SUM, INTEGERS | REALS | COMPLEXES)},
+    {OPERATION(MPI_PROD, INTEGERS | REALS | COMPLEXES)},
+    {OPERATION(MPI_MIN, INTEGERS | REALS)},
+    {OPERATION(MPI_MAX, INTEGERS | REALS)},
+    {OPERATION(MPI_LAND, INTEGERS)},
+    {OPERATION(MPI_LOR, INTEGERS)},
+    {OPERATION(MPI_LXOR, INTEGERS)},
+    {OPERATION(MPI_BAND, INTEGERS | BYTES)},
+    {OPERATION(MPI_BOR, INTEGERS | BYTES)},
+    {OPERATION(MPI_BXOR, INTEGERS | BYTES)},
+    {OPERATION(MPI_MINLOC, 0)},
+    {OPERATION(MPI_MAXLOC, 0)},
+};
+#undef OPERATION
+
+int halo_op_number(MPI_Op op) {
+    for (int i = 0; i < (int)(sizeof operations / sizeof *operations); i++)
+        if (operations[i].op == op) return i;
+    return 0;
+}
+
+const char *halo_op_name(int number) {
+    return operations[number].name;
+}
+
+static int family_of(halo_datatype element) {
+    switch (halo_datatype_info(element)->kind) {
+    case HALO_CLASS_SIGNED:
+    case HALO_CLASS_UNSIGNED: return INTEGERS;
+    case HALO_CLASS_REAL: return element == HALO_TYPE_F16 ? 0 : REALS;
+    case HALO_CLASS_COMPLEX: return COMPLEXES;
+    default: return BYTES;
+    }
+}
+
 halo_status halo_op_check(MPI_Op op, halo_datatype element) {
-    const halo_type_info *type = halo_datatype_info(element);
-    const bool integer = type->kind == HALO_CLASS_SIGNED || type->kind == HALO_CLASS_UNSIGNED;
-    const bool ordered = integer || (type->kind == HALO_CLASS_REAL && element != HALO_TYPE_F16);
-    const bool number = ordered || type->kind == HALO_CLASS_COMPLEX, bits = integer || element == HALO_TYPE_BYTE;
-#define RULE(op, applies)                                                                                              \
-    { op, #op, applies }
-    const struct {
-        MPI_Op op;
-        const char *name;
-        bool applies;
-    } rules[] = {RULE(MPI_SUM, number),   RULE(MPI_PROD, number), RULE(MPI_MIN, ordered),  RULE(MPI_MAX, ordered),
-                 RULE(MPI_LAND, integer), RULE(MPI_LOR, integer), RULE(MPI_LXOR, integer), RULE(MPI_BAND, bits),
-                 RULE(MPI_BOR, bits),     RULE(MPI_BXOR, bits),   RULE(MPI_MINLOC, false), RULE(MPI_MAXLOC, false)};
-#undef RULE
-    for (size_t i = 0; i < sizeof rules / sizeof *rules; i++)
-        if (rules[i].op == op && !rules[i].applies)
-            return HALO_FAIL(HALO_ERR_ARGUMENT, "MPI has no %s for %s; give a datatype, or an operation of your own",
-                             rules[i].name, type->name);
-    return HALO_OK;
+    const int number = halo_op_number(op);
+    if (number == 0 || operations[number].takes & family_of(element)) return HALO_OK;
+    return HALO_FAIL(HALO_ERR_ARGUMENT, "MPI has no %s for %s; give a datatype, or an operation of your own",
+                     operations[number].name, halo_datatype_info(element)->name);
 }
 
 /* Ends one step of building a datatype: `*built` becomes `*outer` if the step succeeded, and is freed in any case. */

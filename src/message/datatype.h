@@ -19,6 +19,10 @@ typedef struct {
 /* MPI_DATATYPE_NULL stands for the element type. */
 halo_status halo_item_describe(MPI_Datatype datatype, halo_datatype element, halo_item *item);
 
+/* A number that is the same on every rank for a predefined operation, and 0 for any other; and its name. */
+int halo_op_number(MPI_Op op);
+const char *halo_op_name(int number);
+
 /* Refuses a predefined operation that means nothing for an element type. */
 halo_status halo_op_check(MPI_Op op, halo_datatype element);
 

@@ -1,5 +1,4 @@
-/* MPI's order, among calls some of which wait for a GPU. The queue is the process's, as contexts share communicators.
- */
+/* MPI's order among calls, some of which wait for a GPU. Contexts share communicators, so they share the queue. */
 #include "message/request.h"
 
 static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;

@@ -172,6 +172,19 @@ TEST_CASE("A blocking collective fails on every rank or on none") {
     REQUIRE_FAILS(bcast(w.rank == 1 ? 7 : 6, 0), HALO_ERR_ARGUMENT, "on rank 1: 7 items");
     REQUIRE_FAILS(bcast(w.rank == 1 ? 5 : 6, 0), HALO_ERR_MISMATCH, "24 on rank 0, but 20 on rank 1");
     REQUIRE_FAILS(bcast(6, w.rank), HALO_ERR_MISMATCH, "the root");
+    Array reals(w, HALO_TYPE_F32, 6), sum(w, HALO_TYPE_I32, 6);
+    const auto allreduce = [&](const halo_view *send, const Array &recv, MPI_Op op) {
+        return halo_message_allreduce(w.ctx, send, recv.view(), all, own, op, w.comm, w.stream);
+    };
+    const bool odd = w.rank == 1;
+    REQUIRE_FAILS(allreduce(nullptr, array, odd ? MPI_MAX : MPI_SUM), HALO_ERR_MISMATCH,
+                  "the operation: MPI_SUM on rank 0, but MPI_MAX on rank 1");
+    REQUIRE_FAILS(allreduce(nullptr, odd ? reals : array, MPI_SUM), HALO_ERR_MISMATCH,
+                  "the type: I32 on rank 0, but F32 on rank 1");
+    REQUIRE_FAILS(allreduce(odd ? sum.view() : nullptr, array, MPI_SUM), HALO_ERR_MISMATCH,
+                  "in place: yes on rank 0, but no on rank 1");
+    REQUIRE_FAILS(odd ? bcast(6, 0) : allreduce(nullptr, array, MPI_SUM), HALO_ERR_MISMATCH,
+                  "the collective: allreduce on rank 0, but bcast on rank 1");
     REQUIRE(array.is_as_expected());
     REQUIRE_OK(bcast(6, 0));
 }

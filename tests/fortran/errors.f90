@@ -13,14 +13,17 @@ module test_errors
 contains
 
     subroutine run_errors()
+        real(real64) :: levels(nx + 2, ny + 2, 2)
         integer :: mistake
-        do mistake = 1, 12
+        do mistake = 1, 13
             call bad_description(mistake)
         end do
         do mistake = 1, 7
             call bad_grid(mistake)
         end do
         call bad_update()
+        levels = 0
+        call update_assumed_levels(levels)
         call stat_and_errmsg()
         call null_handles()
     end subroutine run_errors
@@ -66,6 +69,8 @@ contains
         case (12)
             call halo_plan_add_send(plan, u(:, 2), rank, field=field)
             call halo_field_set_count(field, 1.5, stat, errmsg)
+        case (13)
+            call add_assumed_levels(plan, u)
         case default
         end select
         words = cause(mistake)
@@ -82,7 +87,7 @@ contains
         character(len=*), parameter :: causes(*) = [character(len=40) :: "`width` has 3 elements, but needs 2", &
             "`width` must be of type integer", "give either `width`", "beyond the array's rank", "not allocated", &
             "has rank 1, but needs 2", "4294967297", "type and kind of the field", "`lo` has 1 elements", &
-            "assumed size", "the mesh is torn", "`count` must be of type integer"]
+            "assumed size", "the mesh is torn", "`count` must be of type integer", "assumed size"]
         cause = trim(causes(mistake))
     end function cause
 
@@ -91,6 +96,13 @@ contains
         real(real64), intent(inout) :: face(*)
         call halo_plan_add_send(plan, face, rank, stat=stat, errmsg=errmsg)
     end subroutine send_assumed_size
+
+    ! The grid's axes are right, so only the last extent shows that the number of levels is not known.
+    subroutine add_assumed_levels(plan, levels)
+        type(halo_plan), intent(in) :: plan
+        real(real64), intent(inout), target :: levels(nx + 2, ny + 2, *)
+        call halo_plan_add_field(plan, grid, levels, width=1, stat=stat, errmsg=errmsg)
+    end subroutine add_assumed_levels
 
     ! Every rank gets the reason of rank 0.
     subroutine bad_grid(mistake)
@@ -157,6 +169,12 @@ contains
         call halo_grid_update(grid, u, width=3)
         call check(all(u == after(3)), "an update after one rank had no array")
     end subroutine bad_update
+
+    subroutine update_assumed_levels(levels)
+        real(real64), intent(inout) :: levels(nx + 2, ny + 2, *)
+        call halo_grid_update(grid, levels, width=1, stat=stat, errmsg=errmsg)
+        call expect("assumed size")
+    end subroutine update_assumed_levels
 
     subroutine stat_and_errmsg()
         type(halo_plan) :: plan

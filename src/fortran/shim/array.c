@@ -102,12 +102,14 @@ static bool check_count(const halo_f08_descriptor *argument, int count) {
                            given, count);
 }
 
+static bool check_size_is_known(const halo_f08_descriptor *argument) {
+    if (argument->rank == 0 || argument->dim[argument->rank - 1].extent != -1) return true;
+    return halo_f08_refuse("the array's last extent is -1, which marks an assumed size: give that axis bounds, "
+                           "such as (1:n), or (1:0) for none");
+}
+
 bool halo_f08_array_read_one(const halo_f08_descriptor *argument, halo_f08_array *array) {
-    if (!check_count(argument, 1)) return false;
-    if (argument->rank > 0 && argument->dim[argument->rank - 1].extent == -1)
-        return halo_f08_refuse("the array's last extent is -1, which marks an assumed size: give that axis bounds, "
-                               "such as (1:n), or (1:0) for none");
-    return halo_f08_array_read(argument, 0, array);
+    return check_count(argument, 1) && check_size_is_known(argument) && halo_f08_array_read(argument, 0, array);
 }
 
 bool halo_f08_array_fits(const halo_f08_array *array, const halo_f08_arrangement *arrangement) {
@@ -146,6 +148,10 @@ bool halo_f08_array_arrange(const halo_f08_array *array, const halo_f08_arrangem
 bool halo_f08_array_views(const halo_f08_descriptor *argument, const halo_f08_arrangement *arrangement, int count,
                           halo_view views[]) {
     if (!check_count(argument, count)) return false;
+    /* C checks the extents of the leading axes, where -1 may also be that of an empty block's section. */
+    bool last_leads = false;
+    for (int i = 0; i < arrangement->nleading; i++) last_leads |= arrangement->leading[i] == argument->rank - 1;
+    if (!last_leads && !check_size_is_known(argument)) return false;
     for (int i = 0; i < count; i++) {
         halo_f08_array array = {0};
         if (!halo_f08_array_read(argument, i, &array) || !halo_f08_array_arrange(&array, arrangement, &views[i]))

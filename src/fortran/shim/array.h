@@ -63,7 +63,7 @@ bool halo_f08_array_read_one(const halo_f08_descriptor *argument, halo_f08_array
 bool halo_f08_array_fits(const halo_f08_array *array, const halo_f08_arrangement *arrangement);
 bool halo_f08_array_arrange(const halo_f08_array *array, const halo_f08_arrangement *arrangement, halo_view *view);
 
-/* Reads and arranges an argument that must hold `count` arrays. */
+/* Reads and arranges an argument that must hold `count` arrays, 1 or more. */
 bool halo_f08_array_views(const halo_f08_descriptor *argument, const halo_f08_arrangement *arrangement, int count,
                           halo_view views[]);
 

@@ -45,6 +45,8 @@ static_assert(halo::datatype_of<std::complex<float>> == HALO_TYPE_C64 && halo::d
 void arrays(const halo::context &ctx) {
     const matrix m;
     exercise(ctx, m, [&](int i, int j) -> int & { return m.data[25 + i - 5 * j]; });
+    const halo::views kept(m);
+    CHECK(m.data.use_count() == 2);
     CHECK(halo::view(m).owner() != nullptr);
     int built_in[5][6];
     exercise(ctx, halo::view(built_in), [&](int i, int j) -> int & { return built_in[i][j]; });
@@ -120,6 +122,18 @@ void lists(const halo::context &ctx) {
     CHECK(numbered[1] == other + 5 && face == ints{3, 1} && plan.fields().size() == 3);
 }
 
+void rebinding(const halo::context &ctx) {
+    int from[2][2] = {}, to[2][2] = {{rank, 5}, {-1, -1}};
+    halo::plan plan(ctx);
+    plan.add_send(from[0], other);
+    plan.add_recv(from[1], other);
+    plan.commit();
+    CHECK_THROWS(plan.rebind_array(from, halo::view(to).permute({1, 0})), HALO_ERR_ARGUMENT, "strides of `from`");
+    plan.rebind_array(from, to);
+    plan.exchange();
+    CHECK(to[1][0] == other && to[1][1] == 5 && from[1][1] == 0);
+}
+
 // A mistake that only C++ can see reaches every rank, as one of C's does.
 void mistakes(const halo::context &ctx) {
     CHECK_THROWS(halo::context(MPI_COMM_WORLD, "log=off,transprot=mpi"), HALO_ERR_ARGUMENT, "transport");
@@ -146,6 +160,7 @@ int main() {
         messages(ctx);
         grids(ctx);
         lists(ctx);
+        rebinding(ctx);
         mistakes(ctx);
     });
 }

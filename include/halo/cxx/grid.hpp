@@ -28,12 +28,14 @@ public:
     /** One number for each axis. No `hi` means `lo`. */
     widths(std::vector<int> lo, std::vector<int> hi = {}) : lo_(std::move(lo)), hi_(std::move(hi)), listed_(true) {}
 
-    /** @cond */
+private:
+    friend class field;
+    friend class grid;
+    friend class plan;
+
     std::vector<int> lo(size_t ndim) const { return listed_ ? lo_ : std::vector<int>(ndim, all_); }
     const std::vector<int> &hi() const { return hi_; }
-    /** @endcond */
 
-private:
     int all_ = 0;
     std::vector<int> lo_, hi_;
     bool listed_ = false;
@@ -70,9 +72,13 @@ public:
     const std::vector<halo_view> &get() const noexcept { return views_; }
 
 private:
-    void add(const view &each) { views_.push_back(each.get() ? *each.get() : halo_view{}); }
+    void add(const view &each) {
+        views_.push_back(each.get() ? *each.get() : halo_view{});
+        if (each.owner()) owners_.push_back(each.owner());
+    }
 
     std::vector<halo_view> views_;
+    std::vector<std::shared_ptr<const void>> owners_; // a temporary array has moved into its view
 };
 
 /** Owns a ::halo_grid. Its creation is *collective*. */

@@ -97,7 +97,9 @@ public:
 
     /** See halo_plan_rebind_array(). `to` has the layout of `from`. */
     void rebind_array(const const_view &from, const view &to) {
-        if (to.span() != from.span()) throw error(HALO_ERR_ARGUMENT, "`to` does not span the same bytes as `from`");
+        // span() refuses a view that is absent or invalid.
+        if (to.span() != from.span() || !same_layout(*from.get(), *to.get()))
+            throw error(HALO_ERR_ARGUMENT, "`to` needs the type, extents and strides of `from`");
         check(halo_plan_rebind_array(get(), from.get(), to.get()->data));
     }
 
@@ -124,6 +126,13 @@ public:
     }
 
 private:
+    static bool same_layout(const halo_view &a, const halo_view &b) {
+        bool same = a.type == b.type && a.ndim == b.ndim;
+        for (int axis = 0; same && axis < a.ndim; axis++)
+            same = a.extent[axis] == b.extent[axis] && (a.extent[axis] <= 1 || a.stride[axis] == b.stride[axis]);
+        return same;
+    }
+
     template <class Call, class... Arguments>
     field &add(Call call, Arguments... arguments) {
         field added;

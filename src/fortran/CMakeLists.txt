@@ -7,7 +7,7 @@ set(module_sources
   grid_query.f90 halo_f08.f90 library.f90 outcome.f90 plan.f90 request.f90 types.f90 view.f90)
 set(shim_sources
   shim/array.c shim/binding.c shim/context.c shim/descriptor.c shim/error.c shim/face.c shim/grid.c shim/layout.c
-  shim/match.c shim/message.c shim/message_entries.c shim/run.c shim/view.c)
+  shim/match.c shim/message.c shim/message_entries.c shim/mpi_arguments.c shim/request.c shim/run.c shim/view.c)
 set(sources_with_descriptors message.F90 arrays.F90 integers.f90 shim/integers.c)
 set(sources_without_descriptors plain.f90 plain_descriptor.f90 plain_integers.f90 plain_message.F90)
 

@@ -1,15 +1,10 @@
-/* Fortran's arguments of messages and requests, as C's. */
+/* Fortran's arguments of messages, collectives and copies, as C's. */
 #include "fortran/shim/message.h"
 
 #include "fortran/shim/error.h"
+#include "fortran/shim/mpi_arguments.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-/* Where Open MPI and MPICH keep Fortran's MPI_IN_PLACE, which would otherwise pass for an array of one integer. */
-extern int mpi_fortran_in_place_ __attribute__((weak)), MPIR_F08_MPI_IN_PLACE __attribute__((weak));
-extern void *MPIR_F_MPI_IN_PLACE __attribute__((weak));
 
 typedef struct {
     halo_view storage;
@@ -17,50 +12,9 @@ typedef struct {
     int64_t record_bytes;  /* of an element that C sees as bytes; else 1 */
 } operand;
 
-/* Outside MPI's lifetime its conversions would abort, where halo says what is wrong. */
-static bool mpi_has_ended(void) {
-    int finalised = 0;
-    MPI_Finalized(&finalised);
-    return finalised;
-}
-
-/* An integer, or a type of mpi_f08, which holds just that. */
-static bool read_handle(const char *name, const halo_f08_descriptor *argument, MPI_Fint *handle) {
-    if (!halo_f08_present(argument) || mpi_has_ended()) return false;
-    const halo_f08_class given = halo_f08_classify(argument);
-    if (argument->rank != 0 || argument->elem_len != sizeof *handle ||
-        (given != HALO_F08_INTEGER && given != HALO_F08_OTHER))
-        return halo_f08_refuse("`%s` must be one of MPI's handles: a type of mpi_f08, or a default integer", name);
-    memcpy(handle, argument->base_addr, sizeof *handle);
-    return true;
-}
-
-static MPI_Comm read_comm(halo_context *const *ctx, const halo_f08_descriptor *argument) {
-    MPI_Fint handle = 0;
-    int initialised = *ctx != NULL;
-    if (!initialised) MPI_Initialized(&initialised);
-    return initialised && read_handle("comm", argument, &handle) ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
-}
-
-static MPI_Datatype read_datatype(MPI_Comm comm, const halo_f08_descriptor *argument) {
-    MPI_Fint handle = 0;
-    return comm != MPI_COMM_NULL && read_handle("datatype", argument, &handle) ? MPI_Type_f2c(handle)
-                                                                               : MPI_DATATYPE_NULL;
-}
-
-static MPI_Op read_op(MPI_Comm comm, const halo_f08_descriptor *argument) {
-    MPI_Fint handle = 0;
-    return comm != MPI_COMM_NULL && read_handle("op", argument, &handle) ? MPI_Op_f2c(handle) : MPI_OP_NULL;
-}
-
-static bool is_in_place(const void *address) {
-    return address && (address == &mpi_fortran_in_place_ || address == &MPIR_F08_MPI_IN_PLACE ||
-                       (&MPIR_F_MPI_IN_PLACE && address == MPIR_F_MPI_IN_PLACE));
-}
-
 static void read_operand(const halo_f08_descriptor *argument, bool optional, operand *result) {
     *result = (operand){.record_bytes = 1};
-    if (optional && (!halo_f08_present(argument) || is_in_place(argument->base_addr))) return;
+    if (optional && (!halo_f08_present(argument) || halo_f08_is_in_place(argument->base_addr))) return;
     halo_f08_array array;
     if (!halo_f08_array_read_one(argument, &array) ||
         !halo_f08_array_arrange(&array, &(halo_f08_arrangement){.reversed = true}, &result->storage))
@@ -77,30 +31,6 @@ static int64_t read_count(const halo_f08_descriptor *argument, MPI_Datatype data
     if (count > 0 && datatype == MPI_DATATYPE_NULL && __builtin_mul_overflow(count, array->record_bytes, &items))
         halo_f08_refuse("`count` is %" PRId64 ", which no array holds", count);
     return items;
-}
-
-/* Where `count` statuses go, or NULL. Both of Fortran's forms of a status are the same row of integers. */
-static MPI_Fint *read_statuses(const halo_f08_descriptor *argument, int64_t count) {
-    if (!halo_f08_present(argument) || argument->base_addr == MPI_F_STATUS_IGNORE ||
-        argument->base_addr == MPI_F_STATUSES_IGNORE)
-        return NULL;
-    int64_t bytes = (int64_t)argument->elem_len;
-    bool dense = true;
-    for (int axis = 0; axis < argument->rank; bytes *= halo_f08_extent(argument, axis++))
-        if (halo_f08_extent(argument, axis) > 1 && argument->dim[axis].sm != bytes) dense = false;
-    if ((dense || halo_f08_lacks_strides(argument)) && bytes >= count * (int64_t)sizeof(MPI_Status))
-        return argument->base_addr;
-    halo_f08_refuse("the status argument must be contiguous, with room for %" PRId64 " of MPI's statuses", count);
-    return NULL;
-}
-
-static void store_status(const MPI_Status *status, MPI_Fint *statuses, int64_t index) {
-    if (statuses && !mpi_has_ended()) MPI_Status_c2f(status, statuses + index * (sizeof *status / sizeof *statuses));
-}
-
-/* Whether a call that ended so has filled its status. */
-static bool has_status(halo_status outcome) {
-    return outcome != HALO_ERR_ARGUMENT && outcome != HALO_ERR_STATE;
 }
 
 typedef struct {
@@ -150,21 +80,25 @@ void halo_f08_message_call(halo_f08_call kind, halo_context *const *ctx, const h
     operand out, in;
     read_operand(send, kind != HALO_F08_SEND, &out);
     read_operand(recv, kind != HALO_F08_RECV && kind != HALO_F08_BCAST, &in);
-    arguments a = {
-        *ctx, out.view, in.view, .peer = peer ? *peer : 0, .tag = tag ? *tag : 0, .comm = read_comm(ctx, comm)};
-    a.datatype = read_datatype(a.comm, datatype);
-    a.op = read_op(a.comm, op);
+    arguments a = {*ctx,
+                   out.view,
+                   in.view,
+                   .peer = peer ? *peer : 0,
+                   .tag = tag ? *tag : 0,
+                   .comm = halo_f08_read_comm(ctx, comm)};
+    a.datatype = halo_f08_read_datatype(a.comm, datatype);
+    a.op = halo_f08_read_op(a.comm, op);
     /* Only the root of a scatter uses `send`. */
     a.count = read_count(count, a.datatype, in.view && (kind == HALO_F08_SCATTER || !out.view) ? &in : &out);
     (void)halo_f08_read_stream(stream, &a.stream);
-    MPI_Fint *statuses = read_statuses(status, 1);
+    MPI_Fint *statuses = halo_f08_read_statuses(status, 1);
     /* The other ranks of a blocking collective are waiting for this one. */
     if (kind > HALO_F08_RECV && !request) halo_f08_share_fault();
     if (request) *request = NULL;
 
     MPI_Status received = {0};
     const halo_status outcome = halo_f08_fault() ? HALO_ERR_ARGUMENT : dispatch(kind, a, request, &received);
-    if (has_status(outcome)) store_status(&received, statuses, 0);
+    if (halo_f08_has_status(outcome)) halo_f08_store_status(&received, statuses, 0);
     halo_f08_settle(name_of(kind, request), outcome, stat, errmsg);
 }
 
@@ -177,68 +111,20 @@ void halo_f08_message_sendrecv(halo_context *const *ctx, const halo_f08_descript
     operand out, in;
     read_operand(send, false, &out);
     read_operand(recv, false, &in);
-    MPI_Comm among = read_comm(ctx, comm);
-    MPI_Datatype out_type = read_datatype(among, send_datatype), in_type = read_datatype(among, recv_datatype);
+    MPI_Comm among = halo_f08_read_comm(ctx, comm);
+    MPI_Datatype out_type = halo_f08_read_datatype(among, send_datatype),
+                 in_type = halo_f08_read_datatype(among, recv_datatype);
     const int64_t out_count = read_count(send_count, out_type, &out), in_count = read_count(recv_count, in_type, &in);
     void *queue;
     (void)halo_f08_read_stream(stream, &queue);
-    MPI_Fint *statuses = read_statuses(status, 1);
+    MPI_Fint *statuses = halo_f08_read_statuses(status, 1);
     MPI_Status received = {0};
     halo_status outcome = HALO_ERR_ARGUMENT;
     if (!halo_f08_fault())
         outcome = halo_message_sendrecv(*ctx, out.view, out_count, out_type, *to, *send_tag, in.view, in_count, in_type,
                                         *from, *recv_tag, among, queue, &received);
-    if (has_status(outcome)) store_status(&received, statuses, 0);
+    if (halo_f08_has_status(outcome)) halo_f08_store_status(&received, statuses, 0);
     halo_f08_settle("halo_message_sendrecv", outcome, stat, errmsg);
-}
-
-void halo_f08_request_test(halo_request **request, const halo_f08_descriptor *done, const halo_f08_descriptor *status,
-                           HALO_F08_OUTCOME_PARAMETERS) {
-    MPI_Fint *statuses = read_statuses(status, 1);
-    if (halo_f08_classify(done) != HALO_F08_LOGICAL || halo_f08_length(done) != 1)
-        halo_f08_refuse("`done` must be one logical");
-    halo_status outcome = HALO_OK;
-    if (!halo_f08_fault()) {
-        MPI_Status received = {0};
-        int complete = 0;
-        outcome = halo_request_test(request, &complete, statuses ? &received : NULL);
-        if (complete) store_status(&received, statuses, 0);
-        const int64_t flag = complete;
-        const bool big_end_first = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
-        memcpy(done->base_addr, (const char *)&flag + (big_end_first ? sizeof flag - done->elem_len : 0),
-               done->elem_len);
-    }
-    halo_f08_settle("halo_request_test", outcome, stat, errmsg);
-}
-
-void halo_f08_request_wait(halo_request **request, const halo_f08_descriptor *status, HALO_F08_OUTCOME_PARAMETERS) {
-    MPI_Fint *statuses = read_statuses(status, 1);
-    MPI_Status received = {0};
-    const halo_status outcome =
-        halo_f08_fault() ? HALO_ERR_ARGUMENT : halo_request_wait(request, statuses ? &received : NULL);
-    if (has_status(outcome)) store_status(&received, statuses, 0);
-    halo_f08_settle("halo_request_wait", outcome, stat, errmsg);
-}
-
-/* The requests may be a section, so C gets a dense copy. */
-void halo_f08_request_wait_all(const halo_f08_descriptor *requests, const halo_f08_descriptor *statuses,
-                               HALO_F08_OUTCOME_PARAMETERS) {
-    const int count = (int)halo_f08_length(requests);
-    MPI_Fint *room = read_statuses(statuses, count);
-    halo_request **handles = halo_f08_allocate(count * sizeof(halo_request *));
-    MPI_Status *received = room ? halo_f08_allocate(count * sizeof *received) : NULL;
-    halo_status outcome = HALO_OK;
-    if (handles && !halo_f08_fault()) {
-        for (int i = 0; i < count; i++) handles[i] = *(halo_request *const *)halo_f08_element(requests, i);
-        outcome = halo_request_wait_all(count, handles, received);
-        for (int i = 0; i < count; i++) {
-            *(halo_request **)halo_f08_element(requests, i) = handles[i];
-            if (received) store_status(&received[i], room, i);
-        }
-    }
-    free(handles);
-    free(received);
-    halo_f08_settle("halo_request_wait_all", outcome, stat, errmsg);
 }
 
 void halo_f08_view_copy(halo_context *const *ctx, const halo_f08_descriptor *to, const halo_f08_descriptor *from,

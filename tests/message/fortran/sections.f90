@@ -119,6 +119,7 @@ contains
 
     subroutine components()
         type(cell), asynchronous :: mine(4), theirs(4)
+        type(halo_request) :: requests(2)
         integer :: i
         mine = [(cell(rank + 0.5d0 * i, i), i = 1, 4)]
         theirs = cell(-1, -1)
@@ -127,9 +128,9 @@ contains
         call halo_request_wait(request)
         call check(all(nint(2 * theirs%rho) == 2 * other + [1, 2, 3, 4]) .and. all(theirs%id == -1), "a component")
 
-        call halo_message_isend(ctx, mine(4:1:-1), other, 0, comm, request, count=2)
-        call halo_message_recv(ctx, theirs(1:4:2), other, 0, comm)
-        call halo_request_wait(request)
+        call halo_message_isend(ctx, mine(4:1:-1), other, 0, comm, requests(1), count=2)
+        call halo_message_irecv(ctx, theirs(1:4:2), other, 0, comm, requests(2))
+        call halo_request_wait_all(requests, MPI_STATUSES_IGNORE)
         call check(all(theirs%id == [4, -1, 3, -1]), "a count of records")
     end subroutine components
 
@@ -183,8 +184,9 @@ contains
         if (rank == 1) call halo_message_bcast(ctx, b, 0, comm, stat=stat, errmsg=errmsg)
         call check(stat == HALO_ERR_ARGUMENT .and. index(errmsg, "on rank 0: `count` must be of type integer") > 0, &
                    "one rank's mistake")
-        if (rank == 0) call halo_message_ibcast(ctx, b, 0, comm, request, count=2.5, stat=stat, errmsg=errmsg)
-        call check(stat == HALO_ERR_ARGUMENT .and. index(errmsg, "`count`") > 0, "a mistake in a nonblocking call")
+        call halo_message_ibcast(ctx, b, 0, comm, request, count=[1, 2], stat=stat, errmsg=errmsg)
+        call check(stat == HALO_ERR_ARGUMENT .and. index(errmsg, "must be one integer") > 0, "a nonblocking mistake")
+        ! That mistake is not kept for the next collective.
         call halo_message_allreduce(ctx, recv=stat, op=MPI_MAX, comm=comm)
         call halo_message_irecv(ctx, b(1, :), other, 9, comm, request)
         call halo_request_cancel(request)

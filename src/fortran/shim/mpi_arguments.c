@@ -1,0 +1,80 @@
+#include "fortran/shim/mpi_arguments.h"
+
+#include "fortran/shim/error.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Where Open MPI and MPICH keep Fortran's MPI_IN_PLACE, which would otherwise pass for an array of one integer. */
+extern int mpi_fortran_in_place_ __attribute__((weak)), MPIR_F08_MPI_IN_PLACE __attribute__((weak));
+extern void *MPIR_F_MPI_IN_PLACE __attribute__((weak));
+
+/* MPICH's mpi_f08 has statuses to ignore of its own. Some versions of mpi.h declare them, with a type of theirs. */
+extern char f08_status_ignore __asm__("MPIR_F08_MPI_STATUS_IGNORE_OBJ") __attribute__((weak));
+extern char f08_statuses_ignore __asm__("MPIR_F08_MPI_STATUSES_IGNORE_OBJ") __attribute__((weak));
+
+/* Outside MPI's lifetime its conversions would abort, where halo says what is wrong. */
+static bool mpi_has_ended(void) {
+    int finalised = 0;
+    MPI_Finalized(&finalised);
+    return finalised;
+}
+
+/* An integer, or a type of mpi_f08, which holds just that. */
+static bool read_handle(const char *name, const halo_f08_descriptor *argument, MPI_Fint *handle) {
+    if (!halo_f08_present(argument) || mpi_has_ended()) return false;
+    const halo_f08_class given = halo_f08_classify(argument);
+    if (argument->rank != 0 || argument->elem_len != sizeof *handle ||
+        (given != HALO_F08_INTEGER && given != HALO_F08_OTHER))
+        return halo_f08_refuse("`%s` must be one of MPI's handles: a type of mpi_f08, or a default integer", name);
+    memcpy(handle, argument->base_addr, sizeof *handle);
+    return true;
+}
+
+MPI_Comm halo_f08_read_comm(halo_context *const *ctx, const halo_f08_descriptor *argument) {
+    MPI_Fint handle = 0;
+    int initialised = *ctx != NULL;
+    if (!initialised) MPI_Initialized(&initialised);
+    return initialised && read_handle("comm", argument, &handle) ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
+}
+
+MPI_Datatype halo_f08_read_datatype(MPI_Comm comm, const halo_f08_descriptor *argument) {
+    MPI_Fint handle = 0;
+    return comm != MPI_COMM_NULL && read_handle("datatype", argument, &handle) ? MPI_Type_f2c(handle)
+                                                                               : MPI_DATATYPE_NULL;
+}
+
+MPI_Op halo_f08_read_op(MPI_Comm comm, const halo_f08_descriptor *argument) {
+    MPI_Fint handle = 0;
+    return comm != MPI_COMM_NULL && read_handle("op", argument, &handle) ? MPI_Op_f2c(handle) : MPI_OP_NULL;
+}
+
+bool halo_f08_is_in_place(const void *address) {
+    return address && (address == &mpi_fortran_in_place_ || address == &MPIR_F08_MPI_IN_PLACE ||
+                       (&MPIR_F_MPI_IN_PLACE && address == MPIR_F_MPI_IN_PLACE));
+}
+
+static bool is_ignored(const void *address) {
+    return address == MPI_F_STATUS_IGNORE || address == MPI_F_STATUSES_IGNORE ||
+           (address && (address == &f08_status_ignore || address == &f08_statuses_ignore));
+}
+
+MPI_Fint *halo_f08_read_statuses(const halo_f08_descriptor *argument, int64_t count) {
+    if (!halo_f08_present(argument) || is_ignored(argument->base_addr)) return NULL;
+    int64_t bytes = (int64_t)argument->elem_len;
+    bool dense = true;
+    for (int axis = 0; axis < argument->rank; bytes *= halo_f08_extent(argument, axis++))
+        if (halo_f08_extent(argument, axis) > 1 && argument->dim[axis].sm != bytes) dense = false;
+    if ((dense || halo_f08_lacks_strides(argument)) && bytes >= count * (int64_t)sizeof(MPI_Status))
+        return argument->base_addr;
+    halo_f08_refuse("the status argument must be contiguous, with room for %" PRId64 " of MPI's statuses", count);
+    return NULL;
+}
+
+void halo_f08_store_status(const MPI_Status *status, MPI_Fint *statuses, int64_t index) {
+    if (statuses && !mpi_has_ended()) MPI_Status_c2f(status, statuses + index * (sizeof *status / sizeof *statuses));
+}
+
+bool halo_f08_has_status(halo_status outcome) {
+    return outcome != HALO_ERR_ARGUMENT && outcome != HALO_ERR_STATE;
+}

@@ -1,15 +1,10 @@
 /* For nvcc and for hipcc. */
 #include "gpu.h"
 
+#include "../common/gpu_runtime.h"
+
 #include <stdio.h>
 #include <stdlib.h>
-
-#ifdef __HIPCC__
-#include <hip/hip_runtime.h>
-#define GPU(name) hip##name
-#else
-#define GPU(name) cuda##name
-#endif
 
 static void check(GPU(Error_t) error) {
     if (error == GPU(Success)) return;

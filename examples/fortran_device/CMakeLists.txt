@@ -20,4 +20,7 @@ if(HALO_BUILD_TESTS AND HALO_GPU_VENDORS)
   target_include_directories(fortran_device_simulated PRIVATE "${PROJECT_SOURCE_DIR}/tests")
   target_link_libraries(fortran_device_simulated PRIVATE halo_test_gpu)
   halo_add_gpu_test(fortran.device_example SIM_ONLY LABELS fortran RANKS 2 COMMAND fortran_device_simulated)
+  halo_add_test(fortran.device_example_version LABELS fortran RANKS 2 COMMAND fortran_device_simulated --version)
+  set_tests_properties(fortran.device_example_version.np2 PROPERTIES
+                       PASS_REGULAR_EXPRESSION "fortran_device ${PROJECT_VERSION}\n")
 endif()

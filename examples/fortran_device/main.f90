@@ -2,6 +2,7 @@
 ! All that concerns MPI and halo is in this file.
 program fortran_device
     use, intrinsic :: iso_c_binding, only: c_double, c_f_pointer, c_int, c_loc, c_ptr, c_size_t, c_sizeof
+    use, intrinsic :: iso_fortran_env, only: error_unit
     use mpi_f08
     use halo_f08
     implicit none
@@ -49,6 +50,7 @@ program fortran_device
 
     call MPI_Init()
     call MPI_Comm_rank(MPI_COMM_WORLD, rank)
+    if (command_argument_count() > 0) call answer_flag()
     call gpu_select(rank)
     call halo_context_create(ctx, MPI_COMM_WORLD)
     call halo_grid_create(grid, ctx, cells, periodic=[.true., .true.])
@@ -81,6 +83,23 @@ program fortran_device
     call MPI_Finalize()
 
 contains
+
+    subroutine answer_flag()
+        character(len=*), parameter :: usage = "Usage: fortran_device [--help] [--version]"
+        character(len=32) :: flag
+        call get_command_argument(1, flag)
+        call MPI_Finalize()
+        select case (flag)
+        case ("--help", "-h")
+            if (rank == 0) print "(a)", usage
+        case ("--version")
+            if (rank == 0) print "(2a)", "fortran_device ", halo_library_version()
+        case default
+            if (rank == 0) write (error_unit, "(a)") usage
+            stop 2
+        end select
+        stop
+    end subroutine answer_flag
 
     ! This rank's cells, after so many steps.
     function pattern(moved)

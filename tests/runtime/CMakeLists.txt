@@ -80,6 +80,7 @@ foreach(transport IN LISTS transports)
   halo_add_test(stress.soak.${transport} LABELS stress COMMAND test_stress [soak] RANKS 3 TIMEOUT 3600
                 ENVIRONMENT ${chosen})
 endforeach()
+halo_add_test(stress.blocks LABELS stress COMMAND test_stress [blocks] RANKS 2)
 halo_add_test(stress.oracle LABELS stress COMMAND test_runtime [oracle] RANKS 4 TIMEOUT 3600
               ENVIRONMENT TEST_CASES=500)
 halo_add_test(stress.wide LABELS stress COMMAND test_runtime [everything],[crowded] RANKS 64 TIMEOUT 1800

@@ -265,6 +265,48 @@ TEST_CASE("halo's memory is aligned, distinct and writable, and zero bytes give 
     REQUIRE_OK(halo_memory_free(ctx, nullptr));
 }
 
+TEST_CASE("Allocations may be freed in any order, and each only once", "[access]") {
+    const Context ctx = make_context();
+    Random random(1);
+    std::vector<void *> live;
+    for (int round = 0; round < 3; round++) {
+        while (live.size() < 300)
+            ok(halo_memory_alloc(ctx, 1 + random.below(9000), HALO_MEMORY_HOST, &live.emplace_back()));
+        random.shuffle(live);
+        for (; live.size() > (round < 2 ? 100U : 0U); live.pop_back()) {
+            ok(halo_memory_free(ctx, live.back()));
+            if (live.size() % 50 == 0) refused([&] { return halo_memory_free(ctx, live.back()); }, HALO_ERR_ARGUMENT);
+        }
+    }
+}
+
+TEST_CASE("A message from more arrays than can be lent is packed", "[access]") {
+    const Variable transport("HALO_TRANSPORT", "shm");
+    const Context ctx = make_context();
+    for (const int count : {256, 257}) {
+        const Plan plan = make_plan(ctx);
+        std::vector<void *> rows(count);
+        std::vector<std::vector<double>> arrived(count, std::vector<double>(32));
+        for (int i = 0; i < count; i++) {
+            ok(halo_memory_alloc(ctx, 32 * sizeof(double), HALO_MEMORY_HOST, &rows[i]));
+            std::fill_n(static_cast<double *>(rows[i]), 32, 1000 * my_rank() + i);
+            halo_view face = view_of(arrived[i]);
+            ok(halo_plan_add_recv(plan, &face, previous_rank(), i, nullptr));
+            face.data = rows[i];
+            ok(halo_plan_add_send(plan, &face, next_rank(), i, nullptr));
+        }
+        ok(halo_plan_commit(plan, nullptr));
+        const char *routes = nullptr;
+        ok(halo_plan_describe(plan, &routes));
+        REQUIRE(count_of("single copy", routes) == (count == 256 ? 2 : 0));
+        ok(halo_plan_exchange(plan, nullptr));
+        for (int i = 0; i < count; i++) {
+            REQUIRE(arrived[i] == std::vector<double>(32, 1000 * previous_rank() + i));
+            ok(halo_memory_free(ctx, rows[i]));
+        }
+    }
+}
+
 TEST_CASE("Impossible allocations and strange frees are refused", "[access]") {
     const Context ctx = make_context(), other = make_context();
     void *data = nullptr;

@@ -140,6 +140,20 @@ TEST_CASE("A stride may be above 2^32 bytes, of either sign", "[huge]") {
     });
 }
 
+TEST_CASE("A table of blocks beyond 2 GiB is refused on every rank", "[blocks]") {
+    const Context ctx = make_context();
+    const int count = (1 << 24) / rank_count();
+    const Index zeros(count);
+    halo_grid *grid = nullptr;
+    refused_together(
+        [&] {
+            return halo_grid_create_blocks(ctx, 1, Index{8}.data(), Ints{0}.data(), count, zeros.data(), zeros.data(),
+                                           &grid);
+        },
+        HALO_ERR_UNSUPPORTED, {"2 GiB"});
+    require_usable(ctx);
+}
+
 TEST_CASE("Tags are reused: 100,000 exchanges and 40,000 plans pass one old plan", "[many]") {
     const Context ctx = make_context();
     Line old_line(ctx), line(ctx);

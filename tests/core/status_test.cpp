@@ -52,6 +52,17 @@ TEST_CASE("A failure is printed as one line with its call, unless the log is off
     REQUIRE(std::string(halo_last_error()) == "halo_thing: it broke");
 }
 
+TEST_CASE("A call with no handle follows HALO_LOG, unless that is no level") {
+    const auto prints = [](const char *level) {
+        const oracle::Variable log("HALO_LOG", level);
+        return !stderr_of([] { (void)halo_option_describe(-1, nullptr, nullptr, nullptr, nullptr); }).empty();
+    };
+    halo_log_set_default(HALO_LOG_WARN);
+    REQUIRE_FALSE(prints(" Off"));
+    REQUIRE(prints("error"));
+    REQUIRE(prints("offf"));
+}
+
 TEST_CASE("Of several failures the first is kept") {
     halo_failure failure{};
     REQUIRE(halo_failure_keep(&failure, HALO_OK) == HALO_OK);

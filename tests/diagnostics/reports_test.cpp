@@ -50,6 +50,11 @@ TEST_CASE("A trace that cannot be written is refused before the run") {
                      HALO_ERR_ARGUMENT, {"/no/such/folder/t.json"});
 }
 
+TEST_CASE("A trace that finds the disk full fails the context's end on every rank") {
+    halo_context *ctx = make_context("trace=/dev/full").release();
+    refused_together([&] { return halo_context_destroy(ctx); }, HALO_ERR_UNSUPPORTED, {"trace", "No space"});
+}
+
 TEST_CASE("Tuning leaves the arrays alone, and all ranks keep one choice that can be given as options") {
     const Context ctx = make_context();
     Line line(ctx);

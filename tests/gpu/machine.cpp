@@ -60,6 +60,21 @@ TEST_CASE("a plan whose arrays are on two GPUs is refused on every rank", "[.sev
     REQUIRE(std::string(halo_last_error()).find("GPU") != std::string::npos);
 }
 
+TEST_CASE("a copy or a collective between two GPUs is refused", "[.several]") {
+    const Scene scene("");
+    halo_view views[2];
+    for (const int gpu : {0, 1}) {
+        test_gpu_choose(gpu);
+        views[gpu] = halo_view_dense(test_gpu_alloc(TEST_GPU_PLAIN, 8), HALO_TYPE_F64, 0, nullptr, HALO_ORDER_C);
+    }
+    REQUIRE_FAILS(halo_view_copy(scene.context, &views[0], &views[1], nullptr), HALO_ERR_UNSUPPORTED,
+                  "GPU 0, but `from` on GPU 1");
+    REQUIRE_FAILS(halo_message_allreduce(scene.context, &views[0], &views[1], HALO_COUNT_ALL, MPI_DATATYPE_NULL,
+                                         MPI_SUM, MPI_COMM_WORLD, nullptr),
+                  HALO_ERR_UNSUPPORTED, "GPU 0, but `recv` on GPU 1");
+    for (const halo_view &view : views) test_gpu_free(TEST_GPU_PLAIN, view.data);
+}
+
 TEST_CASE("host-free mode is refused where streams cannot wait for flags", "[.flagless]") {
     Scene scene("");
     Exchange refused(scene, {5, 6, 7}, 0, 1), accepted(scene, {5, 6, 7}, 0, 1);

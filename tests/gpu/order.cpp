@@ -225,3 +225,20 @@ TEST_CASE("a capture is replayed rightly or refused, and one that stays on the r
         exchange.run_and_check(scene.stream);
     });
 }
+
+TEST_CASE("a capture of finish alone is refused, and the plan can still finish", "[order]") {
+    Scene scene("");
+    Exchange exchange(scene, small, 0, 1);
+    exchange.commit();
+    exchange.load(0, scene.stream);
+    REQUIRE_OK(halo_plan_start(exchange.plan, scene.stream));
+    void *other = test_gpu_stream_create();
+    test_gpu_capture_begin(other);
+    REQUIRE_FAILS(halo_plan_finish(exchange.plan, other), HALO_ERR_UNSUPPORTED, "start and finish together");
+    test_gpu_graph_destroy(test_gpu_capture_end(other));
+    test_gpu_stream_destroy(other);
+    REQUIRE_OK(halo_plan_finish(exchange.plan, scene.stream));
+    exchange.save(0, scene.stream);
+    test_gpu_stream_sync(scene.stream);
+    exchange.check(0);
+}

@@ -166,3 +166,30 @@ TEST_CASE("40 fields on 16 blocks compile at commit and never after, with no hom
     REQUIRE(cost.compiles == 0);
     REQUIRE(cost.launches == 2 * rounds);
 }
+
+TEST_CASE("a variable face that a rank sends to itself is refused between host and device", "[routes]") {
+    const Scene scene("");
+    double on_host = 0;
+    const halo_view from = halo_view_dense(&on_host, HALO_TYPE_F64, 0, nullptr, HALO_ORDER_C);
+    const halo_view to = halo_view_dense(test_gpu_alloc(TEST_GPU_PLAIN, 8), HALO_TYPE_F64, 0, nullptr, HALO_ORDER_C);
+    const oracle::Plan plan = oracle::make_plan(scene.context);
+    halo_field *face = nullptr;
+    REQUIRE_OK(halo_plan_add_recv(plan, &to, my_rank(), 0, nullptr));
+    REQUIRE_OK(halo_plan_add_send(plan, &from, my_rank(), 0, &face));
+    REQUIRE_OK(halo_field_set_count(face, 1));
+    REQUIRE_FAILS(halo_plan_commit(plan, nullptr), HALO_ERR_UNSUPPORTED, "one kind of memory");
+    test_gpu_free(TEST_GPU_PLAIN, to.data);
+}
+
+TEST_CASE("tuning on a GPU leaves the arrays alone, and chooses how to unpack", "[routes]") {
+    Scene scene("log=error");
+    Exchange exchange(scene, {5, 6, 7}, 0, 2);
+    exchange.load(0, scene.stream);
+    test_gpu_stream_sync(scene.stream);
+    exchange.commit("tune=on,gpu_specialize=off");
+    exchange.save(0, scene.stream);
+    test_gpu_stream_sync(scene.stream);
+    exchange.check(0, false);
+    REQUIRE(exchange.describe().find("gpu_unpack=") != std::string::npos);
+    exchange.run_and_check(scene.stream);
+}

@@ -155,6 +155,17 @@ TEST_CASE("Bad arguments are refused, with their values") {
                   "no MPI_MAX for C64");
     REQUIRE_FAILS(halo_message_allreduce(w.ctx, view, view, all, own, MPI_SUM, w.comm, w.stream), bad, "overlap");
     REQUIRE_FAILS(halo_message_alltoall(w.ctx, nullptr, view, all, own, w.comm, w.stream), bad, "shared equally");
+    REQUIRE_FAILS(halo_message_bcast(w.ctx, view, all, own, w.size, w.comm, w.stream), bad,
+                  "the root is " + std::to_string(w.size));
+    REQUIRE_FAILS(halo_message_allreduce(w.ctx, nullptr, view, all, own, MPI_OP_NULL, w.comm, w.stream), bad,
+                  "MPI_OP_NULL");
+    REQUIRE_FAILS(halo_message_allreduce(w.ctx, other.view(), view, all, own, MPI_SUM, w.comm, w.stream), bad,
+                  "`send` is 6 items");
+    MPI_Datatype flat;
+    MPI_Type_create_resized(MPI_FLOAT, 0, 0, &flat);
+    MPI_Type_commit(&flat);
+    REQUIRE_FAILS(send(view, all, flat, 0, 0), bad, "an extent of 0 bytes");
+    MPI_Type_free(&flat);
     halo_view repeated = *view;
     std::fill_n(repeated.stride, repeated.ndim, 0);
     REQUIRE_FAILS(exchange(w, view, &repeated), bad, "`recv`: it would be written");
@@ -303,6 +314,18 @@ TEST_CASE("On a GPU, temporaries are reused, nothing waits for the stream, and f
 
         test_gpu_fail("Launch", 0, w.rank == 0);
         REQUIRE_FAILS(halo_message_bcast(w.ctx, from.view(), all, own, 0, w.comm, w.stream), HALO_ERR_DEVICE, "rank 0");
+        // This send is queued behind the stream when the driver fails.
+        w.delay(0.5);
+        REQUIRE_OK(halo_message_isend(w.ctx, from.view(), all, own, w.next, 0, w.comm, w.stream, &request));
+        test_gpu_fail("EventQuery", 0, 1);
+        REQUIRE_FAILS(halo_request_wait(&request, nullptr), HALO_ERR_DEVICE, "EventQuery");
+        // A temporary that finds no memory is tried again, once the spare ones are freed.
+        for (const int failures : {1, 2}) {
+            Array large(w, HALO_TYPE_I32, 5000 << failures, Memory::device, Layout::strided);
+            test_gpu_fail("lloc", 0, failures); // cuMemAlloc, hipMalloc and their like
+            const halo_status status = halo_message_bcast(w.ctx, large.view(), all, own, 0, w.comm, w.stream);
+            REQUIRE(status == (failures == 1 ? HALO_OK : HALO_ERR_MEMORY));
+        }
         test_gpu_capture_begin(w.stream);
         REQUIRE_FAILS(exchange(w, from.view(), to.view()), HALO_ERR_UNSUPPORTED, "captured");
         test_gpu_graph_destroy(test_gpu_capture_end(w.stream));

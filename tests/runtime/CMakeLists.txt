@@ -56,6 +56,7 @@ if(HALO_HAVE_UCX)
 endif()
 halo_add_test(runtime.bulk.threads LABELS mpi COMMAND test_runtime [bulk] RANKS 2 ENVIRONMENT HALO_THREADS=3)
 halo_add_test(runtime.shortage LABELS mpi COMMAND test_wrapped [shortage] RANKS 3)
+halo_add_test(runtime.spare_core LABELS mpi COMMAND test_runtime [spare] RANKS 2 ENVIRONMENT ${threaded})
 halo_add_test(runtime.yield LABELS mpi COMMAND test_wrapped [yield] RANKS 2)
 string(JOIN "|" killed ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS}
             $<TARGET_FILE:test_wrapped> [killed])

@@ -69,6 +69,10 @@ TEST_CASE_METHOD(Mistakes, "Bad walls and vectors are refused", "[mistakes]") {
     };
     Draft other(ctx);
     at_once({"U8"}, [&](Draft &d) { return vector(d, {d.field(HALO_TYPE_U8)}); });
+    at_once({"axis 0 already"}, [&](Draft &d) {
+        ok(vector(d, {d.field()}));
+        return vector(d, {nullptr, d.last});
+    });
     at_once({"3"}, [&](Draft &d) { return vector(d, {d.field(), d.field(), d.field()}); });
     at_once({}, [&](Draft &d) { return vector(d, {d.list()}); });
     at_once({"plan"}, [&](Draft &d) { return vector(d, {other.field()}); });

@@ -227,3 +227,67 @@ TEST_CASE_METHOD(Mistakes, "Updates that differ between ranks are a mismatch, an
     refused_together(update(d.array({7, 8}), on_1(0, 1)), argument, {"rank 1"});
     REQUIRE_OK(update(d.array({7, 8}))());
 }
+
+TEST_CASE_METHOD(Mistakes, "The views of a field's blocks must agree in type and further axes", "[mistakes]") {
+    const SharedGrid grid = block_grid(ctx, {8}, {0}, {{1, {0}, {4}}, {1, {4}, {4}}});
+    const auto add = [&](const Index &extent, halo_datatype type) {
+        return [=](Draft &d) {
+            const halo_view views[] = {d.array({6, 3}), d.array(extent, type)};
+            return halo_plan_add_field(d.plan, grid->handle, views, Ints{1}.data(), nullptr, HALO_STENCIL_BOX, nullptr);
+        };
+    };
+    at_once({"block 1", "type F32", "has F64"}, add({6, 3}, HALO_TYPE_F32));
+    at_once({"block 1", "further axes", "17"}, add({6, 17}, HALO_TYPE_F64));
+}
+
+TEST_CASE_METHOD(Mistakes, "A refused rebind names the axis that differs, or the memory that is missing",
+                 "[mistakes]") {
+    Draft d(ctx);
+    halo_field *field = d.field();
+    ok(halo_plan_commit(d.plan, nullptr));
+    const halo_view narrow = halo_view_slice(d.array({7, 8}), 1, 0, 5, 1);
+    refused([&] { return halo_field_rebind(field, &narrow); }, argument, {"salinity", "axis 1 had extent 8"});
+    halo_view nowhere = d.array({7, 8});
+    nowhere.data = nullptr;
+    refused([&] { return halo_field_rebind(field, &nowhere); }, argument, {"NULL", "HOST or DEVICE"});
+    ok(halo_plan_exchange(d.plan, nullptr));
+}
+
+TEST_CASE_METHOD(Mistakes, "A variable face that a rank sends to itself may not overlap its copy", "[mistakes]") {
+    at_commit(argument, {"rank 1", "overlap"}, [](Draft &d) {
+        const halo_view both = d.array({8});
+        ok(d.recv(halo_view_slice(both, 0, on_1(3, 4), 4, 1), my_rank(), 0));
+        ok(d.send(halo_view_slice(both, 0, 0, 4, 1), my_rank(), 0));
+        ok(halo_field_set_count(d.last, 2));
+    });
+}
+
+TEST_CASE_METHOD(Mistakes, "Only a variable face takes a count, and only a face has one", "[mistakes]") {
+    Draft d(ctx);
+    halo_field *field = d.field();
+    ok(d.recv(d.array({4}), previous_rank(), 0));
+    ok(d.send(d.array({4}), next_rank(), 0));
+    ok(halo_plan_commit(d.plan, nullptr));
+    int64_t count = 0;
+    refused([&] { return halo_field_set_count(d.last, 2); }, HALO_ERR_STATE, {"not variable"});
+    refused([&] { return halo_field_count(field, &count); }, argument, {"salinity", "not a face"});
+    ok(halo_plan_exchange(d.plan, nullptr));
+}
+
+TEST_CASE_METHOD(Mistakes, "A bad order, rank or number of entries is refused", "[mistakes]") {
+    const int64_t cells = 9;
+    const int periodic = 0;
+    int64_t first = 0, count = 0;
+    const auto preview = [&](halo_order order, int rank) {
+        return [&, order, rank] {
+            return halo_grid_preview(1, &cells, &periodic, nullptr, order, 3, 3, rank, &first, &count);
+        };
+    };
+    refused(preview(halo_order(17), 0), argument, {"17", "halo_order"});
+    refused(preview(HALO_ORDER_C, 3), argument, {"no rank 3"});
+    at_once({"-41"}, [](Draft &d) {
+        const halo_view view = d.array({4});
+        return halo_plan_add_numbered(d.plan, &view, HALO_TYPE_I64, -41, Index(4).data(), 45, Index(45).data(),
+                                      nullptr);
+    });
+}

@@ -348,3 +348,16 @@ TEST_CASE("More ranks than cores get through a thousand exchanges", "[crowded]")
     const Plan plan = line.commit();
     for (int round = 0; round < 1000; round++) line.exchange(plan, round);
 }
+
+// It needs a process of its own, because halo reads the topology once.
+TEST_CASE("On a machine with cores to spare, each rank's progress thread takes one", "[.spare]") {
+    const Variable machine("HWLOC_SYNTHETIC", "core:1024 pu:1");
+    const Confinement one_core(1);
+    const Context ctx = make_context("progress=thread");
+    Line line(ctx);
+    const Plan plan = line.commit();
+    const char *text = nullptr;
+    ok(halo_plan_describe(plan, &text));
+    REQUIRE(count_of("progress: thread, on processor", text) == 1);
+    for (int round = 0; round < 20; round++) line.exchange(plan, round);
+}

@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <csignal>
 #include <iostream>
+#include <unistd.h>
 
 using namespace oracle;
 
@@ -73,6 +74,28 @@ TEST_CASE("Shared memory may run out on one rank at any step", "[shortage]") {
     } while (sum_over_ranks(refusals) != 0);
     reservations_left = INT64_MAX;
     REQUIRE(granted > 1);
+}
+
+TEST_CASE("Where one rank has no room for its rings, shm is refused", "[shortage]") {
+    const Context ctx = make_context();
+    const Line line(ctx);
+    const Plan plan = make_plan(ctx);
+    line.add_to(plan);
+    reservations_left = my_rank() == 1 ? 0 : INT64_MAX;
+    refused_together([&] { return halo_plan_commit(plan, "transport=shm"); }, HALO_ERR_MEMORY, {"rank 1", "rings"});
+    reservations_left = INT64_MAX;
+    require_usable(ctx);
+}
+
+TEST_CASE("halo leaves the last half of the file descriptors to the program", "[shortage]") {
+    const int lowest_free = dup(STDERR_FILENO);
+    close(lowest_free);
+    const Limit few(RLIMIT_NOFILE, 2 * static_cast<rlim_t>(lowest_free));
+    const Context ctx = make_context();
+    const char *text = nullptr;
+    ok(halo_context_describe(ctx, &text));
+    REQUIRE(count_of("half of the file descriptors", text) == 1);
+    check_with_halo_memory(ctx);
 }
 
 TEST_CASE("A limit on the size of files raises no signal", "[shortage]") {

@@ -260,6 +260,15 @@ TEST_CASE_METHOD(Mistakes, "A variable face that a rank sends to itself may not 
         ok(d.send(halo_view_slice(both, 0, 0, 4, 1), my_rank(), 0));
         ok(halo_field_set_count(d.last, 2));
     });
+
+    Draft d(ctx);
+    const halo_view sent = d.array({4});
+    ok(d.send(sent, my_rank(), 0));
+    ok(halo_field_set_count(d.last, 2));
+    ok(d.recv(d.array({4}), my_rank(), 0));
+    ok(halo_plan_commit(d.plan, "check=on"));
+    ok(halo_field_rebind(d.last, &sent));
+    refused([&] { return halo_plan_start(d.plan, nullptr); }, argument, {"overlap"});
 }
 
 TEST_CASE_METHOD(Mistakes, "Only a variable face takes a count, and only a face has one", "[mistakes]") {

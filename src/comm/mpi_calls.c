@@ -78,6 +78,10 @@ bool halo_mpi_has_ended(void) {
     return atomic_load_explicit(&ended, memory_order_relaxed);
 }
 
+halo_status halo_mpi_require_unended(void) {
+    return halo_mpi_has_ended() ? HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised") : HALO_OK;
+}
+
 void halo_mpi_at_end(void (*last)(void)) {
     atomic_store(&hook, last);
 }

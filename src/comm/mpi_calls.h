@@ -42,6 +42,9 @@ halo_status halo_mpi_watch_end(void);
 /* Whether it has done so. Unlike halo_mpi_alive(), this costs nothing. */
 bool halo_mpi_has_ended(void);
 
+/* The same as a status, for a call that must stay cheap. */
+halo_status halo_mpi_require_unended(void);
+
 /* Has it also call `last`. There is room for one such function. */
 void halo_mpi_at_end(void (*last)(void));
 

@@ -4,10 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static halo_status require_mpi(void) {
-    return halo_mpi_has_ended() ? HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised") : HALO_OK;
-}
-
 halo_status halo_request_init(halo_request *request, halo_context *ctx, halo_call call) {
     /* Clearing the sentence too would cost as much as a short message. */
     memset(request, 0, offsetof(halo_request, failure.sentence));
@@ -15,7 +11,7 @@ halo_status halo_request_init(halo_request *request, halo_context *ctx, halo_cal
     request->call = call;
     request->parts = &request->only_part;
     HALO_REQUIRE(ctx);
-    HALO_TRY(require_mpi());
+    HALO_TRY(halo_mpi_require_unended());
     return call.comm && call.comm != MPI_COMM_NULL ? HALO_OK : HALO_FAIL(HALO_ERR_ARGUMENT, "`comm` is MPI_COMM_NULL");
 }
 
@@ -132,7 +128,7 @@ static void release(halo_request **request) {
 static halo_status give_empty_status(MPI_Status *status) {
     MPI_Request none = MPI_REQUEST_NULL;
     if (!is_wanted(status)) return HALO_OK;
-    HALO_TRY(require_mpi());
+    HALO_TRY(halo_mpi_require_unended());
     status->MPI_ERROR = MPI_SUCCESS;
     return HALO_MPI(MPI_Wait(&none, status));
 }
@@ -143,7 +139,7 @@ static halo_status complete(const char *call, halo_request **request, int *done,
     if (done) *done = !*request;
     if (!*request) return halo_report_default(call, give_empty_status(status));
     const halo_context *ctx = (*request)->ctx;
-    HALO_TRY(halo_context_report(ctx, call, require_mpi()));
+    HALO_TRY(halo_context_report(ctx, call, halo_mpi_require_unended()));
     if (done) {
         (void)halo_progress_all(HALO_DRIVER_CALLER);
         *done = step(*request, false);
@@ -177,7 +173,7 @@ halo_status halo_request_wait_all(int count, halo_request *requests[], MPI_Statu
 }
 
 halo_status halo_request_withdraw(halo_request *request) {
-    HALO_TRY(require_mpi());
+    HALO_TRY(halo_mpi_require_unended());
     if (request->call.kind != HALO_CALL_RECV) return HALO_OK;
     halo_mover_lock(&request->mover);
     const bool posted = request->nparts > 0 && !request->cancelled;

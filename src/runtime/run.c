@@ -3,7 +3,7 @@
 
 static halo_status require(const halo_plan *plan, halo_plan_state state) {
     HALO_TRY(halo_plan_require(plan, state));
-    return halo_mpi_has_ended() ? HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised") : HALO_OK;
+    return halo_mpi_require_unended();
 }
 
 static halo_status settle(halo_plan *plan, halo_status status, halo_plan_state next) {

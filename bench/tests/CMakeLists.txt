@@ -14,18 +14,13 @@ foreach(fault missed shifted interior wall)
 endforeach()
 halo_bench_fault(late "faulty failed verification in case small: 1 received words")
 
-find_package(Python3 3.8 COMPONENTS Interpreter)
-if(Python3_FOUND)
-  foreach(group Shapes Formats Flags)
-    string(TOLOWER ${group} name)
-    # Open MPI otherwise waits a second or two before it ends a job that has failed.
-    halo_add_test(bench.${name} LABELS mpi ENVIRONMENT OMPI_MCA_odls_base_sigkill_timeout=0
-      COMMAND ${Python3_EXECUTABLE} "${CMAKE_CURRENT_SOURCE_DIR}/check.py" ${group} $<TARGET_FILE:halo-bench>
-              ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
-  endforeach()
-else()
-  message(STATUS "The tests of halo-bench's command line need Python 3.8 or later")
-endif()
+foreach(group Shapes Formats Flags)
+  string(TOLOWER ${group} name)
+  # Open MPI otherwise waits a second or two before it ends a job that has failed.
+  halo_add_test(bench.${name} LABELS mpi ENVIRONMENT OMPI_MCA_odls_base_sigkill_timeout=0
+    COMMAND ${Python3_EXECUTABLE} "${CMAKE_CURRENT_SOURCE_DIR}/check.py" ${group} $<TARGET_FILE:halo-bench>
+            ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+endforeach()
 
 # The first runs through the timing too, but what it measures on the simulator means nothing.
 halo_add_gpu_test(bench.device RANKS 1 2

@@ -48,15 +48,12 @@ halo_add_test(fortran.stops_in_c LABELS fortran COMMAND ${stops} "-DMESSAGE=halo
 halo_add_test(fortran.stops_in_fortran LABELS fortran
               COMMAND ${stops} -DARGUMENT=module "-DMESSAGE=halo_memory_alloc: .bytes. is negative" ${script})
 
-find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
-if(Python3_FOUND)
-  foreach(check twins temporaries)
-    halo_add_test(fortran.${check} LABELS fortran
-      COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/interface.py" ${check}
-              "${PROJECT_SOURCE_DIR}/include/halo" "${CMAKE_Fortran_COMPILER}"
-              "-I$<TARGET_PROPERTY:halo_fortran,Fortran_MODULE_DIRECTORY>")
-  endforeach()
-endif()
+foreach(check twins temporaries)
+  halo_add_test(fortran.${check} LABELS fortran
+    COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/interface.py" ${check}
+            "${PROJECT_SOURCE_DIR}/include/halo" "${CMAKE_Fortran_COMPILER}"
+            "-I$<TARGET_PROPERTY:halo_fortran,Fortran_MODULE_DIRECTORY>")
+endforeach()
 
 if(HALO_GPU_VENDORS AND TARGET halo_test_gpu)
   halo_add_fortran_test_program(fortran_device "halo::fortran;halo_test_gpu" harness.F90 device.f90)

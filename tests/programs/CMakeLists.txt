@@ -5,7 +5,6 @@ endif()
 halo_add_suite(test_common SOURCES cli.cpp output.cpp LIBRARIES halo_common)
 halo_add_test(programs.common LABELS unit COMMAND test_common)
 
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 list(JOIN MPIEXEC_PREFLAGS " " preflags)
 set(launcher "TEST_MPIEXEC=${MPIEXEC_EXECUTABLE} ${preflags} ${MPIEXEC_NUMPROC_FLAG}")
 set(python "${Python3_EXECUTABLE}" -B)

@@ -1,5 +1,3 @@
-find_package(Catch2 REQUIRED)
-
 add_library(halo_test_catch STATIC catch.cpp)
 target_include_directories(halo_test_catch PUBLIC "${PROJECT_SOURCE_DIR}/tests" "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(halo_test_catch PUBLIC Catch2::Catch2 MPI::MPI_C Threads::Threads)

@@ -13,7 +13,6 @@ halo_strict(cannon_usage)
 target_link_libraries(cannon_usage PRIVATE halo_cannon)
 halo_add_test(cannon.usage LABELS cannon COMMAND cannon_usage RANKS 2)
 
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 list(JOIN MPIEXEC_PREFLAGS " " preflags)
 set(script COMMAND "${Python3_EXECUTABLE}" -B "${here}/program_test.py")
 set(launch ENVIRONMENT "TEST_MPIEXEC=${MPIEXEC_EXECUTABLE} ${preflags} ${MPIEXEC_NUMPROC_FLAG}"

@@ -5,6 +5,7 @@ option(HALO_BUILD_TESTS "Build the tests" ${HALO_IS_TOP_LEVEL})
 option(HALO_BUILD_PROGRAMS "Build the examples, halo-bench and halo-info" ${HALO_IS_TOP_LEVEL})
 option(HALO_INSTALL "Let `cmake --install` install halo" ${HALO_IS_TOP_LEVEL})
 option(HALO_WERROR "Treat warnings in halo's own source as errors" OFF)
+option(HALO_ASSERTIONS "Keep the library's assertions in a build type that drops them, as the tests do" OFF)
 set(HALO_SANITIZE "" CACHE STRING "Sanitizers for C and C++, such as address,undefined or thread")
 set(HALO_OPTIONAL AUTO CACHE STRING "What each HALO_WITH_* switch starts as in a new build folder (AUTO, ON or OFF)")
 

@@ -9,7 +9,8 @@ fi
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 root=$(pwd -P)
 # shellcheck disable=SC2034 # the scripts use these
-build=$(realpath -m "${HALO_BUILD_DIR:-build}") everything=('-UHALO_WITH_*' -DHALO_OPTIONAL=ON -DHALO_WERROR=ON)
+build=$(realpath -m "${HALO_BUILD_DIR:-build}") everything=('-UHALO_WITH_*' -DHALO_OPTIONAL=ON -DHALO_WERROR=ON
+    -DHALO_ASSERTIONS=ON)
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 fail() {

@@ -10,6 +10,9 @@ target_include_directories(halo_objects SYSTEM PUBLIC "${HALO_HWLOC_INCLUDE_DIR}
 target_link_libraries(halo_objects PUBLIC MPI::MPI_C halo_dependencies)
 # Sums must round at each step, as they do on a GPU.
 target_compile_options(halo_objects PRIVATE -ffp-contract=off)
+if(HALO_ASSERTIONS)
+  target_compile_options(halo_objects PRIVATE -UNDEBUG)
+endif()
 
 foreach(layer core plan device kernels comm transport runtime message)
   add_subdirectory(${layer})

@@ -62,5 +62,5 @@ if(HALO_GPU_VENDORS AND TARGET halo_test_gpu)
   halo_add_gpu_test(fortran.device VENDORS none RANKS 2 COMMAND fortran_device)
 endif()
 
-# A benchmark, and no test: see docs/fortran.md.
+# A benchmark, and no test: see docs/performance.md.
 halo_add_fortran_test_program(fortran_overhead halo::fortran harness.F90 overhead.f90 overhead_loop.c)

@@ -7,7 +7,7 @@
 enum { SPINS_BEFORE_YIELD = 2000, SPINS_WHEN_CROWDED = 4, YIELDS_BETWEEN_CLOCKS = 16, SPINS_FOR_A_LOCK = 200 };
 
 static atomic_bool list_locked, crowded;
-static halo_mover *oldest, *newest;
+static halo_work *oldest, *newest;
 static atomic_bool in_flight;
 
 static void relax(void) {
@@ -36,59 +36,59 @@ static void unlock(atomic_bool *locked) {
     atomic_store_explicit(locked, false, memory_order_release);
 }
 
-void halo_mover_lock(halo_mover *mover) {
-    lock(&mover->locked);
+void halo_work_lock(halo_work *work) {
+    lock(&work->locked);
 }
 
-void halo_mover_unlock(halo_mover *mover) {
-    unlock(&mover->locked);
+void halo_work_unlock(halo_work *work) {
+    unlock(&work->locked);
 }
 
-void halo_mover_add(halo_mover *mover) {
+void halo_work_add(halo_work *work) {
     lock(&list_locked);
-    mover->previous = newest;
-    mover->next = NULL;
-    *(newest ? &newest->next : &oldest) = mover;
-    newest = mover;
+    work->previous = newest;
+    work->next = NULL;
+    *(newest ? &newest->next : &oldest) = work;
+    newest = work;
     atomic_store_explicit(&in_flight, true, memory_order_relaxed);
     unlock(&list_locked);
 }
 
-void halo_mover_remove(halo_mover *mover) {
-    /* A thread that is advancing the mover holds its lock until it is back in the list. */
-    lock(&mover->locked);
+void halo_work_remove(halo_work *work) {
+    /* A thread that is advancing the work holds its lock until it is back in the list. */
+    lock(&work->locked);
     lock(&list_locked);
-    *(mover->previous ? &mover->previous->next : &oldest) = mover->next;
-    *(mover->next ? &mover->next->previous : &newest) = mover->previous;
+    *(work->previous ? &work->previous->next : &oldest) = work->next;
+    *(work->next ? &work->next->previous : &newest) = work->previous;
     atomic_store_explicit(&in_flight, oldest != NULL, memory_order_relaxed);
     unlock(&list_locked);
-    unlock(&mover->locked);
+    unlock(&work->locked);
 }
 
 bool halo_progress_is_idle(void) {
     return !atomic_load_explicit(&in_flight, memory_order_relaxed);
 }
 
-bool halo_progress_all(halo_driver driver) {
+bool halo_progress_all(halo_runner runner) {
     bool moved = false;
     lock(&list_locked);
-    for (halo_mover *mover = oldest, *next; mover; mover = next) {
-        if (!try_lock(&mover->locked)) {
-            next = mover->next;
+    for (halo_work *work = oldest, *next; work; work = next) {
+        if (!try_lock(&work->locked)) {
+            next = work->next;
             continue;
         }
         unlock(&list_locked);
-        if (mover->advance(mover, driver)) moved = true;
+        if (work->advance(work, runner)) moved = true;
         lock(&list_locked);
-        next = mover->next;
-        unlock(&mover->locked);
+        next = work->next;
+        unlock(&work->locked);
     }
     unlock(&list_locked);
     return moved;
 }
 
 bool halo_wait_round(halo_waiter *waiter) {
-    if (halo_progress_all(HALO_DRIVER_CALLER)) {
+    if (halo_progress_all(HALO_RUNNER_CALLER)) {
         waiter->idle_rounds = 0;
         return false;
     }

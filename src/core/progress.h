@@ -6,29 +6,30 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef enum { HALO_DRIVER_CALLER, HALO_DRIVER_THREAD } halo_driver;
+/* Who moves the work: a thread of the program, inside a call, or the progress thread. */
+typedef enum { HALO_RUNNER_CALLER, HALO_RUNNER_THREAD } halo_runner;
 
 /* Something in flight: a started plan, or a request. Embed it, zeroed, and set `advance`. */
-typedef struct halo_mover {
-    /* Does what needs no waiting, and says whether it did anything. It runs with the mover locked. */
-    bool (*advance)(struct halo_mover *self, halo_driver driver);
+typedef struct halo_work {
+    /* Does what needs no waiting, and says whether it did anything. It runs with the work locked. */
+    bool (*advance)(struct halo_work *self, halo_runner runner);
     atomic_bool locked;
-    struct halo_mover *previous, *next;
-} halo_mover;
+    struct halo_work *previous, *next;
+} halo_work;
 
 /* The lock that `advance` runs under. Hold it briefly, and never while waiting. */
-void halo_mover_lock(halo_mover *mover);
-void halo_mover_unlock(halo_mover *mover);
+void halo_work_lock(halo_work *work);
+void halo_work_unlock(halo_work *work);
 
-/* Call these without the mover's lock. After removal no other thread touches the mover. */
-void halo_mover_add(halo_mover *mover);
-void halo_mover_remove(halo_mover *mover);
+/* Call these without the work's lock. After removal no other thread touches the work. */
+void halo_work_add(halo_work *work);
+void halo_work_remove(halo_work *work);
 
 /* Whether nothing is in flight, so that a wait may block inside MPI. It costs one load. */
 bool halo_progress_is_idle(void);
 
-/* Advances, oldest first, each mover that no other thread holds. Says whether any did something. */
-bool halo_progress_all(halo_driver driver);
+/* Advances, oldest first, each piece of work that no other thread holds. Says whether any did something. */
+bool halo_progress_all(halo_runner runner);
 
 /* The state of one wait. It starts zeroed. */
 typedef struct {

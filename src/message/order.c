@@ -60,9 +60,9 @@ static bool try_post(halo_request *request) {
 }
 
 /* The progress thread may call neither the GPU's runtime nor, at every thread level, MPI. */
-static bool advance(halo_mover *mover, halo_driver driver) {
-    halo_request *request = (halo_request *)mover;
-    if (driver != HALO_DRIVER_CALLER || request->stage != HALO_STAGE_QUEUED || halo_mpi_has_ended()) return false;
+static bool advance(halo_work *work, halo_runner runner) {
+    halo_request *request = (halo_request *)work;
+    if (runner != HALO_RUNNER_CALLER || request->stage != HALO_STAGE_QUEUED || halo_mpi_has_ended()) return false;
     if (!try_post(request)) return false;
     dequeue(request);
     return true;
@@ -71,15 +71,15 @@ static bool advance(halo_mover *mover, halo_driver driver) {
 void halo_request_start(halo_request *request) {
     if (try_post(request)) return;
     request->deferred = true;
-    request->mover.advance = advance;
+    request->work.advance = advance;
     enqueue(request);
-    halo_mover_add(&request->mover);
+    halo_work_add(&request->work);
 }
 
 bool halo_request_has_left_queue(halo_request *request) {
     if (!request->deferred) return true;
     if (request->stage == HALO_STAGE_QUEUED) return false;
-    halo_mover_remove(&request->mover);
+    halo_work_remove(&request->work);
     request->deferred = false;
     return true;
 }

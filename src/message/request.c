@@ -141,7 +141,7 @@ static halo_status complete(const char *call, halo_request **request, int *done,
     const halo_context *ctx = (*request)->ctx;
     HALO_TRY(halo_context_report(ctx, call, halo_mpi_require_unended()));
     if (done) {
-        (void)halo_progress_all(HALO_DRIVER_CALLER);
+        (void)halo_progress_all(HALO_RUNNER_CALLER);
         *done = step(*request, false);
         if (!*done) return HALO_OK;
     }
@@ -175,10 +175,10 @@ halo_status halo_request_wait_all(int count, halo_request *requests[], MPI_Statu
 halo_status halo_request_withdraw(halo_request *request) {
     HALO_TRY(halo_mpi_require_unended());
     if (request->call.kind != HALO_CALL_RECV) return HALO_OK;
-    halo_mover_lock(&request->mover);
+    halo_work_lock(&request->work);
     const bool posted = request->nparts > 0 && !request->cancelled;
     request->cancelled = true;
-    halo_mover_unlock(&request->mover);
+    halo_work_unlock(&request->work);
     return posted ? HALO_MPI(MPI_Cancel(request->parts)) : HALO_OK;
 }
 

@@ -33,12 +33,12 @@ typedef struct {
 typedef enum { HALO_STAGE_QUEUED, HALO_STAGE_POSTED, HALO_STAGE_DELIVERED } halo_stage;
 
 struct halo_request {
-    halo_mover mover;   /* in the list of work in flight if `deferred` */
+    halo_work work;     /* in the list of work in flight if `deferred` */
     halo_request *next; /* in the queue */
     halo_context *ctx;
     halo_call call;
     halo_buffer out, in;
-    /* While it is QUEUED, any thread may post it: so only the holder of the mover's lock touches it. */
+    /* While it is QUEUED, any thread may post it: so only the holder of the work's lock touches it. */
     _Atomic halo_stage stage;
     bool deferred, cancelled;
     MPI_Request *parts, only_part; /* a long reduction has several */

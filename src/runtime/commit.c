@@ -108,7 +108,7 @@ static void open_meter(halo_plan *plan, double begun) {
     if (meter->timed) halo_journal_keep(journal, meter);
     meter->value[HALO_STAT_BUFFER_BYTES] =
         (double)(plan->assembly.engine->buffer_bytes + plan->assembly.wiring->ring_bytes);
-    halo_meter_record(meter, HALO_STAT_COMMIT_SECONDS, HALO_DRIVER_CALLER, begun, halo_seconds());
+    halo_meter_record(meter, HALO_STAT_COMMIT_SECONDS, HALO_RUNNER_CALLER, begun, halo_seconds());
 }
 
 /* A rank's own error outranks a mismatch, but the planner, which would find it, is then never reached. */

@@ -115,7 +115,7 @@ halo_status halo_engine_build(halo_engine *engine, const halo_spec *spec, halo_w
     if (engine->device && engine->options->host_free) HALO_TRY(halo_host_free_allow(engine));
     /* With no messages, start and finish only enqueue anyway. */
     engine->host_free = engine->device && engine->options->host_free && engine->nlinks > 0;
-    engine->mover.advance = engine->host_free ? halo_host_free_advance : halo_machine_advance;
+    engine->work.advance = engine->host_free ? halo_host_free_advance : halo_machine_advance;
     if (engine->device) engine->why_pinned = why_pinned(engine);
     HALO_TRY(halo_engine_make_buffers(engine));
     if (engine->device) HALO_TRY(halo_stream_open(engine));

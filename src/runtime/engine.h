@@ -62,7 +62,7 @@ typedef struct {
 } halo_watch;
 
 typedef struct halo_engine {
-    halo_mover mover;
+    halo_work work;
     halo_remnant remnant;
     const halo_options *options;
     halo_meter *meter;
@@ -142,14 +142,14 @@ void halo_engine_run_out(halo_engine *engine);
 
 /* machine.c: the state machine. */
 void halo_machine_reset(halo_engine *engine);
-bool halo_machine_advance(halo_mover *mover, halo_driver driver);
+bool halo_machine_advance(halo_work *work, halo_runner runner);
 
 /* Ends the exchange, complete or failed. */
 void halo_machine_stop(halo_engine *engine);
 
 /*
  * watch.c. Fails if a peer that is waited for has failed or died, or if the wait has lasted `timeout` seconds, unless
- * that is 0. Warns of a stall. The mover must be locked.
+ * that is 0. Warns of a stall. The work must be locked.
  */
 halo_status halo_watch_check(halo_engine *engine, double timeout, bool may_call_mpi);
 
@@ -176,7 +176,7 @@ halo_status halo_stream_drain(halo_engine *engine);
 
 /* host_free.c: the mode in which start and finish only enqueue. */
 halo_status halo_host_free_allow(const halo_engine *engine);
-bool halo_host_free_advance(halo_mover *mover, halo_driver driver);
+bool halo_host_free_advance(halo_work *work, halo_runner runner);
 halo_status halo_host_free_start(halo_engine *engine);
 halo_status halo_host_free_finish(halo_engine *engine);
 

@@ -7,10 +7,10 @@
 
 /* Keeps `status` as the engine's failure, unless it has one, and makes that failure this thread's. */
 static halo_status outcome(halo_engine *engine, halo_status status) {
-    if (engine->listed) halo_mover_lock(&engine->mover);
+    if (engine->listed) halo_work_lock(&engine->work);
     (void)halo_failure_keep(&engine->failure, status);
     status = halo_failure_raise(&engine->failure);
-    if (engine->listed) halo_mover_unlock(&engine->mover);
+    if (engine->listed) halo_work_unlock(&engine->work);
     if (status != HALO_OK && !engine->alarmed) {
         engine->alarmed = true;
         halo_wiring_raise_alarm(engine->wiring);
@@ -19,8 +19,8 @@ static halo_status outcome(halo_engine *engine, halo_status status) {
 }
 
 static void set_listed(halo_engine *engine, bool listed) {
-    if (listed && !engine->listed) halo_mover_add(&engine->mover);
-    if (!listed && engine->listed) halo_mover_remove(&engine->mover);
+    if (listed && !engine->listed) halo_work_add(&engine->work);
+    if (!listed && engine->listed) halo_work_remove(&engine->work);
     engine->listed = listed;
 }
 
@@ -51,7 +51,7 @@ static halo_status begin(halo_engine *engine, void *stream) {
     atomic_store_explicit(&engine->complete, false, memory_order_relaxed);
     halo_machine_reset(engine);
     if (engine->threaded) halo_progress_thread_engage();
-    (void)halo_machine_advance(&engine->mover, HALO_DRIVER_CALLER);
+    (void)halo_machine_advance(&engine->work, HALO_RUNNER_CALLER);
     set_listed(engine, !atomic_load_explicit(&engine->complete, memory_order_relaxed));
     return HALO_OK;
 }
@@ -77,27 +77,27 @@ static bool is_complete(const halo_engine *engine) {
 
 /* Looks at the clock and at the peers. Only a timeout comes back; any other failure ends the exchange. */
 static halo_status look_around(halo_engine *engine, double timeout) {
-    halo_mover_lock(&engine->mover);
+    halo_work_lock(&engine->work);
     halo_status status = is_complete(engine) ? HALO_OK : halo_watch_check(engine, timeout, true);
     if (status != HALO_ERR_TIMEOUT && halo_failure_keep(&engine->failure, status) != HALO_OK) {
         halo_machine_stop(engine);
         status = HALO_OK;
     }
-    halo_mover_unlock(&engine->mover);
+    halo_work_unlock(&engine->work);
     return status;
 }
 
 /* From here on, a check lets the ghosts be filled. */
 static void allow_unpacking(halo_engine *engine) {
-    halo_mover_lock(&engine->mover);
+    halo_work_lock(&engine->work);
     engine->finishing = true;
-    halo_mover_unlock(&engine->mover);
+    halo_work_unlock(&engine->work);
 }
 
 halo_status halo_engine_test(halo_engine *engine, int *done) {
     if (engine->check) allow_unpacking(engine);
     if (engine->host_free || is_complete(engine)) {
-        (void)halo_progress_all(HALO_DRIVER_CALLER);
+        (void)halo_progress_all(HALO_RUNNER_CALLER);
     } else {
         /* A loop of tests is a wait, and must not keep a crowded core from the peer. */
         if (halo_wait_round(&engine->watch.tests)) (void)look_around(engine, 0);
@@ -129,7 +129,7 @@ static halo_status wait_for_peers(halo_engine *engine) {
             idle_until = halo_seconds();
         }
         if (idle_since != 0 && (waiter.idle_rounds == 0 || status != HALO_OK || is_complete(engine))) {
-            halo_meter_record(meter, HALO_STAT_WAIT_SECONDS, HALO_DRIVER_CALLER, idle_since, idle_until);
+            halo_meter_record(meter, HALO_STAT_WAIT_SECONDS, HALO_RUNNER_CALLER, idle_since, idle_until);
             idle_since = 0;
         }
     }
@@ -160,9 +160,9 @@ void halo_engine_give_up(halo_engine *engine, halo_status status) {
 }
 
 static bool is_served(halo_engine *engine) {
-    halo_mover_lock(&engine->mover);
+    halo_work_lock(&engine->work);
     const bool served = engine->served == engine->starts;
-    halo_mover_unlock(&engine->mover);
+    halo_work_unlock(&engine->work);
     return served;
 }
 

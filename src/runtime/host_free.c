@@ -39,18 +39,18 @@ halo_status halo_host_free_start(halo_engine *engine) {
     if (engine->schedule.nsends == 0)
         HALO_TRY(engine->device->ops->stream_write_flag(engine->device, engine->stream, engine->packed.flag,
                                                         (uint32_t)engine->exchanges));
-    halo_mover_lock(&engine->mover);
+    halo_work_lock(&engine->work);
     if (engine->starts++ == engine->served && engine->failure.status == HALO_OK) halo_machine_reset(engine);
-    halo_mover_unlock(&engine->mover);
+    halo_work_unlock(&engine->work);
     halo_progress_thread_engage();
     return HALO_OK;
 }
 
 halo_status halo_host_free_finish(halo_engine *engine) {
     halo_device *device = engine->device;
-    halo_mover_lock(&engine->mover);
+    halo_work_lock(&engine->work);
     if (engine->finishes++ >= engine->served) halo_progress_thread_owe(1);
-    halo_mover_unlock(&engine->mover);
+    halo_work_unlock(&engine->work);
     HALO_TRY(device->ops->stream_wait_flag(device, engine->stream, engine->arrived, (uint32_t)engine->exchanges));
     for (const halo_link *link = engine->links + engine->schedule.nsends; link < engine->links + engine->nlinks; link++)
         if (link->staged) HALO_TRY(halo_stream_stage(engine, link, link->channel->bytes));
@@ -88,7 +88,7 @@ static halo_status move_link(halo_engine *engine, halo_link *link) {
     return HALO_OK;
 }
 
-static halo_status serve(halo_engine *engine, halo_driver driver, bool awaited, bool *moved) {
+static halo_status serve(halo_engine *engine, halo_runner runner, bool awaited, bool *moved) {
     enum { ROUNDS_BETWEEN_CLOCKS = 64 };
     for (halo_link *link = engine->links; link < engine->links + engine->nlinks; link++) {
         const halo_link_state before = link->state;
@@ -98,17 +98,17 @@ static halo_status serve(halo_engine *engine, halo_driver driver, bool awaited, 
         if (link->state == HALO_LINK_DONE) engine->links_left--;
     }
     if (!awaited || engine->links_left == 0 || engine->watch.rounds++ % ROUNDS_BETWEEN_CLOCKS != 0) return HALO_OK;
-    return halo_watch_check(engine, engine->options->timeout, driver == HALO_DRIVER_CALLER || halo_mpi_has_threads());
+    return halo_watch_check(engine, engine->options->timeout, runner == HALO_RUNNER_CALLER || halo_mpi_has_threads());
 }
 
-bool halo_host_free_advance(halo_mover *mover, halo_driver driver) {
-    halo_engine *engine = (halo_engine *)mover;
+bool halo_host_free_advance(halo_work *work, halo_runner runner) {
+    halo_engine *engine = (halo_engine *)work;
     if (engine->served == engine->starts || halo_mpi_has_ended()) return false;
     bool packed, moved = false;
     (void)halo_mark_reached(engine, &engine->packed, engine->served + 1, &packed);
     if (engine->failure.status == HALO_OK)
         (void)halo_failure_keep(&engine->failure,
-                                serve(engine, driver, packed && engine->finishes > engine->served, &moved));
+                                serve(engine, runner, packed && engine->finishes > engine->served, &moved));
     /* After a failure each wait is released as the stream reaches it. */
     const bool failed = engine->failure.status != HALO_OK;
     if (!packed || (engine->links_left > 0 && !failed)) return moved;

@@ -7,7 +7,7 @@
 /* One call of halo_machine_advance(). */
 typedef struct {
     halo_engine *engine;
-    halo_driver driver;
+    halo_runner runner;
     uint64_t exchange;
     bool moved;
     bool has_work; /* a task may be ready */
@@ -86,7 +86,7 @@ static halo_status publish(turn *now, halo_link *link) {
     if (engine->check) halo_sums_note(engine, link, data, length);
     const double begin = halo_meter_begin(engine->meter);
     HALO_TRY(link->channel->transport->publish(link->channel, data, length));
-    if (!link->host_task) halo_meter_end(engine->meter, HALO_STAT_PACK_SECONDS, now->driver, begin);
+    if (!link->host_task) halo_meter_end(engine->meter, HALO_STAT_PACK_SECONDS, now->runner, begin);
     count_sent(now, link, length);
     return HALO_OK;
 }
@@ -129,7 +129,7 @@ static halo_status poll_arrival(turn *now, halo_link *link) {
         engine->spoiled_by = link->channel->peer;
     if (engine->check) halo_sums_note(engine, link, halo_link_wire(engine, link, now->exchange), length);
     if (link->staged) HALO_TRY(halo_stream_stage(engine, link, length));
-    if (!link->host_task) halo_meter_end(engine->meter, HALO_STAT_UNPACK_SECONDS, now->driver, begin);
+    if (!link->host_task) halo_meter_end(engine->meter, HALO_STAT_UNPACK_SECONDS, now->runner, begin);
     halo_link_count(engine, link, length);
     enter(now, link, HALO_LINK_OPEN);
     return HALO_OK;
@@ -178,7 +178,7 @@ static halo_status run(turn *now, halo_task *task) {
         const bool lent = link && halo_shm_borrow(link->channel, &engine->base[link->route->first_slot]);
         halo_host_program_run(lent ? task->direct : task->host, engine->base, (int)engine->options->threads);
     }
-    halo_meter_end(engine->meter, task->unpacks ? HALO_STAT_UNPACK_SECONDS : HALO_STAT_PACK_SECONDS, now->driver,
+    halo_meter_end(engine->meter, task->unpacks ? HALO_STAT_UNPACK_SECONDS : HALO_STAT_PACK_SECONDS, now->runner,
                    begin);
     strike(now, task);
     return HALO_OK;
@@ -221,12 +221,12 @@ static halo_status advance(turn *now, bool *complete) {
     return *complete && engine->device ? halo_stream_end(engine) : HALO_OK;
 }
 
-bool halo_machine_advance(halo_mover *mover, halo_driver driver) {
-    halo_engine *engine = (halo_engine *)mover;
+bool halo_machine_advance(halo_work *work, halo_runner runner) {
+    halo_engine *engine = (halo_engine *)work;
     if (atomic_load_explicit(&engine->complete, memory_order_relaxed) || halo_mpi_has_ended()) return false;
-    if (driver == HALO_DRIVER_THREAD && (!engine->threaded || (engine->device && atomic_load(&halo_host_free_engines))))
+    if (runner == HALO_RUNNER_THREAD && (!engine->threaded || (engine->device && atomic_load(&halo_host_free_engines))))
         return false;
-    turn now = {engine, driver, engine->exchanges - 1, .has_work = engine->fresh};
+    turn now = {engine, runner, engine->exchanges - 1, .has_work = engine->fresh};
     engine->fresh = false;
     bool complete = false;
     if (halo_failure_keep(&engine->failure, advance(&now, &complete)) == HALO_OK && !complete) return now.moved;

@@ -13,12 +13,12 @@ void halo_meter_destroy(halo_meter *meter) {
     free(meter);
 }
 
-void halo_meter_record(halo_meter *meter, halo_stat phase, halo_driver driver, double begin, double end) {
+void halo_meter_record(halo_meter *meter, halo_stat phase, halo_runner runner, double begin, double end) {
     meter->value[phase] += end - begin;
     halo_journal *journal = meter->journal;
     if (!journal || !journal->spans) return;
     const size_t place = atomic_fetch_add_explicit(&journal->nspans, 1, memory_order_relaxed);
-    if (place < HALO_MAX_SPANS) journal->spans[place] = (halo_span){meter, begin, end, phase, driver};
+    if (place < HALO_MAX_SPANS) journal->spans[place] = (halo_span){meter, begin, end, phase, runner};
 }
 
 halo_status halo_meter_summarise(const halo_meter *meter, halo_group *group, double summary[3][HALO_STAT_COUNT]) {

@@ -23,7 +23,7 @@ typedef struct {
     const halo_meter *meter;
     double begin, end;
     halo_stat phase;
-    halo_driver driver;
+    halo_runner runner;
 } halo_span;
 
 /* It starts zeroed. */
@@ -46,10 +46,10 @@ static inline double halo_meter_begin(const halo_meter *meter) {
 }
 
 /* Adds the time since `begin` to a phase, and to the trace. */
-void halo_meter_record(halo_meter *meter, halo_stat phase, halo_driver driver, double begin, double end);
+void halo_meter_record(halo_meter *meter, halo_stat phase, halo_runner runner, double begin, double end);
 
-static inline void halo_meter_end(halo_meter *meter, halo_stat phase, halo_driver driver, double begin) {
-    if (meter->timed) halo_meter_record(meter, phase, driver, begin, halo_seconds());
+static inline void halo_meter_end(halo_meter *meter, halo_stat phase, halo_runner runner, double begin) {
+    if (meter->timed) halo_meter_record(meter, phase, runner, begin, halo_seconds());
 }
 
 /* Collective. The least, the mean and the greatest of each figure over the ranks. */

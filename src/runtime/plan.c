@@ -92,9 +92,9 @@ static halo_status set_name(halo_plan *plan, const char *name) {
     halo_text_add(&label, "plan \"%s\"", name);
     /* In host-free mode, the progress thread may be about to name the plan in a warning. */
     halo_engine *engine = plan->assembly.engine;
-    if (engine) halo_mover_lock(&engine->mover);
+    if (engine) halo_work_lock(&engine->work);
     if (label.status == HALO_OK) label.status = halo_text_replace(&plan->meter->label, label.chars);
-    if (engine) halo_mover_unlock(&engine->mover);
+    if (engine) halo_work_unlock(&engine->work);
     free(label.chars);
     return label.status;
 }

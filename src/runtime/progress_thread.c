@@ -21,7 +21,7 @@ static void work_while_engaged(void) {
     halo_waiter waiter = {0};
     long nap = FIRST_NAP_NANOSECONDS;
     while (atomic_load(&engagements) > 0 && atomic_load(&running)) {
-        if (halo_progress_all(HALO_DRIVER_THREAD)) {
+        if (halo_progress_all(HALO_RUNNER_THREAD)) {
             waiter.idle_rounds = 0;
             nap = FIRST_NAP_NANOSECONDS;
         } else if (processor >= 0) {

@@ -11,9 +11,9 @@ static halo_status check_stat(const halo_plan *plan, halo_stat stat) {
 
 /* Another thread may be moving the plan. */
 static halo_meter read_meter(const halo_plan *plan) {
-    halo_mover_lock(&plan->assembly.engine->mover);
+    halo_work_lock(&plan->assembly.engine->work);
     const halo_meter meter = *plan->meter;
-    halo_mover_unlock(&plan->assembly.engine->mover);
+    halo_work_unlock(&plan->assembly.engine->work);
     return meter;
 }
 

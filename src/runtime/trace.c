@@ -72,7 +72,7 @@ static void add_span(halo_text *text, const halo_span *span, int rank, double or
                         : span->phase == HALO_STAT_UNPACK_SECONDS ? "unpack"
                         : span->phase == HALO_STAT_WAIT_SECONDS   ? "wait"
                                                                   : "commit";
-    halo_text_add(text, ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%d,\"cat\":\"%s\",\"name\":\"%s ", rank, span->driver,
+    halo_text_add(text, ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%d,\"cat\":\"%s\",\"name\":\"%s ", rank, span->runner,
                   phase, phase);
     add_escaped(text, span->meter->label);
     halo_text_add(text, "\"");
@@ -84,10 +84,10 @@ static void add_span(halo_text *text, const halo_span *span, int rank, double or
 static void add_names(halo_text *text, int rank) {
     halo_text_add(text, "%s\n{\"ph\":\"M\",\"pid\":%d,\"name\":\"process_name\",\"args\":{\"name\":\"rank %d\"}}",
                   rank ? "," : "{\"traceEvents\":[", rank, rank);
-    for (int driver = HALO_DRIVER_CALLER; driver <= HALO_DRIVER_THREAD; driver++)
+    for (int runner = HALO_RUNNER_CALLER; runner <= HALO_RUNNER_THREAD; runner++)
         halo_text_add(text,
                       ",\n{\"ph\":\"M\",\"pid\":%d,\"tid\":%d,\"name\":\"thread_name\",\"args\":{\"name\":\"%s\"}}",
-                      rank, driver, driver == HALO_DRIVER_CALLER ? "caller" : "progress thread");
+                      rank, runner, runner == HALO_RUNNER_CALLER ? "caller" : "progress thread");
 }
 
 /* In pieces, of which the last is short. */

@@ -40,7 +40,7 @@ typedef struct {
 } endpoint;
 
 struct halo_ucx {
-    halo_mover mover;     /* listed while there are users, so that every wait answers the peers */
+    halo_work work;       /* listed while there are users, so that every wait answers the peers */
     pthread_mutex_t lock; /* around every call on the worker */
     pthread_mutex_t users_lock;
     int users;
@@ -75,10 +75,10 @@ static halo_status status_of(ucs_status_t status, const char *call) {
 
 #define UCX(function, ...) status_of(api.function(__VA_ARGS__), #function)
 
-static bool advance(halo_mover *mover, halo_driver driver) {
-    halo_ucx *ucx = (halo_ucx *)mover;
+static bool advance(halo_work *work, halo_runner runner) {
+    halo_ucx *ucx = (halo_ucx *)work;
     /* UCX may call the GPU runtime, which the progress thread does only for a plan that allows it. */
-    if (driver == HALO_DRIVER_THREAD || pthread_mutex_trylock(&ucx->lock) != 0) return false;
+    if (runner == HALO_RUNNER_THREAD || pthread_mutex_trylock(&ucx->lock) != 0) return false;
     const bool moved = api.ucp_worker_progress(ucx->worker) > 0;
     pthread_mutex_unlock(&ucx->lock);
     return moved;
@@ -128,7 +128,7 @@ halo_status halo_ucx_open(halo_ucx **made) {
     static halo_loader loader = {.files = files, .symbols = symbols, .table = &api};
     halo_ucx *ucx = halo_calloc(1, sizeof *ucx);
     if (!ucx) return HALO_ERR_MEMORY;
-    ucx->mover.advance = advance;
+    ucx->work.advance = advance;
     ucx->closing = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     ucx->lock = ucx->users_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     if (halo_loader_open(&loader) == HALO_OK && start_worker(ucx) == HALO_OK) {
@@ -158,8 +158,8 @@ void halo_ucx_close(halo_ucx *ucx) {
 
 void halo_ucx_use(halo_ucx *ucx, bool used) {
     pthread_mutex_lock(&ucx->users_lock);
-    if (used && ucx->users++ == 0) halo_mover_add(&ucx->mover);
-    if (!used && --ucx->users == 0) halo_mover_remove(&ucx->mover);
+    if (used && ucx->users++ == 0) halo_work_add(&ucx->work);
+    if (!used && --ucx->users == 0) halo_work_remove(&ucx->work);
     pthread_mutex_unlock(&ucx->users_lock);
 }
 

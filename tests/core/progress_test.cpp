@@ -21,36 +21,36 @@ using Order = std::vector<int>;
 Order advanced;
 
 // Has something to do `work` times.
-struct Job : halo_mover {
-    Job(int number, int steps) : halo_mover{}, name(number), work(steps) {
-        advance = [](halo_mover *self, halo_driver) {
+struct Job : halo_work {
+    Job(int number, int steps) : halo_work{}, name(number), work(steps) {
+        advance = [](halo_work *self, halo_runner) {
             Job &job = *static_cast<Job *>(self);
             advanced.push_back(job.name);
             return job.work-- > 0;
         };
-        halo_mover_add(this);
+        halo_work_add(this);
     }
-    ~Job() { halo_mover_remove(this); }
+    ~Job() { halo_work_remove(this); }
 
     int name, work;
 };
 
 Order one_round(bool should_move) {
     advanced.clear();
-    REQUIRE(halo_progress_all(HALO_DRIVER_CALLER) == should_move);
+    REQUIRE(halo_progress_all(HALO_RUNNER_CALLER) == should_move);
     return advanced;
 }
 
 } // namespace
 
-TEST_CASE("A round advances each mover that is listed and not held, oldest first") {
+TEST_CASE("A round advances each piece of work that is listed and not held, oldest first") {
     Job first(1, 0);
     {
         const Job second(2, 1), third(3, 0);
         REQUIRE(one_round(true) == Order{1, 2, 3});
-        halo_mover_lock(&first);
+        halo_work_lock(&first);
         REQUIRE(one_round(false) == Order{2, 3});
-        halo_mover_unlock(&first);
+        halo_work_unlock(&first);
     }
     const Job fourth(4, 0);
     REQUIRE(one_round(false) == Order{1, 4});

@@ -1,8 +1,8 @@
 #include "comm/arena.h"
 
 #include "core/progress.h"
-#include "core/sorted.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -80,7 +80,7 @@ static halo_status create(halo_arena *arena, size_t bytes) {
     if (fchmod(descriptor, S_IRUSR | S_IWUSR) != 0 || ftruncate(descriptor, (off_t)bytes) != 0 ||
         pwrite(descriptor, &cookie, sizeof cookie, 0) != sizeof cookie || fcntl(descriptor, F_SETLK, &alive) != 0)
         return refused("preparing shared memory");
-    HALO_TRY(HALO_PUSH(&arena->leases, (halo_lease){0, page_bytes()}));
+    HALO_TRY(halo_leases_add(&arena->leases, (halo_lease){0, page_bytes()}));
     HALO_TRY(map(&arena->mapping, bytes));
     arena->address = (halo_arena_address){getpid(), descriptor, bytes, cookie};
     return HALO_OK;
@@ -102,27 +102,17 @@ halo_status halo_arena_open(halo_arena *arena, int sharers) {
 
 void halo_arena_close(halo_arena *arena) {
     halo_mapping_detach(&arena->mapping);
-    free(arena->leases.items);
+    halo_leases_destroy(arena->leases);
     *arena = (halo_arena){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
-/* The free range after lease number `i`. */
-static halo_lease gap_after(const halo_arena *arena, size_t i) {
-    const size_t from = arena->leases.items[i].offset + arena->leases.items[i].bytes;
-    const size_t to = i + 1 < arena->leases.count ? arena->leases.items[i + 1].offset : arena->mapping.bytes;
-    return (halo_lease){from, to - from};
-}
-
 static halo_status first_fit(halo_arena *arena, size_t bytes, halo_lease *lease) {
-    while (arena->first_gap + 1 < arena->leases.count && gap_after(arena, arena->first_gap).bytes == 0)
-        arena->first_gap++;
-    for (size_t i = arena->first_gap; i < arena->leases.count; i++) {
-        const halo_lease gap = gap_after(arena, i);
-        if (gap.bytes < bytes) continue;
-        *lease = (halo_lease){gap.offset, halo_round_up(bytes, page_bytes())};
-        return HALO_INSERT(&arena->leases, i + 1, *lease);
-    }
-    return HALO_FAIL(HALO_ERR_MEMORY, "shared memory has no room for %zu bytes", bytes);
+    assert(bytes > 0);
+    const size_t offset = halo_leases_first_fit(arena->leases, bytes);
+    if (bytes > arena->mapping.bytes - offset)
+        return HALO_FAIL(HALO_ERR_MEMORY, "shared memory has no room for %zu bytes", bytes);
+    *lease = (halo_lease){offset, halo_round_up(bytes, page_bytes())};
+    return halo_leases_add(&arena->leases, *lease);
 }
 
 halo_status halo_arena_lease(halo_arena *arena, size_t bytes, halo_lease *lease) {
@@ -134,18 +124,10 @@ halo_status halo_arena_lease(halo_arena *arena, size_t bytes, halo_lease *lease)
     return status;
 }
 
-static int by_offset(const void *left, const void *right) {
-    const size_t a = ((const halo_lease *)left)->offset, b = ((const halo_lease *)right)->offset;
-    return a < b ? -1 : a > b;
-}
-
 void halo_arena_return(halo_arena *arena, halo_lease lease) {
     pthread_mutex_lock(&arena->lock);
-    const size_t place = HALO_PLACE(&arena->leases, &lease, by_offset);
-    HALO_REMOVE(&arena->leases, place);
-    if (arena->first_gap >= place) arena->first_gap = place - 1;
     /* Huge pages reach beyond a lease, so all of the gap that it leaves is cleared. */
-    const halo_lease gap = gap_after(arena, place - 1);
+    const halo_lease gap = halo_leases_remove(&arena->leases, lease.offset, arena->mapping.bytes);
     (void)fallocate(arena->mapping.descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)gap.offset,
                     (off_t)gap.bytes);
     pthread_mutex_unlock(&arena->lock);

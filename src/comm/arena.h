@@ -5,6 +5,7 @@
 #ifndef HALO_COMM_ARENA_H
 #define HALO_COMM_ARENA_H
 
+#include "comm/leases.h"
 #include "core/alloc.h"
 
 #include <pthread.h>
@@ -25,15 +26,10 @@ typedef struct {
 } halo_mapping;
 
 typedef struct {
-    size_t offset, bytes;
-} halo_lease;
-
-typedef struct {
     halo_mapping mapping;
     halo_arena_address address;
     pthread_mutex_t lock;
-    HALO_ARRAY(halo_lease) leases; /* by offset */
-    size_t first_gap;              /* no lease before this one has free room after it */
+    halo_leases *leases;
 } halo_arena;
 
 /* `sharers` is the number of ranks on the node. After a failure the arena is closed, and refuses every lease. */

@@ -24,7 +24,6 @@ void halo_context_release(halo_context *ctx) {
     for (const halo_device_stream *own = ctx->streams.items; own < ctx->streams.items + ctx->streams.count; own++)
         (void)own->device->ops->stream_destroy(own->device, own->stream);
     free(ctx->streams.items);
-    free((void *)ctx->allocations.items);
     halo_ucx_close(ctx->ucx);
     halo_journal_clear(&ctx->journal);
     halo_node_close(&ctx->node);

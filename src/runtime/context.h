@@ -48,7 +48,7 @@ struct halo_context {
     pthread_mutex_t lock;  /* for what follows, which calls that are not collective change */
     halo_annex *_Atomic messages;
     halo_remnant *remnants;
-    HALO_ARRAY(halo_allocation *) allocations; /* by address */
+    void *allocations; /* a tsearch() tree of halo_allocation, by address */
     size_t allocations_made;
     HALO_ARRAY(halo_device_stream) streams;
 };

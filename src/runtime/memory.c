@@ -1,8 +1,8 @@
 /* Memory for the program's arrays. */
-#include "core/sorted.h"
 #include "device/device.h"
 #include "runtime/context.h"
 
+#include <search.h>
 #include <stdlib.h>
 
 /*
@@ -58,26 +58,25 @@ static halo_status give_back(halo_context *ctx, halo_allocation *allocation) {
     return status;
 }
 
-static int by_address(const void *data, const void *item) {
-    const uintptr_t a = (uintptr_t)data, b = (uintptr_t)(*(halo_allocation *const *)item)->data;
-    return a < b ? -1 : a > b;
+static int by_address(const void *left, const void *right) {
+    const halo_allocation *a = left, *b = right;
+    return (uintptr_t)a->data < (uintptr_t)b->data ? -1 : a->data != b->data;
 }
 
 static halo_status list(halo_context *ctx, halo_allocation *allocation) {
     pthread_mutex_lock(&ctx->lock);
-    const size_t place = HALO_PLACE(&ctx->allocations, allocation->data, by_address);
-    const halo_status status = HALO_INSERT(&ctx->allocations, place, allocation);
+    const bool listed = tsearch(allocation, &ctx->allocations, by_address) != NULL;
     pthread_mutex_unlock(&ctx->lock);
-    return status;
+    return listed ? HALO_OK : HALO_FAIL(HALO_ERR_MEMORY, "out of memory for the table of allocations");
 }
 
 /* NULL if there is none at that address. */
-static halo_allocation *unlist(halo_context *ctx, const void *data) {
+static halo_allocation *unlist(halo_context *ctx, void *data) {
+    const halo_allocation key = {.data = data};
     pthread_mutex_lock(&ctx->lock);
-    const size_t place = HALO_PLACE(&ctx->allocations, data, by_address);
-    const bool found = place < ctx->allocations.count && ctx->allocations.items[place]->data == data;
-    halo_allocation *allocation = found ? ctx->allocations.items[place] : NULL;
-    if (found) HALO_REMOVE(&ctx->allocations, place);
+    halo_allocation *const *found = (halo_allocation *const *)tfind(&key, &ctx->allocations, by_address);
+    halo_allocation *allocation = found ? *found : NULL;
+    (void)tdelete(&key, &ctx->allocations, by_address);
     pthread_mutex_unlock(&ctx->lock);
     return allocation;
 }

@@ -12,6 +12,9 @@ extern "C" {
 
 namespace {
 
+// The basic blocks of the arena's code that have run.
+double steps;
+
 struct Arena : halo_arena {
     Arena() : halo_arena() { REQUIRE_OK(halo_arena_open(this, 2)); }
     ~Arena() { halo_arena_close(this); }
@@ -32,7 +35,25 @@ struct Arena : halo_arena {
     }
 };
 
+// Makes `count` leases, returns every other one, makes as many that fit none of those gaps, and returns them all.
+double steps_with_gaps(size_t count) {
+    Arena arena;
+    const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+    std::vector<halo_lease> leases(count);
+    const double before = steps;
+    for (halo_lease &lease : leases) REQUIRE_OK(halo_arena_lease(&arena, page, &lease));
+    for (size_t i = 0; i < count; i += 2) halo_arena_return(&arena, leases[i]);
+    for (size_t i = 0; i < count; i += 2) REQUIRE_OK(halo_arena_lease(&arena, 2 * page, &leases[i]));
+    for (const halo_lease &lease : leases) halo_arena_return(&arena, lease);
+    return steps - before;
+}
+
 } // namespace
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the compiler chooses this name.
+extern "C" void __sanitizer_cov_trace_pc() {
+    steps++;
+}
 
 TEST_CASE("an arena has no name, and only its user may open it") {
     const Arena arena;
@@ -76,6 +97,12 @@ TEST_CASE("each lease takes the lowest gap that holds it") {
             leases.pop_back();
         }
     }
+}
+
+TEST_CASE("ten times the leases, with gaps between them, take at most twenty times the work") {
+    const double few = steps_with_gaps(1000);
+    REQUIRE(few > 0);
+    REQUIRE(steps_with_gaps(10000) <= 20 * few);
 }
 
 TEST_CASE("a peer maps the right arena only, and sees when its owner has ended") {

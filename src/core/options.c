@@ -273,16 +273,6 @@ halo_status halo_options_parse(halo_options *options, const char *text) {
     return halo_failure_raise(&first);
 }
 
-int halo_options_log_level(int otherwise) {
-    const char *text = getenv("HALO_LOG");
-    if (!text) return otherwise;
-    char word[WORD_BYTES];
-    normalise((span){text, strlen(text)}, word);
-    const option *entry = nearest_option("log");
-    const int choice = nearest_choice(entry, word);
-    return distance(word, choice_word(entry, choice)) == 0 ? choice : otherwise;
-}
-
 halo_word halo_options_word(const char *key, int value) {
     const span text = choice_word(nearest_option(key), value);
     halo_word word;

@@ -37,9 +37,6 @@ static inline bool halo_options_want_ucx(const halo_options *options) {
            (options->transport != HALO_TRANSPORT_MPI && options->network == HALO_NETWORK_UCX);
 }
 
-/* The level that HALO_LOG names, or `otherwise`. */
-int halo_options_log_level(int otherwise);
-
 typedef struct {
     char chars[72];
 } halo_word;

@@ -1,9 +1,8 @@
 #include "core/status.h"
 
-#include "core/options.h"
-
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 static _Thread_local char last_sentence[HALO_SENTENCE_BYTES];
 static _Thread_local halo_failure refusal;
 static atomic_int default_level = HALO_LOG_WARN;
+static const char *const level_words[] = {"off", "error", "warn", "info", "debug"};
 
 const char *halo_last_error(void) {
     return last_sentence;
@@ -52,8 +52,20 @@ halo_status halo_report_default(const char *call, halo_status status) {
     return status == HALO_OK ? status : halo_report(halo_log_default(), call, status);
 }
 
+/* As for any option, spaces and case do not count, and neither does the locale. */
+static bool spells(const char *text, const char *word) {
+    for (;; text++, word++) {
+        text += strspn(text, " \t\n\v\f\r");
+        if (!*word) return !*text;
+        if (*text != *word && *text != *word - 'a' + 'A') return false;
+    }
+}
+
 halo_log_level halo_log_default(void) {
-    return (halo_log_level)halo_options_log_level(atomic_load_explicit(&default_level, memory_order_relaxed));
+    const char *text = getenv("HALO_LOG");
+    for (halo_log_level level = HALO_LOG_OFF; text && level <= HALO_LOG_DEBUG; level++)
+        if (spells(text, level_words[level])) return level;
+    return (halo_log_level)atomic_load_explicit(&default_level, memory_order_relaxed);
 }
 
 void halo_log_set_default(halo_log_level level) {
@@ -68,7 +80,7 @@ void halo_log(halo_log_level level, halo_log_level needed, const char *format, .
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     /* One call, so that the lines of different ranks do not mix. */
-    (void)fprintf(stderr, "halo %s: %s\n", halo_options_word("log", (int)needed).chars, line);
+    (void)fprintf(stderr, "halo %s: %s\n", level_words[needed], line);
 }
 
 halo_status halo_failure_keep(halo_failure *failure, halo_status status) {

@@ -15,6 +15,7 @@ void halo_error_set(const char *format, ...) HALO_PRINTF(1, 2);
 
 /* Sets the sentence and gives the status. A macro, so that analysers see which status comes back. */
 #define HALO_FAIL(status, ...) (halo_error_set(__VA_ARGS__), (halo_status)(status))
+#define HALO_REFUSE(...) HALO_FAIL(HALO_ERR_ARGUMENT, __VA_ARGS__)
 
 #define HALO_TRY(call)                                                                                                 \
     do {                                                                                                               \

@@ -61,13 +61,13 @@ static bool needs_packing(const halo_buffer *buffer) {
 }
 
 /* Packs even a buffer that is only written, if the unpack will also cover gaps that MPI leaves. */
-static halo_status pack(halo_buffer *buffer, halo_depot *depot, halo_block_kind kind, void *stream) {
+static halo_status pack(halo_buffer *buffer, halo_depot *depot, halo_temporary_kind kind, void *stream) {
     /* A reduction may write the padding of the last item. */
     const int64_t padding = buffer->use & HALO_USE_REDUCE && buffer->item.extent > buffer->item.high
                                 ? buffer->item.extent - buffer->item.high
                                 : 0;
-    HALO_TRY(halo_block_take(depot, kind, buffer->bytes + padding, &buffer->block));
-    buffer->data = buffer->block->data;
+    HALO_TRY(halo_temporary_take(depot, kind, buffer->bytes + padding, &buffer->temporary));
+    buffer->data = buffer->temporary->data;
     buffer->packed = true;
     buffer->filled = buffer->use & HALO_USE_READ || !buffer->item.dense;
     if (!buffer->filled) return HALO_OK;
@@ -97,7 +97,7 @@ static halo_status open_on_host(halo_buffer *buffer, halo_context *ctx) {
     if (buffer->cached) return HALO_OK;
     halo_depot *depot;
     HALO_TRY(halo_store_depot(ctx, NULL, &depot));
-    return pack(buffer, depot, HALO_BLOCK_HOST, NULL);
+    return pack(buffer, depot, HALO_TEMPORARY_HOST, NULL);
 }
 
 static halo_status open_on_device(halo_buffer *buffer, halo_context *ctx, void *stream) {
@@ -107,11 +107,12 @@ static halo_status open_on_device(halo_buffer *buffer, halo_context *ctx, void *
     /* Even a GPU-aware MPI is slow or wrong with derived types and reductions on a device. */
     const bool direct =
         depot->mpi_is_aware && buffer->item.dense && buffer->count <= INT_MAX && !(buffer->use & HALO_USE_REDUCE);
-    const halo_status status = direct && !needs_packing(buffer)
-                                   ? halo_block_take(depot, HALO_BLOCK_DEVICE, 0, &buffer->block)
-                                   : pack(buffer, depot, direct ? HALO_BLOCK_DEVICE : HALO_BLOCK_PINNED, stream);
-    /* Also after a failure, which may have left work queued on the block. */
-    const halo_status marked = buffer->block ? halo_block_mark(buffer->block, stream) : HALO_OK;
+    const halo_status status =
+        direct && !needs_packing(buffer)
+            ? halo_temporary_take(depot, HALO_TEMPORARY_DEVICE, 0, &buffer->temporary)
+            : pack(buffer, depot, direct ? HALO_TEMPORARY_DEVICE : HALO_TEMPORARY_PINNED, stream);
+    /* Also after a failure, which may have left work queued on the temporary. */
+    const halo_status marked = buffer->temporary ? halo_temporary_mark(buffer->temporary, stream) : HALO_OK;
     return status != HALO_OK ? status : marked;
 }
 
@@ -139,23 +140,23 @@ halo_status halo_buffer_open(halo_buffer *buffer, halo_context *ctx, void *strea
 
 halo_status halo_buffer_poll(halo_buffer *buffer, bool *ready) {
     /* MPI may write an empty temporary at once: only the unpack has to follow the stream. */
-    if (!buffer->block || (buffer->packed && !buffer->filled)) return HALO_OK;
-    HALO_TRY(halo_block_poll(buffer->block));
-    if (buffer->block->busy) *ready = false;
+    if (!buffer->temporary || (buffer->packed && !buffer->filled)) return HALO_OK;
+    HALO_TRY(halo_temporary_poll(buffer->temporary));
+    if (buffer->temporary->busy) *ready = false;
     return HALO_OK;
 }
 
 halo_status halo_buffer_deliver(halo_buffer *buffer, int64_t bytes) {
     if (!buffer->packed || bytes == 0) return HALO_OK;
     if (!buffer->item.dense || bytes > buffer->bytes) bytes = buffer->bytes;
-    const halo_site site = {buffer->device, buffer->block->depot->stream};
+    const halo_site site = {buffer->device, buffer->temporary->depot->stream};
     const halo_status status = halo_view_unpack(&buffer->view, bytes, buffer->data, site);
-    const halo_status marked = site.device ? halo_block_mark(buffer->block, site.stream) : HALO_OK;
+    const halo_status marked = site.device ? halo_temporary_mark(buffer->temporary, site.stream) : HALO_OK;
     return status != HALO_OK ? status : marked;
 }
 
 void halo_buffer_close(halo_buffer *buffer) {
-    halo_block_give(buffer->block);
+    halo_temporary_give(buffer->temporary);
     if (buffer->cached) buffer->cached->users--;
     if (buffer->owns_type && !halo_mpi_has_ended()) (void)MPI_Type_free(&buffer->mpi_type);
 }

@@ -31,8 +31,8 @@ typedef struct {
     int mpi_count;
     MPI_Datatype mpi_type;
 
-    halo_block *block;
-    bool packed; /* `data` is the block's */
+    halo_temporary *temporary;
+    bool packed; /* `data` is the temporary's */
     bool filled; /* and was packed from the view */
     bool owns_type;
     halo_cached_type *cached;
@@ -51,7 +51,7 @@ halo_status halo_buffer_open(halo_buffer *buffer, halo_context *ctx, void *strea
 /* Sets `*ready` to false if MPI may not have the buffer yet. */
 halo_status halo_buffer_poll(halo_buffer *buffer, bool *ready);
 
-/* After MPI has written `bytes`, and once the block is not busy: unpacks, or makes the block busy with that. */
+/* After MPI has written `bytes`, and once the temporary is not busy: unpacks, or makes the temporary busy with that. */
 halo_status halo_buffer_deliver(halo_buffer *buffer, int64_t bytes);
 
 void halo_buffer_close(halo_buffer *buffer);

@@ -105,7 +105,7 @@ static const char *word_for(size_t fact, int64_t value) {
     case FACT_KIND: return kinds[value];
     case FACT_IN_PLACE: return value ? "yes" : "no";
     case FACT_TYPE: return halo_datatype_info((halo_datatype)value)->name;
-    case FACT_OP: return halo_op_name((int)value);
+    case FACT_OP: return halo_mpi_op_name((int)value);
     default: return NULL;
     }
 }

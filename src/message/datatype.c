@@ -70,7 +70,7 @@ int halo_op_number(MPI_Op op) {
     return 0;
 }
 
-const char *halo_op_name(int number) {
+const char *halo_mpi_op_name(int number) {
     return operations[number].name;
 }
 

@@ -21,7 +21,7 @@ halo_status halo_item_describe(MPI_Datatype datatype, halo_datatype element, hal
 
 /* A number that is the same on every rank for a predefined operation, and 0 for any other; and its name. */
 int halo_op_number(MPI_Op op);
-const char *halo_op_name(int number);
+const char *halo_mpi_op_name(int number);
 
 /* Refuses a predefined operation that means nothing for an element type. */
 halo_status halo_op_check(MPI_Op op, halo_datatype element);

@@ -1,5 +1,7 @@
-/* MPI's order among calls, some of which wait for a GPU. Contexts share communicators, so they share the queue. */
-#include "message/request.h"
+/* Contexts share communicators, so they share the queue. */
+#include "message/order.h"
+
+#include "message/post.h"
 
 static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
 static halo_request *oldest, **end = &oldest;

@@ -1,5 +1,4 @@
-/* The MPI call behind each kind of request. */
-#include "message/request.h"
+#include "message/post.h"
 
 #include <inttypes.h>
 #include <limits.h>

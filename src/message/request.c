@@ -49,11 +49,6 @@ halo_status halo_request_hand_over(halo_request *request, halo_status status, ha
     return status;
 }
 
-void halo_request_fail(halo_request *request, halo_status status) {
-    (void)halo_failure_keep(&request->failure, status);
-    request->stage = HALO_STAGE_DELIVERED;
-}
-
 /* Says whether MPI is done with every part. */
 static bool poll_mpi(halo_request *request, bool may_block) {
     for (; request->nparts > 0; request->nparts--) {
@@ -79,13 +74,13 @@ static halo_status deliver(halo_request *request) {
 
 /* The stages after MPI's: the unpack follows what was on the stream at the call, and the request follows the unpack. */
 static halo_status unpack(halo_request *request, bool *done) {
-    halo_block *block = request->in.block;
-    HALO_TRY(halo_block_poll(block));
-    if (!block->busy && request->stage == HALO_STAGE_POSTED) {
+    halo_temporary *temporary = request->in.temporary;
+    HALO_TRY(halo_temporary_poll(temporary));
+    if (!temporary->busy && request->stage == HALO_STAGE_POSTED) {
         atomic_store_explicit(&request->stage, HALO_STAGE_DELIVERED, memory_order_relaxed);
         HALO_TRY(deliver(request));
     }
-    *done = !block->busy;
+    *done = !temporary->busy;
     return HALO_OK;
 }
 

@@ -106,11 +106,11 @@ static halo_status pack(const halo_shortcut *way, halo_context *ctx, const halo_
     _Alignas(HALO_CACHE_LINE) char dense[HALO_SHORT_MESSAGE];
     if (way->bytes <= HALO_SHORT_MESSAGE) return pass_through(dense, way, view, call, status);
     halo_depot *depot;
-    halo_block *block;
+    halo_temporary *temporary;
     HALO_TRY(halo_store_depot(ctx, NULL, &depot));
-    HALO_TRY(halo_block_take(depot, HALO_BLOCK_HOST, way->bytes, &block));
-    const halo_status outcome = pass_through(block->data, way, view, call, status);
-    halo_block_give(block);
+    HALO_TRY(halo_temporary_take(depot, HALO_TEMPORARY_HOST, way->bytes, &temporary));
+    const halo_status outcome = pass_through(temporary->data, way, view, call, status);
+    halo_temporary_give(temporary);
     return outcome;
 }
 

@@ -7,7 +7,7 @@
 
 enum {
     SMALLEST_CLASS = 8,
-    /* A host that runs so far ahead of the GPU, in blocks of one size, waits instead of allocating more. */
+    /* A host that runs so far ahead of the GPU, in temporaries of one size, waits instead of allocating more. */
     MOST_BUSY_BLOCKS = 4,
     MOST_BUSY_BYTES = 256 << 20
 };
@@ -18,32 +18,32 @@ typedef struct {
     halo_type_cache datatypes;
 } store;
 
-static halo_space space_of(const halo_block *block) {
-    return block->kind == HALO_BLOCK_PINNED ? HALO_SPACE_PINNED : HALO_SPACE_DEVICE;
+static halo_space space_of(const halo_temporary *temporary) {
+    return temporary->kind == HALO_TEMPORARY_PINNED ? HALO_SPACE_PINNED : HALO_SPACE_DEVICE;
 }
 
-static void block_free(halo_block *block) {
-    halo_device *device = block->depot->device;
+static void block_free(halo_temporary *temporary) {
+    halo_device *device = temporary->depot->device;
     if (device) {
-        (void)halo_block_wait(block);
-        if (block->data) (void)device->ops->free(device, space_of(block), block->data);
-        if (block->event) (void)device->ops->event_destroy(device, block->event);
+        (void)halo_temporary_wait(temporary);
+        if (temporary->data) (void)device->ops->free(device, space_of(temporary), temporary->data);
+        if (temporary->event) (void)device->ops->event_destroy(device, temporary->event);
     } else {
-        free(block->data);
+        free(temporary->data);
     }
-    free(block);
+    free(temporary);
 }
 
-/* Frees the idle blocks of one kind. On a GPU that may wait for the device, so it is a last resort. */
-static void depot_trim(halo_depot *depot, halo_block_kind kind) {
-    for (int size_class = 0; size_class < HALO_BLOCK_SIZES; size_class++) {
+/* Frees the idle temporaries of one kind. On a GPU that may wait for the device, so it is a last resort. */
+static void depot_trim(halo_depot *depot, halo_temporary_kind kind) {
+    for (int size_class = 0; size_class < HALO_TEMPORARY_SIZES; size_class++) {
         pthread_mutex_lock(&depot->lock);
-        halo_block *block = depot->idle[kind][size_class];
+        halo_temporary *temporary = depot->idle[kind][size_class];
         depot->idle[kind][size_class] = NULL;
         pthread_mutex_unlock(&depot->lock);
-        for (halo_block *next; block; block = next) {
-            next = block->next;
-            block_free(block);
+        for (halo_temporary *next; temporary; temporary = next) {
+            next = temporary->next;
+            block_free(temporary);
         }
     }
 }
@@ -52,12 +52,12 @@ static void store_free(halo_annex *annex) {
     store *own = (store *)annex;
     for (halo_depot *depot = own->host.next, *next; depot; depot = next) {
         next = depot->next;
-        depot_trim(depot, HALO_BLOCK_PINNED);
-        depot_trim(depot, HALO_BLOCK_DEVICE);
+        depot_trim(depot, HALO_TEMPORARY_PINNED);
+        depot_trim(depot, HALO_TEMPORARY_DEVICE);
         (void)depot->device->ops->stream_destroy(depot->device, depot->stream);
         free(depot);
     }
-    depot_trim(&own->host, HALO_BLOCK_HOST);
+    depot_trim(&own->host, HALO_TEMPORARY_HOST);
     halo_type_cache_clear(&own->datatypes);
     free(own);
 }
@@ -109,19 +109,20 @@ halo_status halo_store_datatype(halo_context *ctx, const halo_view *merged, MPI_
     return own ? halo_type_cache_get(&own->datatypes, merged, element, entry) : HALO_ERR_MEMORY;
 }
 
-static halo_status allocate(halo_block *block) {
-    halo_device *device = block->depot->device;
-    const size_t bytes = (size_t)1 << block->size_class;
-    if (block->size_class == 0) return HALO_OK;
-    if (device) return device->ops->alloc(device, space_of(block), bytes, (void **)&block->data);
-    block->data = halo_buffer_alloc(bytes);
-    return block->data ? HALO_OK : HALO_ERR_MEMORY;
+static halo_status allocate(halo_temporary *temporary) {
+    halo_device *device = temporary->depot->device;
+    const size_t bytes = (size_t)1 << temporary->size_class;
+    if (temporary->size_class == 0) return HALO_OK;
+    if (device) return device->ops->alloc(device, space_of(temporary), bytes, (void **)&temporary->data);
+    temporary->data = halo_buffer_alloc(bytes);
+    return temporary->data ? HALO_OK : HALO_ERR_MEMORY;
 }
 
-static halo_status block_create(halo_depot *depot, halo_block_kind kind, int size_class, halo_block **block) {
-    halo_block *made = halo_calloc(1, sizeof *made);
+static halo_status block_create(halo_depot *depot, halo_temporary_kind kind, int size_class,
+                                halo_temporary **temporary) {
+    halo_temporary *made = halo_calloc(1, sizeof *made);
     if (!made) return HALO_ERR_MEMORY;
-    *made = (halo_block){.depot = depot, .kind = kind, .size_class = size_class};
+    *made = (halo_temporary){.depot = depot, .kind = kind, .size_class = size_class};
     halo_status status = allocate(made);
     if (status == HALO_ERR_MEMORY) {
         depot_trim(depot, kind);
@@ -129,67 +130,68 @@ static halo_status block_create(halo_depot *depot, halo_block_kind kind, int siz
     }
     if (status == HALO_OK && depot->device) status = depot->device->ops->event_create(depot->device, &made->event);
     if (status == HALO_OK)
-        *block = made;
+        *temporary = made;
     else
         block_free(made);
     return status;
 }
 
-/* Unlinks a block that is not busy, or else the longest busy one if there are too many; else gives NULL. */
-static halo_block *pick(halo_block **link) {
+/* Unlinks a temporary that is not busy, or else the longest busy one if there are too many; else gives NULL. */
+static halo_temporary *pick(halo_temporary **link) {
     for (int64_t nbusy = 1; *link; link = &(*link)->next, nbusy++) {
-        halo_block *block = *link;
+        halo_temporary *temporary = *link;
         const bool last_resort =
-            !block->next && nbusy >= MOST_BUSY_BLOCKS && nbusy >= (int64_t)MOST_BUSY_BYTES >> block->size_class;
-        if (halo_block_poll(block) == HALO_OK && block->busy && !last_resort) continue;
-        *link = block->next;
-        return block;
+            !temporary->next && nbusy >= MOST_BUSY_BLOCKS && nbusy >= (int64_t)MOST_BUSY_BYTES >> temporary->size_class;
+        if (halo_temporary_poll(temporary) == HALO_OK && temporary->busy && !last_resort) continue;
+        *link = temporary->next;
+        return temporary;
     }
     return NULL;
 }
 
-halo_status halo_block_take(halo_depot *depot, halo_block_kind kind, int64_t bytes, halo_block **block) {
+halo_status halo_temporary_take(halo_depot *depot, halo_temporary_kind kind, int64_t bytes,
+                                halo_temporary **temporary) {
     int size_class = bytes > 0 ? SMALLEST_CLASS : 0;
     while ((int64_t)1 << size_class < bytes) size_class++;
     pthread_mutex_lock(&depot->lock);
-    halo_block *found = pick(&depot->idle[kind][size_class]);
+    halo_temporary *found = pick(&depot->idle[kind][size_class]);
     pthread_mutex_unlock(&depot->lock);
-    if (!found) return block_create(depot, kind, size_class, block);
-    const halo_status status = halo_block_wait(found);
+    if (!found) return block_create(depot, kind, size_class, temporary);
+    const halo_status status = halo_temporary_wait(found);
     if (status == HALO_OK)
-        *block = found;
+        *temporary = found;
     else
-        halo_block_give(found);
+        halo_temporary_give(found);
     return status;
 }
 
-void halo_block_give(halo_block *block) {
-    if (!block) return;
-    halo_depot *depot = block->depot;
+void halo_temporary_give(halo_temporary *temporary) {
+    if (!temporary) return;
+    halo_depot *depot = temporary->depot;
     pthread_mutex_lock(&depot->lock);
-    block->next = depot->idle[block->kind][block->size_class];
-    depot->idle[block->kind][block->size_class] = block;
+    temporary->next = depot->idle[temporary->kind][temporary->size_class];
+    depot->idle[temporary->kind][temporary->size_class] = temporary;
     pthread_mutex_unlock(&depot->lock);
 }
 
-halo_status halo_block_mark(halo_block *block, void *stream) {
-    halo_device *device = block->depot->device;
-    block->busy = true;
-    return device->ops->event_record(device, block->event, stream);
+halo_status halo_temporary_mark(halo_temporary *temporary, void *stream) {
+    halo_device *device = temporary->depot->device;
+    temporary->busy = true;
+    return device->ops->event_record(device, temporary->event, stream);
 }
 
-halo_status halo_block_poll(halo_block *block) {
-    if (!block || !block->busy) return HALO_OK;
-    halo_device *device = block->depot->device;
+halo_status halo_temporary_poll(halo_temporary *temporary) {
+    if (!temporary || !temporary->busy) return HALO_OK;
+    halo_device *device = temporary->depot->device;
     bool done = false;
-    HALO_TRY(device->ops->event_query(device, block->event, &done));
-    block->busy = !done;
+    HALO_TRY(device->ops->event_query(device, temporary->event, &done));
+    temporary->busy = !done;
     return HALO_OK;
 }
 
-halo_status halo_block_wait(halo_block *block) {
+halo_status halo_temporary_wait(halo_temporary *temporary) {
     for (halo_waiter waiter = {0};; (void)halo_wait_round(&waiter)) {
-        HALO_TRY(halo_block_poll(block));
-        if (!block->busy) return HALO_OK;
+        HALO_TRY(halo_temporary_poll(temporary));
+        if (!temporary->busy) return HALO_OK;
     }
 }

@@ -12,34 +12,34 @@ static bool may_overlap(const halo_view *a, const halo_view *b) {
     return low[0] < apart + high[1] && apart + low[1] < high[0];
 }
 
-static halo_status pass_through(halo_block *block, const halo_view *to, halo_site target, const halo_view *from,
+static halo_status pass_through(halo_temporary *temporary, const halo_view *to, halo_site target, const halo_view *from,
                                 halo_site source, int64_t bytes) {
-    halo_status status = halo_view_pack(from, bytes, block->data, source);
-    if (status == HALO_OK && target.device) status = halo_view_unpack(to, bytes, block->data, target);
-    /* Also after a failure, which may have left work queued on the block. */
-    const halo_status marked = block->event ? halo_block_mark(block, source.stream) : HALO_OK;
+    halo_status status = halo_view_pack(from, bytes, temporary->data, source);
+    if (status == HALO_OK && target.device) status = halo_view_unpack(to, bytes, temporary->data, target);
+    /* Also after a failure, which may have left work queued on the temporary. */
+    const halo_status marked = temporary->event ? halo_temporary_mark(temporary, source.stream) : HALO_OK;
     HALO_TRY(status);
     HALO_TRY(marked);
     if (target.device) return HALO_OK;
-    HALO_TRY(halo_block_wait(block));
-    return halo_view_unpack(to, bytes, block->data, target);
+    HALO_TRY(halo_temporary_wait(temporary));
+    return halo_view_unpack(to, bytes, temporary->data, target);
 }
 
 static halo_status copy_in_two_steps(halo_context *ctx, const halo_view *to, halo_site target, const halo_view *from,
                                      halo_site source) {
     const halo_site gpu = target.device ? target : source;
-    halo_block_kind kind = HALO_BLOCK_HOST;
+    halo_temporary_kind kind = HALO_TEMPORARY_HOST;
     if (gpu.device) {
         HALO_TRY(halo_site_refuse_capture(gpu));
-        kind = target.device == source.device ? HALO_BLOCK_DEVICE : HALO_BLOCK_PINNED;
+        kind = target.device == source.device ? HALO_TEMPORARY_DEVICE : HALO_TEMPORARY_PINNED;
     }
     const int64_t bytes = halo_view_count(to) * halo_datatype_info(to->type)->size;
     halo_depot *depot;
-    halo_block *block;
+    halo_temporary *temporary;
     HALO_TRY(halo_store_depot(ctx, gpu.device, &depot));
-    HALO_TRY(halo_block_take(depot, kind, bytes, &block));
-    const halo_status status = pass_through(block, to, target, from, source, bytes);
-    halo_block_give(block);
+    HALO_TRY(halo_temporary_take(depot, kind, bytes, &temporary));
+    const halo_status status = pass_through(temporary, to, target, from, source, bytes);
+    halo_temporary_give(temporary);
     return status;
 }
 

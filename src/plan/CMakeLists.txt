@@ -1,6 +1,9 @@
 target_sources(halo_objects PRIVATE
-  box.c sort.c tree.c footprint.c
-  domain.c placement.c
-  spec.c spec_grid.c points.c
-  planner.c check.c facts.c ghosts.c images.c holders.c directory.c requests.c faces.c link.c cut.c
-  build.c terms.c ties.c combine.c gather.c direct.c overlap.c schedule.c)
+  domain/box.c domain/domain.c domain/placement.c domain/shape.c domain/tree.c
+  spec/accesses.c spec/arrays.c spec/check.c spec/fields.c spec/footprint.c spec/grid_field.c spec/spec.c
+  spec/spec_grid.c spec/spec_interior.c
+  ghosts/ghosts.c ghosts/holders.c ghosts/images.c ghosts/overlap.c ghosts/piece.c
+  match/common.c match/directory.c match/faces.c match/facts.c match/notes.c match/requests.c
+  schedule/aliases.c schedule/build.c schedule/combine.c schedule/cut.c schedule/direct.c schedule/gather.c
+  schedule/limits.c schedule/schedule.c schedule/schedule_overlap.c schedule/schedule_rebind.c schedule/terms.c
+  planner.c)

@@ -2,29 +2,49 @@
  * The rounds of planning. With numbered fields, two come first: ranks enrol their numbers in the directory, which
  * answers. Then ranks ask for their ghosts and announce their faces. Last, each pair settles how to cut its traffic.
  */
-#include "plan/planning.h"
-#include "plan/sort.h"
+#include "plan/planner.h"
 
+#include "plan/ghosts/overlap.h"
+#include "plan/match/directory.h"
+#include "plan/match/faces.h"
+#include "plan/match/facts.h"
+#include "plan/match/requests.h"
+#include "plan/schedule/build.h"
+#include "plan/schedule/direct.h"
+#include "plan/schedule/limits.h"
+#include "plan/spec/check.h"
+
+#include <assert.h>
 #include <stdlib.h>
 
 enum { STEP_ENROL, STEP_ANSWER, STEP_ASK, STEP_SERVE, STEP_CUT };
 
-static halo_status prepare(halo_planner *planner) {
-    for (int field = 0; field < halo_spec_field_count(planner->spec); field++) {
-        const halo_field_kind kind = halo_spec_field(planner->spec, field)->kind;
-        if (kind == HALO_FIELD_NUMBERED) planner->numbered = true;
-        if (kind == HALO_FIELD_NUMBERED || kind == HALO_FIELD_GRID)
-            HALO_TRY(HALO_PUSH(&planner->common, (halo_common_field){.field = field}));
-    }
-    return halo_facts_list(planner);
+struct halo_planner {
+    halo_common common;
+    halo_limits limits;
+    int step; /* the next */
+    halo_fact_list facts[HALO_FACT_SETS];
+    halo_matches matches;
+    halo_traffic traffic[2]; /* by flow; it takes over the pieces once all are matched */
+};
+
+halo_status halo_spec_check(const halo_spec *spec) {
+    HALO_TRY(halo_spec_check_fields(spec));
+    return halo_spec_check_overlap(spec);
+}
+
+static halo_status prepare(halo_planner *planner, const halo_spec *spec) {
+    HALO_TRY(halo_common_list(spec, &planner->common));
+    planner->step = STEP_CUT - halo_planner_rounds(planner);
+    return halo_facts_list(&planner->common, &planner->facts[0], &planner->facts[1]);
 }
 
 halo_status halo_planner_create(const halo_spec *spec, halo_cuts_fn *cuts, void *user, halo_planner **planner) {
     HALO_TRY(halo_spec_check(spec));
     halo_planner *made = halo_calloc(1, sizeof *made);
     if (!made) return HALO_ERR_MEMORY;
-    *made = (halo_planner){.spec = spec, .cuts = cuts, .user = user};
-    const halo_status status = prepare(made);
+    made->limits = (halo_limits){cuts, user};
+    const halo_status status = prepare(made, spec);
     if (status == HALO_OK)
         *planner = made;
     else
@@ -36,90 +56,76 @@ void halo_planner_destroy(halo_planner *planner) {
     if (!planner) return;
     for (int set = 0; set < HALO_FACT_SETS; set++) free(planner->facts[set].items);
     for (int flow = 0; flow < 2; flow++) {
-        free(planner->traffic[flow].links.items);
+        free(planner->matches.pieces[flow].items);
+        free(planner->traffic[flow].pieces.items);
         free(planner->traffic[flow].fragments.items);
-        free(planner->traffic[flow].parcels.items);
+        free(planner->traffic[flow].messages.items);
     }
-    for (size_t i = 0; i < planner->common.count; i++) free(planner->common.items[i].owners);
-    free(planner->common.items);
-    free(planner->fills.items);
-    halo_pool_clear(&planner->pool);
+    free(planner->common.fields.items);
+    free(planner->matches.fills.items);
+    halo_pool_clear(&planner->matches.pool);
     free(planner);
 }
 
+const int64_t *halo_planner_facts(const halo_planner *planner, int set, size_t *count) {
+    *count = planner->facts[set].count;
+    return planner->facts[set].items;
+}
+
+halo_status halo_planner_explain(const halo_planner *planner, int set, const halo_dispute *dispute) {
+    return halo_facts_explain(&planner->common, set, dispute);
+}
+
 int halo_planner_rounds(const halo_planner *planner) {
-    return STEP_CUT - (planner->numbered ? STEP_ENROL : STEP_ASK);
+    return STEP_CUT - (planner->common.numbered ? STEP_ENROL : STEP_ASK);
 }
 
 static halo_status ask(halo_planner *planner, const halo_mail *inbox, halo_mail *outbox) {
-    if (planner->numbered) HALO_TRY(halo_directory_read(planner, inbox));
-    for (int group = 0; group < (int)planner->common.count; group++)
-        HALO_TRY(halo_planner_entry(planner, group)->grid ? halo_ghosts_ask(planner, group, outbox)
-                                                          : halo_directory_ask(planner, group, outbox));
-    return halo_faces_announce(planner->spec, outbox);
-}
-
-static uint64_t peer_of(const void *link, const void *user) {
-    (void)user;
-    return (uint64_t)((const halo_link *)link)->peer;
-}
-
-static size_t end_of_peer(const halo_link_list *links, size_t first) {
-    size_t end = first;
-    while (end < links->count && links->items[end].peer == links->items[first].peer) end++;
-    return end;
-}
-
-/* A letter of terms holds the writer's cuts, then whether each of its sends, and of its receives, fits in place. */
-static halo_status write_terms(halo_planner *planner, halo_flow flow, halo_mail *outbox) {
-    halo_link_list *links = &planner->traffic[flow].links;
-    HALO_TRIM(links);
-    HALO_TRY(HALO_SORT(links, peer_of, NULL));
-    for (size_t i = 0; i < links->count; i++) {
-        halo_link *link = &links->items[i];
-        if (link->peer == planner->spec->rank) continue;
-        if (!halo_mail_find(outbox, link->peer)) {
-            const halo_cuts cuts = planner->cuts(planner->user, link->peer);
-            HALO_TRY(halo_mail_write(outbox, link->peer, &cuts, sizeof cuts));
-        }
-        link->in_place = halo_link_fits_in_place(planner->spec, link, flow);
-        HALO_TRY(halo_mail_write(outbox, link->peer, &link->in_place, sizeof link->in_place));
-    }
-    return HALO_OK;
+    const halo_common *common = &planner->common;
+    halo_ghost_owners owners = {0};
+    halo_status status = common->numbered ? halo_directory_read(common, inbox, &owners) : HALO_OK;
+    for (int group = 0; group < halo_common_count(common) && status == HALO_OK; group++)
+        status = halo_common_entry(common, group)->grid
+                     ? halo_request_ghosts(common, &planner->matches, group, outbox)
+                     : halo_directory_ask(common, &planner->matches, group, &owners, outbox);
+    halo_ghost_owners_clear(&owners);
+    return status == HALO_OK ? halo_faces_announce(common->spec, outbox) : status;
 }
 
 static halo_status serve(halo_planner *planner, const halo_mail *inbox, halo_mail *outbox) {
-    HALO_TRY(halo_requests_serve(planner, inbox));
-    HALO_TRY(write_terms(planner, HALO_FLOW_SEND, outbox));
-    return write_terms(planner, HALO_FLOW_RECV, outbox);
-}
-
-static halo_status cut(halo_planner *planner, halo_flow flow, const halo_mail *inbox) {
-    halo_traffic *traffic = &planner->traffic[flow];
-    for (size_t first = 0, end = 0; first < traffic->links.count; first = end) {
-        end = end_of_peer(&traffic->links, first);
-        const int peer = traffic->links.items[first].peer;
-        if (peer == planner->spec->rank) continue;
-        halo_reader letter = halo_letter_open(halo_mail_find(inbox, peer));
-        halo_cuts cuts;
-        HALO_TRY(halo_note_read(&letter, &cuts, sizeof cuts));
-        if (flow == HALO_FLOW_RECV) cuts = planner->cuts(planner->user, peer);
-        const size_t bytes = (end - first) * sizeof(bool);
-        if (flow == HALO_FLOW_SEND && letter.left > bytes)
-            letter = (halo_reader){letter.at + letter.left - bytes, bytes};
-        for (size_t i = first; i < end; i++)
-            HALO_TRY(halo_note_read(&letter, &traffic->links.items[i].peer_in_place, sizeof(bool)));
-        HALO_TRY(halo_traffic_cut(traffic, planner->spec, first, end, cuts));
+    HALO_TRY(halo_requests_serve(&planner->common, &planner->matches, inbox));
+    for (int flow = 0; flow < 2; flow++) {
+        planner->traffic[flow].pieces = planner->matches.pieces[flow];
+        planner->matches.pieces[flow] = (halo_piece_list){0};
     }
-    return HALO_OK;
+    return halo_limits_write(&planner->limits, planner->common.spec, planner->traffic, outbox);
 }
 
 halo_status halo_planner_step(halo_planner *planner, const halo_mail *inbox, halo_mail *outbox) {
-    switch (STEP_CUT - halo_planner_rounds(planner) + planner->steps++) {
-    case STEP_ENROL: return halo_directory_enrol(planner, outbox);
-    case STEP_ANSWER: return halo_directory_answer(planner, inbox, outbox);
+    assert(planner->step <= STEP_CUT);
+    switch (planner->step++) {
+    case STEP_ENROL: return halo_directory_enrol(&planner->common, outbox);
+    case STEP_ANSWER: return halo_directory_answer(&planner->common, inbox, outbox);
     case STEP_ASK: return ask(planner, inbox, outbox);
     case STEP_SERVE: return serve(planner, inbox, outbox);
-    default: HALO_TRY(cut(planner, HALO_FLOW_SEND, inbox)); return cut(planner, HALO_FLOW_RECV, inbox);
+    default: return halo_limits_apply(&planner->limits, planner->common.spec, planner->traffic, inbox);
     }
+}
+
+halo_status halo_planner_schedule(const halo_planner *planner, halo_schedule *schedule) {
+    assert(planner->step > STEP_CUT);
+    return halo_schedule_build(planner->common.spec, planner->traffic, &planner->matches.fills, schedule);
+}
+
+halo_status halo_planner_offer_direct(const halo_planner *planner, const halo_schedule *schedule, int send,
+                                      int capacity, int arrays[], int *narrays, halo_mail *outbox) {
+    return halo_direct_offer(planner->common.spec, &planner->traffic[HALO_FLOW_SEND], schedule, send, capacity, arrays,
+                             narrays, outbox);
+}
+
+halo_status halo_planner_accept_direct(const halo_planner *planner, const halo_schedule *schedule, int recv,
+                                       halo_reader *letter, int first_slot, halo_pool *pool, halo_copy_list *copies,
+                                       int *narrays, int64_t *span) {
+    return halo_direct_accept(planner->common.spec, &planner->traffic[HALO_FLOW_RECV], schedule, recv, letter,
+                              first_slot, pool, copies, narrays, span);
 }

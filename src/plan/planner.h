@@ -7,18 +7,13 @@
 
 #include "core/facts.h"
 #include "core/mail.h"
-#include "plan/schedule.h"
+#include "plan/schedule/cuts.h"
+#include "plan/schedule/schedule.h"
 
 typedef struct halo_planner halo_planner;
 
-/* How to cut the traffic with one peer into messages. The rank that asks for the data decides, and says so. */
-typedef struct {
-    int64_t chunk;          /* the most bytes in a message that is packed at either end, but never below one element */
-    int64_t in_place;       /* a part this large that is contiguous gets messages of its own */
-    int64_t in_place_chunk; /* the most bytes in one of those. A variable face is never cut */
-} halo_cuts;
-
-typedef halo_cuts halo_cuts_fn(void *user, int peer);
+/* The mistakes that show only in the spec as a whole, but need no peer. */
+halo_status halo_spec_check(const halo_spec *spec);
 
 /* Checks the spec as a whole. It must outlive the planner, and no array may still be HALO_MEMORY_AUTO. */
 halo_status halo_planner_create(const halo_spec *spec, halo_cuts_fn *cuts, void *user, halo_planner **planner);
@@ -28,7 +23,7 @@ void halo_planner_destroy(halo_planner *planner);
 enum { HALO_FACT_SETS = 2 };
 const int64_t *halo_planner_facts(const halo_planner *planner, int set, size_t *count);
 
-/* Returns HALO_ERR_MISMATCH, with a sentence that names the field, the ranks and the values. */
+/* Returns HALO_ERR_MISMATCH, with an error message that names the field, the ranks and the values. */
 halo_status halo_planner_explain(const halo_planner *planner, int set, const halo_dispute *dispute);
 
 /* The number of deliveries that planning takes: the same on every rank, once the facts are agreed. */

@@ -2,7 +2,7 @@
 #ifndef HALO_RUNTIME_GRID_H
 #define HALO_RUNTIME_GRID_H
 
-#include "plan/domain.h"
+#include "plan/domain/domain.h"
 #include "runtime/context.h"
 
 #include <halo/grid.h>

@@ -6,7 +6,7 @@
 
 static void bind(halo_plan *plan, halo_array *arrays, int index, void *data) {
     plan->assembly.engine->base[index] = arrays[index].view.data = data;
-    if (!data || plan->assembly.engine->schedule.anchors.count > 0) plan->rebound = true;
+    if (!data || plan->assembly.engine->schedule.bindings.count > 0) plan->rebound = true;
 }
 
 static halo_status explain_layout(const halo_view *was, const halo_view *is) {

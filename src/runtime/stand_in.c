@@ -24,7 +24,7 @@ static void lay_out(const halo_plan *plan, halo_engine *engine, char *const bloc
 
 halo_status halo_stand_in_bind(halo_stand_in *memory, const halo_plan *plan, halo_engine *engine) {
     halo_arena *arena = &plan->ctx->node.arena;
-    if (engine->schedule.ties.count > 0) return HALO_FAIL(HALO_ERR_UNSUPPORTED, "faces that overlap have no stand-in");
+    if (engine->schedule.aliases.count > 0) return HALO_FAIL(HALO_ERR_UNSUPPORTED, "faces that overlap have no stand-in");
     memory->ctx = plan->ctx;
     memory->device = engine->device;
     char *blocks[KINDS] = {0};

@@ -32,7 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     require(setenv("HALO_CHUNK", text, 1) == 0 && setenv("HALO_LOG", text, 1) == 0);
     (void)halo_options_parse(&options, NULL);
     require_in_range(&options);
-    require(halo_options_word("log", halo_options_log_level(options.log)).chars[0]);
+    require(halo_options_word("log", options.log).chars[0]);
+    require(halo_options_word("log", (int)halo_log_default()).chars[0]);
     require(unsetenv("HALO_CHUNK") == 0 && unsetenv("HALO_LOG") == 0);
     free(text);
     return 0;

@@ -8,7 +8,7 @@ halo_add_test(plan.stress LABELS stress COMMAND test_plan "[stress]" TIMEOUT 120
 
 # The planner and its letters once more, with a call in each basic block. They take the place of the library's own.
 get_target_property(counted halo_objects SOURCES)
-list(FILTER counted INCLUDE REGEX "/src/(plan/[a-z_]+|core/mail)\\.c$")
+list(FILTER counted INCLUDE REGEX "/src/(plan/[a-z_/]+|core/mail|core/sort)\\.c$")
 add_library(halo_test_counted OBJECT ${counted})
 target_link_libraries(halo_test_counted PRIVATE halo_internal)
 target_compile_options(halo_test_counted PRIVATE -O0 -fno-lto -fsanitize-coverage=trace-pc)
@@ -20,3 +20,8 @@ halo_add_test(plan.growth_stress LABELS stress COMMAND test_plan_growth "[stress
 
 halo_add_test(plan.no_all_to_all LABELS unit COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${PROJECT_SOURCE_DIR}/src"
               -P "${CMAKE_CURRENT_SOURCE_DIR}/no_all_to_all.cmake")
+
+if(Python3_Interpreter_FOUND)
+  halo_add_test(plan.layers LABELS unit COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/layers.py"
+                "${PROJECT_SOURCE_DIR}/scripts/check-layers")
+endif()

@@ -2,7 +2,7 @@
 #include "plan/world.hpp"
 
 extern "C" {
-#include "plan/fields.h"
+#include "plan/spec/fields.h"
 }
 
 #include <climits>

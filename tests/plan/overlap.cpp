@@ -2,7 +2,7 @@
 #include "plan/world.hpp"
 
 extern "C" {
-#include "plan/footprint.h"
+#include "plan/spec/footprint.h"
 }
 
 #include <algorithm>

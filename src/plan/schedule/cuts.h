@@ -1,0 +1,16 @@
+/* The sizes of messages, which the planner's caller chooses. */
+#ifndef HALO_PLAN_SCHEDULE_CUTS_H
+#define HALO_PLAN_SCHEDULE_CUTS_H
+
+#include <stdint.h>
+
+/* How to cut the traffic with one peer into messages. The rank that asks for the data decides, and says so. */
+typedef struct {
+    int64_t chunk;          /* the most bytes in a message that is packed at either end, but never below one element */
+    int64_t in_place;       /* a part this large that is contiguous gets messages of its own */
+    int64_t in_place_chunk; /* the most bytes in one of those. A variable face is never cut */
+} halo_cuts;
+
+typedef halo_cuts halo_cuts_fn(void *user, int peer);
+
+#endif

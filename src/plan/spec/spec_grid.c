@@ -1,0 +1,291 @@
+/* Adding a field on a grid, and its settings. */
+#include "core/sort.h"
+#include "plan/spec/fields.h"
+#include "plan/spec/spec.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static halo_status find(const halo_spec *spec, int field, halo_spec_entry **entry) {
+    return halo_spec_find(spec, field, HALO_FIELD_GRID, "a field on a grid", entry);
+}
+
+static bool is_empty_block(const halo_grid_field *grid, int block) {
+    const halo_box cells = halo_block_box(halo_domain_block(grid->domain, block));
+    return halo_box_is_empty(grid->ndim, &cells);
+}
+
+static halo_status read_layers(int ndim, const int lo[], const int hi[], int layers[2][HALO_MAX_DIMS]) {
+    HALO_REQUIRE(lo);
+    const int *given[] = {lo, hi ? hi : lo};
+    for (int end = 0; end < 2; end++) {
+        for (int axis = 0; axis < ndim; axis++) {
+            layers[end][axis] = given[end][axis];
+            if (given[end][axis] < 0)
+                return HALO_REFUSE("`%s` is %d on axis %d, not 0 or more", end ? "hi" : "lo", given[end][axis], axis);
+        }
+    }
+    return HALO_OK;
+}
+
+/* The first view that is checked sets the field's type and further axes. */
+static halo_status check_block_view(halo_spec_entry *entry, int block, const halo_view *view) {
+    const halo_grid_field *grid = entry->grid;
+    HALO_TRY(halo_spec_check_view(view));
+    if (view->ndim < grid->ndim)
+        return HALO_REFUSE("the view has %d axes, but the grid has %d", view->ndim, grid->ndim);
+    const halo_box points = halo_grid_field_points(grid, block);
+    for (int axis = 0; axis < grid->ndim; axis++) {
+        const int64_t needed = points.count[axis] + grid->width[0][axis] + grid->width[1][axis];
+        if (view->extent[axis] != needed)
+            return HALO_REFUSE("the view has extent %" PRId64 " on axis %d, but needs %" PRId64 ": %d + %" PRId64
+                               " %s + %d",
+                               view->extent[axis], axis, needed, grid->width[0][axis], points.count[axis],
+                               grid->staggered[axis] ? "staggered points" : "cells", grid->width[1][axis]);
+    }
+    if (entry->type == 0) halo_spec_note_element(entry, view, grid->ndim);
+    if (view->type != entry->type)
+        return HALO_REFUSE("the view has type %s, but the field has %s", halo_datatype_info(view->type)->name,
+                           halo_datatype_info(entry->type)->name);
+    const int nfurther = view->ndim - grid->ndim;
+    const int64_t *further = view->extent + grid->ndim;
+    if (nfurther != entry->nfurther || memcmp(further, entry->further, (size_t)nfurther * sizeof *further) != 0)
+        return HALO_REFUSE("the view has the further axes %s, but the field has %s",
+                           halo_tuple_of(nfurther, further).chars,
+                           halo_tuple_of(entry->nfurther, entry->further).chars);
+    return HALO_OK;
+}
+
+static halo_status check_views(halo_spec_entry *entry, const halo_view views[]) {
+    for (int block = 0; block < entry->info.narrays; block++) {
+        if (is_empty_block(entry->grid, block)) continue;
+        HALO_REQUIRE(views);
+        const halo_status status = check_block_view(entry, block, &views[block]);
+        if (status != HALO_OK) return HALO_FAIL(status, "block %d: %s", block, halo_last_error());
+    }
+    return HALO_OK;
+}
+
+static void store_views(const halo_spec_entry *entry, const halo_view views[], halo_array arrays[]) {
+    for (int block = 0; block < entry->info.narrays; block++) {
+        arrays[block].ignored = is_empty_block(entry->grid, block);
+        if (!arrays[block].ignored) arrays[block].view = views[block];
+    }
+}
+
+static halo_status add_grid(halo_spec *spec, halo_grid_field *grid, const halo_view views[], const int staggered[],
+                            const int lo[], const int hi[]) {
+    if (grid->stencil != HALO_STENCIL_STAR && grid->stencil != HALO_STENCIL_BOX)
+        return HALO_REFUSE("`stencil` is %d, which is no halo_stencil", grid->stencil);
+    for (int axis = 0; staggered && axis < grid->ndim; axis++) {
+        if (staggered[axis] != 0 && staggered[axis] != 1)
+            return HALO_REFUSE("`staggered` is %d on axis %d, not 0 or 1", staggered[axis], axis);
+        grid->staggered[axis] = staggered[axis];
+    }
+    HALO_TRY(read_layers(grid->ndim, lo, hi, grid->width));
+    memcpy(grid->depth, grid->width, sizeof grid->depth);
+    halo_spec_entry entry = {.info = {.kind = HALO_FIELD_GRID, .narrays = halo_domain_block_count(grid->domain)},
+                             .grid = grid};
+    HALO_TRY(halo_grid_field_check_images(grid, false));
+    HALO_TRY(check_views(&entry, views));
+
+    entry.grid = halo_pool_copy(&spec->pool, grid, 1, sizeof *grid);
+    if (!entry.grid) return HALO_ERR_MEMORY;
+    halo_array *arrays;
+    HALO_TRY(halo_spec_append(spec, &entry, &arrays));
+    store_views(&entry, views, arrays);
+    (void)halo_domain_retain(grid->domain);
+    return HALO_OK;
+}
+
+halo_status halo_spec_add_grid(halo_spec *spec, halo_domain *domain, int64_t grid_id, const halo_view views[],
+                               const int staggered[], const int lo[], const int hi[], halo_stencil stencil) {
+    halo_grid_field grid = {.domain = domain,
+                            .id = grid_id,
+                            .ndim = halo_domain_shape(domain)->ndim,
+                            .stencil = stencil,
+                            .vector_axis = -1};
+    const int field = halo_spec_field_count(spec);
+    return halo_spec_blame(spec, field, add_grid(spec, &grid, views, staggered, lo, hi));
+}
+
+static halo_status set_views(halo_spec *spec, int field, const halo_view views[]) {
+    halo_spec_entry *entry;
+    HALO_TRY(find(spec, field, &entry));
+    HALO_TRY(check_views(entry, views));
+    store_views(entry, views, spec->arrays.items + entry->info.first_array);
+    return HALO_OK;
+}
+
+halo_status halo_spec_set_views(halo_spec *spec, int field, const halo_view views[]) {
+    return halo_spec_blame(spec, field, set_views(spec, field, views));
+}
+
+static halo_status set_depth(halo_spec *spec, int field, const int lo[], const int hi[]) {
+    halo_spec_entry *entry;
+    HALO_TRY(find(spec, field, &entry));
+    halo_grid_field *grid = entry->grid;
+    int depth[2][HALO_MAX_DIMS] = {0};
+    HALO_TRY(read_layers(grid->ndim, lo, hi, depth));
+    for (int end = 0; end < 2; end++)
+        for (int axis = 0; axis < grid->ndim; axis++)
+            if (depth[end][axis] > grid->width[end][axis])
+                return HALO_REFUSE("a depth of %d at the %s end of axis %d is more than the view's %d layers",
+                                   depth[end][axis], halo_end_name(end), axis, grid->width[end][axis]);
+    memcpy(grid->depth, depth, sizeof depth);
+    return HALO_OK;
+}
+
+halo_status halo_spec_set_depth(halo_spec *spec, int field, const int lo[], const int hi[]) {
+    return halo_spec_blame(spec, field, set_depth(spec, field, lo, hi));
+}
+
+static halo_status read_direction(const halo_grid_field *grid, const int direction[], halo_direction *read) {
+    HALO_REQUIRE(direction);
+    int64_t shown[HALO_MAX_DIMS];
+    bool moves = false;
+    for (int axis = 0; axis < grid->ndim; axis++) {
+        if (direction[axis] < -1 || direction[axis] > 1)
+            return HALO_REFUSE("`direction` is %d on axis %d, not -1, 0 or 1", direction[axis], axis);
+        shown[axis] = read->side[axis] = direction[axis];
+        moves = moves || direction[axis] != 0;
+    }
+    if (!moves) return HALO_REFUSE("`direction` is 0 on every axis");
+    for (size_t i = 0; i < grid->directions.count; i++)
+        if (memcmp(grid->directions.items[i].side, read->side, sizeof read->side) == 0)
+            return HALO_REFUSE("the direction %s was added already", halo_tuple_of(grid->ndim, shown).chars);
+    return HALO_OK;
+}
+
+/* Appends the direction once for each run of components; with none, once for an empty run. */
+static halo_status add_runs(halo_spec_entry *entry, halo_direction run, const int components[], halo_keyed sorted[],
+                            int count) {
+    for (int i = 0; i < count; i++) {
+        if (components[i] < 0) return HALO_REFUSE("`components` holds %d, not 0 or more", components[i]);
+        if (entry->type != 0 && components[i] >= entry->further[0])
+            return HALO_REFUSE("`components` holds %d, but the first further axis has extent %" PRId64, components[i],
+                               entry->further[0]);
+        sorted[i].key = (uint64_t)components[i];
+    }
+    HALO_TRY(halo_sort_keyed(sorted, (size_t)count));
+    run.count = 0;
+    for (int i = 0; i < count; i++) {
+        const int64_t component = (int64_t)sorted[i].key;
+        if (component < run.first + run.count) return HALO_REFUSE("`components` holds %" PRId64 " twice", component);
+        if (run.count > 0 && component > run.first + run.count) {
+            HALO_TRY(HALO_PUSH(&entry->grid->directions, run));
+            run.count = 0;
+        }
+        if (run.count++ == 0) run.first = component;
+    }
+    return HALO_PUSH(&entry->grid->directions, run);
+}
+
+static halo_status add_direction(halo_spec *spec, int field, const int direction[], int ncomponents,
+                                 const int components[]) {
+    halo_spec_entry *entry;
+    HALO_TRY(find(spec, field, &entry));
+    halo_direction all = {.count = -1};
+    HALO_TRY(read_direction(entry->grid, direction, &all));
+    if (!components) return HALO_PUSH(&entry->grid->directions, all);
+    if (ncomponents < 0) return HALO_REFUSE("`ncomponents` is %d, not 0 or more", ncomponents);
+    if (entry->type != 0 && entry->nfurther == 0) return HALO_REFUSE("its views have no further axis for `components`");
+
+    const size_t before = entry->grid->directions.count;
+    halo_keyed *sorted = halo_calloc((size_t)ncomponents, sizeof *sorted);
+    const halo_status status = sorted ? add_runs(entry, all, components, sorted, ncomponents) : HALO_ERR_MEMORY;
+    if (status != HALO_OK) entry->grid->directions.count = before;
+    free(sorted);
+    return status;
+}
+
+halo_status halo_spec_add_direction(halo_spec *spec, int field, const int direction[], int ncomponents,
+                                    const int components[]) {
+    return halo_spec_blame(spec, field, add_direction(spec, field, direction, ncomponents, components));
+}
+
+static halo_status check_signed(const halo_spec_entry *entry, const char *use) {
+    const halo_type_info *type = halo_datatype_info(entry->type);
+    if (entry->type == 0 || (type->kind != HALO_CLASS_NONE && type->kind != HALO_CLASS_UNSIGNED)) return HALO_OK;
+    return HALO_REFUSE("type %s has no sign, which %s needs", type->name, use);
+}
+
+static halo_status read_value(const halo_spec_entry *entry, const void *value, halo_value *read) {
+    HALO_REQUIRE(value);
+    memcpy(read->bytes, value, (size_t)halo_datatype_info(entry->type)->size);
+    return HALO_OK;
+}
+
+static halo_status set_wall(halo_spec *spec, int field, int axis, halo_side side, halo_wall wall, const void *value) {
+    halo_spec_entry *entry;
+    HALO_TRY(find(spec, field, &entry));
+    halo_grid_field *grid = entry->grid;
+    int end;
+    HALO_TRY(halo_shape_check_end(halo_domain_shape(grid->domain), axis, side, &end));
+    if (halo_domain_fold_at(grid->domain, axis, end))
+        return HALO_REFUSE("the %s end of axis %d is folded, so it has no wall", halo_end_name(end), axis);
+    if ((unsigned)wall > HALO_WALL_MIRROR_ODD) return HALO_REFUSE("`wall` is %d, which is no halo_wall", wall);
+    if (wall == HALO_WALL_MIRROR_ODD) HALO_TRY(check_signed(entry, "an odd mirror"));
+    if (wall == HALO_WALL_CONSTANT) HALO_TRY(read_value(entry, value, &grid->wall_value[end][axis]));
+    grid->wall[end][axis] = wall;
+    return HALO_OK;
+}
+
+halo_status halo_spec_set_wall(halo_spec *spec, int field, int axis, halo_side side, halo_wall wall,
+                               const void *value) {
+    return halo_spec_blame(spec, field, set_wall(spec, field, axis, side, wall, value));
+}
+
+static halo_status set_hole(halo_spec *spec, int field, const void *value) {
+    halo_spec_entry *entry;
+    HALO_TRY(find(spec, field, &entry));
+    HALO_TRY(read_value(entry, value, &entry->grid->hole_value));
+    entry->grid->fills_holes = true;
+    return HALO_OK;
+}
+
+halo_status halo_spec_set_hole(halo_spec *spec, int field, const void *value) {
+    return halo_spec_blame(spec, field, set_hole(spec, field, value));
+}
+
+static halo_status set_shared(halo_spec *spec, int field, halo_shared shared) {
+    halo_spec_entry *entry;
+    HALO_TRY(find(spec, field, &entry));
+    if ((unsigned)shared > HALO_SHARED_SUM) return HALO_REFUSE("`shared` is %d, which is no halo_shared", shared);
+    if (shared == HALO_SHARED_SUM && entry->type == HALO_TYPE_BYTE) return HALO_REFUSE("type BYTE has no SUM");
+    entry->grid->shared = shared;
+    return HALO_OK;
+}
+
+halo_status halo_spec_set_shared(halo_spec *spec, int field, halo_shared shared) {
+    return halo_spec_blame(spec, field, set_shared(spec, field, shared));
+}
+
+static halo_status check_component(const halo_spec *spec, int count, const int fields[], int axis) {
+    halo_spec_entry *entry;
+    HALO_TRY(find(spec, fields[axis], &entry));
+    const halo_grid_field *grid = entry->grid;
+    if (count > grid->ndim)
+        return HALO_REFUSE("a vector of %d components does not fit a grid of %d axes", count, grid->ndim);
+    if (grid->vector_axis >= 0 && grid->vector_axis != axis)
+        return HALO_REFUSE("it points along axis %d already, not along axis %d", grid->vector_axis, axis);
+    for (int other = 0; other < axis; other++) {
+        if (fields[other] < 0) continue;
+        if (fields[other] == fields[axis]) return HALO_REFUSE("it is both component %d and component %d", other, axis);
+        if (spec->fields.items[fields[other]]->grid->id != grid->id)
+            return HALO_REFUSE("it lies on another grid than %s", halo_spec_label(spec, fields[other]));
+    }
+    return check_signed(entry, "a vector");
+}
+
+halo_status halo_spec_set_vector(halo_spec *spec, int count, const int fields[]) {
+    if (count < 0 || count > HALO_MAX_DIMS) return HALO_REFUSE("`count` is %d, not 0 to %d", count, HALO_MAX_DIMS);
+    if (count > 0 && !fields) return HALO_REFUSE("`components` is NULL");
+    for (int axis = 0; axis < count; axis++)
+        if (fields[axis] >= 0)
+            HALO_TRY(halo_spec_blame(spec, fields[axis], check_component(spec, count, fields, axis)));
+    for (int axis = 0; axis < count; axis++)
+        if (fields[axis] >= 0) spec->fields.items[fields[axis]]->grid->vector_axis = axis;
+    return HALO_OK;
+}

@@ -1,12 +1,12 @@
 #include "job.h"
 
 #include <sched.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, SPINS_BEFORE_YIELD = 4096 };
+enum { SPINS_BEFORE_YIELD = 4096, PAUSES_BEFORE_YIELD = 1 << 15 };
 
 job_facts job;
 
@@ -86,16 +86,18 @@ int64_t job_sum(int64_t value) {
     return value;
 }
 
+static void give_way(void) {
+    /* A peer may be waiting for bytes that this rank's MPI has queued. */
+    int found;
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, node, &found, MPI_STATUS_IGNORE);
+    sched_yield();
+}
+
 static void meet(void) {
     arrivals_due += job.node_size;
     atomic_fetch_add(arrivals, 1);
-    for (int64_t spins = 0; atomic_load(arrivals) < arrivals_due; spins++) {
-        if (spins < SPINS_BEFORE_YIELD) continue;
-        /* A peer may be waiting for bytes that this rank's MPI has queued. */
-        int found;
-        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, node, &found, MPI_STATUS_IGNORE);
-        sched_yield();
-    }
+    for (int64_t spins = 0; atomic_load(arrivals) < arrivals_due; spins++)
+        if (spins >= SPINS_BEFORE_YIELD) give_way();
 }
 
 void job_line_up(void) {
@@ -104,4 +106,45 @@ void job_line_up(void) {
     /* A rank that waited long leaves from inside a system call, and so late. The second meeting is short for all. */
     meet();
     meet();
+}
+
+/* A window that outgrows its file system hangs MPI, or kills the rank that touches it. Containers often allow 64 MiB.
+ */
+static bool has_room_to_share(int64_t bytes) {
+    const double needed = 1.1 * (double)job_sum(bytes);
+    struct statvfs room;
+    return !job_sum(statvfs("/dev/shm", &room) == 0 && needed > (double)room.f_bavail * (double)room.f_frsize);
+}
+
+MPI_Win job_share(int64_t bytes) {
+    if (!arrivals || job.node_size < job.size || !has_room_to_share(bytes)) return MPI_WIN_NULL;
+    MPI_Info info;
+    MPI_Win shared;
+    void *base;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "alloc_shared_noncontig", "true");
+    MPI_Win_allocate_shared(bytes + JOB_SHARE_ALIGNMENT, 1, info, MPI_COMM_WORLD, &base, &shared);
+    MPI_Info_free(&info);
+    return shared;
+}
+
+void *job_share_of(MPI_Win shared, int rank) {
+    char *base;
+    MPI_Aint bytes;
+    int unit;
+    MPI_Win_shared_query(shared, rank, &bytes, &unit, (void *)&base);
+    return base + -(uintptr_t)base % JOB_SHARE_ALIGNMENT;
+}
+
+void job_unshare(MPI_Win *shared) {
+    if (*shared != MPI_WIN_NULL) MPI_Win_free(shared);
+}
+
+void job_await(const atomic_llong *counter, long long value) {
+    for (int64_t spins = 0; atomic_load_explicit(counter, memory_order_acquire) < value; spins++) {
+#ifdef __x86_64__
+        __builtin_ia32_pause();
+#endif
+        if (spins >= PAUSES_BEFORE_YIELD) give_way();
+    }
 }

@@ -4,7 +4,11 @@
 
 #include "cli.h"
 
+#include <stdatomic.h>
+
 #define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
+
+enum { CACHE_LINE = 64 };
 
 typedef struct {
     int rank, size;
@@ -30,5 +34,15 @@ double job_max(double value);
 int64_t job_sum(int64_t value);
 /* Returns on all ranks of a node within a cache miss of one another, whatever MPI's transport. Collective. */
 void job_line_up(void);
+
+enum { JOB_SHARE_ALIGNMENT = 2 * CACHE_LINE }; /* processors fetch cache lines in pairs */
+
+/* A window in which this rank has `bytes`, and that all can map; else MPI_WIN_NULL on every rank. Collective. */
+MPI_Win job_share(int64_t bytes);
+void *job_share_of(MPI_Win shared, int rank);
+/* Takes MPI_WIN_NULL too. Collective. */
+void job_unshare(MPI_Win *shared);
+/* Until another rank has raised `counter` to `value`. A long wait gives the core away, since that rank may need it. */
+void job_await(const atomic_llong *counter, long long value);
 
 #endif

@@ -4,7 +4,7 @@
 
 void petsc_begin_if_entered(const race_rules *rules) {
     for (int i = 0; i < rules->count && !PetscInitializeCalled; i++) {
-        if (rules->entrants[i].kind->library != LIBRARY_PETSC) continue;
+        if (rules->entrants[i].kind->needs != NEEDS_PETSC) continue;
         petsc_check(PetscOptionsSetValue(NULL, "-no_signal_handler", NULL));
         petsc_check(PetscInitializeNoArguments());
     }

@@ -32,7 +32,8 @@ typedef struct {
 /* Collective. Returns NULL, or on every rank why the contestant cannot run this problem. */
 typedef const char *creator(void *problem, int variant, const char *options, runner *made);
 
-typedef enum { ROLE_HALO, ROLE_BASELINE, ROLE_LIMIT } role;
+/* A baseline runs anywhere. A window is written for one node, so speeds over it are reported apart. */
+typedef enum { ROLE_HALO, ROLE_BASELINE, ROLE_LIMIT, ROLE_WINDOW } role;
 
 typedef struct {
     const char *name; /* NULL ends a table */
@@ -40,8 +41,12 @@ typedef struct {
     role role;
     creator *create;
     int variant;
-    const char *options;                          /* halo's, to which the user's are added; NULL if it takes none */
-    enum { LIBRARY_NONE, LIBRARY_PETSC } library; /* to initialise before anything is timed */
+    const char *options; /* halo's, to which the user's are added; NULL if it takes none */
+    enum {
+        NEEDS_NOTHING,
+        NEEDS_PETSC,     /* which is initialised before anything is timed */
+        NEEDS_OWN_ARRAYS /* the program must take its arrays from the contestant */
+    } needs;
 } contestant;
 
 /* A contestant as the user named it. */

@@ -73,18 +73,19 @@ static const char *aware_create(void *problem, int variant, const char *options,
 }
 
 static const contestant contestants[] = {
-    {"halo", "halo, with kernels specialised at commit", ROLE_HALO, halo_create, 0, "", LIBRARY_NONE},
-    {"halo-table", "halo, with its table-driven kernel", ROLE_HALO, halo_create, 0, "gpu_specialize=off", LIBRARY_NONE},
+    {"halo", "halo, with kernels specialised at commit", ROLE_HALO, halo_create, 0, "", NEEDS_NOTHING},
+    {"halo-table", "halo, with its table-driven kernel", ROLE_HALO, halo_create, 0, "gpu_specialize=off",
+     NEEDS_NOTHING},
     {"halo-host-free", "halo, where start and finish only enqueue", ROLE_HALO, halo_create, 0, "host_free=on",
-     LIBRARY_NONE},
+     NEEDS_NOTHING},
     {"kernels", "a plain kernel per face and field, a message per peer", ROLE_BASELINE, faces_create, BY_KERNEL, NULL,
-     LIBRARY_NONE},
+     NEEDS_NOTHING},
     {"memcpy3d", "the vendor's 3-D copy per face and field, a message per peer", ROLE_BASELINE, faces_create,
-     BY_MEMCPY_3D, NULL, LIBRARY_NONE},
+     BY_MEMCPY_3D, NULL, NEEDS_NOTHING},
     {"datatypes", "subarray datatypes on a GPU-aware MPI", ROLE_BASELINE, aware_create, DATATYPES_PER_FIELD, NULL,
-     LIBRARY_NONE},
+     NEEDS_NOTHING},
     {"limit", "one contiguous copy of the same bytes on the GPU", ROLE_LIMIT, device_limit_create, 0, NULL,
-     LIBRARY_NONE},
+     NEEDS_NOTHING},
     {0}};
 
 static void *open_problem(const shape_flags *flags, const race_rules *rules, halo_context *context, case_facts *facts) {

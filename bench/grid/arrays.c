@@ -135,24 +135,44 @@ static strips strips_of(const layout *block, pieces_kind kind) {
     return made;
 }
 
-grid_arrays *arrays_create(const layout *block, halo_context *allocator) {
+static grid_arrays *without_fields(const layout *block, halo_context *allocator, MPI_Win window) {
     grid_arrays *arrays = job_alloc(1, sizeof *arrays);
     arrays->block = block;
     arrays->allocator = allocator;
+    arrays->window = window;
     arrays->ghosts = strips_of(block, PIECES_RECEIVED);
     for (effect e = 0; e < EFFECTS; e++)
         arrays->uses[e] =
             (struct grid_use){arrays, e, strips_of(block, e == EFFECT_FILL_ALONE ? PIECES_ALONE : PIECES_SENT)};
     arrays->field = job_alloc(block->shape.fields, sizeof *arrays->field);
+    return arrays;
+}
+
+grid_arrays *arrays_create(const layout *block, halo_context *allocator) {
+    grid_arrays *arrays = without_fields(block, allocator, MPI_WIN_NULL);
     for (int field = 0; field < block->shape.fields; field++)
         arrays->field[field] = plans_alloc(allocator, block->bytes);
     return arrays;
 }
 
+int64_t arrays_window_stride(const layout *block) {
+    return (block->bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+}
+
+grid_arrays *arrays_create_in_window(const layout *block) {
+    MPI_Win window = job_share(block->shape.fields * arrays_window_stride(block));
+    if (window == MPI_WIN_NULL) return NULL;
+    grid_arrays *arrays = without_fields(block, NULL, window);
+    for (int field = 0; field < block->shape.fields; field++)
+        arrays->field[field] = (char *)job_share_of(window, job.rank) + field * arrays_window_stride(block);
+    return arrays;
+}
+
 void arrays_destroy(grid_arrays *arrays) {
     if (!arrays) return;
-    for (int field = 0; field < arrays->block->shape.fields; field++)
+    for (int field = 0; arrays->window == MPI_WIN_NULL && field < arrays->block->shape.fields; field++)
         plans_free(arrays->allocator, arrays->field[field]);
+    job_unshare(&arrays->window);
     for (effect e = 0; e < EFFECTS; e++) free(arrays->uses[e].sent.at);
     free(arrays->ghosts.at);
     free(arrays->field);

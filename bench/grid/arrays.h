@@ -29,10 +29,15 @@ typedef struct grid_arrays {
         strips sent;
     } uses[EFFECTS];
     halo_context *allocator;
+    MPI_Win window; /* that holds the fields, or MPI_WIN_NULL */
 } grid_arrays;
 
 /* From halo_memory_alloc() on `allocator`, or from malloc if that is NULL. */
 grid_arrays *arrays_create(const layout *block, halo_context *allocator);
+/* In a shared window, or NULL if there is none. Collective, and so is destroying them. */
+grid_arrays *arrays_create_in_window(const layout *block);
+/* From one field to the next in that window. */
+int64_t arrays_window_stride(const layout *block);
 void arrays_destroy(grid_arrays *arrays);
 workload arrays_workload(grid_arrays *arrays, effect expected);
 

@@ -23,34 +23,41 @@ static const char *halo_create(void *problem, int variant, const char *options, 
 }
 
 static const contestant fillers[] = {
-    {"halo", "halo, on arrays from malloc", ROLE_HALO, halo_create, ON_MALLOC, "", LIBRARY_NONE},
-    {"halo-alloc", "halo, on arrays from halo_memory_alloc", ROLE_HALO, halo_create, ON_HALO_MEMORY, "", LIBRARY_NONE},
+    {"halo", "halo, on arrays from malloc", ROLE_HALO, halo_create, ON_MALLOC, "", NEEDS_NOTHING},
+    {"halo-alloc", "halo, on arrays from halo_memory_alloc", ROLE_HALO, halo_create, ON_HALO_MEMORY, "",
+     NEEDS_OWN_ARRAYS},
     {"expert", "as packed, with both ends of axis 0 in one sweep, and prefetches", ROLE_BASELINE, packed_create,
-     PACKED_TUNED, NULL, LIBRARY_NONE},
+     PACKED_TUNED, NULL, NEEDS_NOTHING},
     {"packed", "a persistent message per peer, loops by row length, own images copied directly", ROLE_BASELINE,
-     packed_create, PACKED_FACE_BY_FACE, NULL, LIBRARY_NONE},
+     packed_create, PACKED_FACE_BY_FACE, NULL, NEEDS_NOTHING},
     {"datatypes", "subarray datatypes, a persistent message per face", ROLE_BASELINE, datatypes_create,
-     DATATYPES_PER_FACE, NULL, LIBRARY_NONE},
+     DATATYPES_PER_FACE, NULL, NEEDS_NOTHING},
     {"neighbor", "MPI_Neighbor_alltoallw, a datatype per peer", ROLE_BASELINE, datatypes_create, DATATYPES_NEIGHBOR,
-     NULL, LIBRARY_NONE},
+     NULL, NEEDS_NOTHING},
 #ifdef BENCH_WITH_PETSC
-    {"dmda", "PETSc's DMLocalToLocal, in place", ROLE_BASELINE, dmda_create, 0, NULL, LIBRARY_PETSC},
+    {"dmda", "PETSc's DMLocalToLocal, in place", ROLE_BASELINE, dmda_create, 0, NULL, NEEDS_PETSC},
     {"petscsf", "a PetscSF over the ghosts alone, all fields in flight together", ROLE_BASELINE, petscsf_create, 0,
-     NULL, LIBRARY_PETSC},
+     NULL, NEEDS_PETSC},
 #endif
+    {"window", "packs through a double buffer in an MPI-3 shared window, with one flag", ROLE_WINDOW, window_create,
+     WINDOW_PACKED, NULL, NEEDS_NOTHING},
+    {"window-direct", "arrays in an MPI-3 shared window, copied straight from the neighbours'", ROLE_WINDOW,
+     window_create, WINDOW_DIRECT, NULL, NEEDS_OWN_ARRAYS},
     {"limit", "the expert's loops fill the same ghosts from the rank's own array", ROLE_LIMIT, packed_create,
-     PACKED_ALONE, NULL, LIBRARY_NONE},
+     PACKED_ALONE, NULL, NEEDS_NOTHING},
     {0}};
 
 static const contestant summers[] = {
-    {"reverse", "halo sums the ghosts into their owners", ROLE_HALO, halo_create, REVERSED, "", LIBRARY_NONE},
-    {"forward", "halo fills the ghosts", ROLE_BASELINE, halo_create, ON_MALLOC, "", LIBRARY_NONE},
+    {"reverse", "halo sums the ghosts into their owners", ROLE_HALO, halo_create, REVERSED, "", NEEDS_NOTHING},
+    {"forward", "halo fills the ghosts", ROLE_BASELINE, halo_create, ON_MALLOC, "", NEEDS_NOTHING},
     {0}};
 
 static void *open_problem(const shape_flags *flags, const race_rules *rules, halo_context *context, case_facts *facts) {
     const bool needs_shared = race_has(rules, halo_create, ON_HALO_MEMORY);
-    grid_problem *p = grid_open(flags, context, 1 + needs_shared, facts);
+    const bool needs_window = race_has(rules, window_create, WINDOW_DIRECT);
+    grid_problem *p = grid_open(flags, context, 1 + needs_shared + needs_window, facts);
     if (needs_shared) p->shared = arrays_create(&p->block, context);
+    if (needs_window) p->in_window = arrays_create_in_window(&p->block);
     return p;
 }
 

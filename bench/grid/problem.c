@@ -85,6 +85,7 @@ void grid_close(void *problem) {
     cli_check(halo_grid_destroy(p->grid));
     arrays_destroy(p->plain);
     arrays_destroy(p->shared);
+    arrays_destroy(p->in_window);
     free(p);
 }
 

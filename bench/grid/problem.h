@@ -13,8 +13,8 @@ typedef struct {
     int64_t received_bytes; /* the most of any rank, its own images included */
     halo_context *context;
     halo_grid *grid;
-    /* All contestants but halo-alloc share `plain`, so that none has better pages or alignment than another. */
-    grid_arrays *plain, *shared;
+    /* Contestants that take any arrays share `plain`, so that none has better pages or alignment than another. */
+    grid_arrays *plain, *shared, *in_window;
     struct grid_device *device; /* NULL on the host; else `plain` is its mirror */
 } grid_problem;
 
@@ -42,11 +42,14 @@ enum { DATATYPES_PER_FACE, DATATYPES_PER_FIELD, DATATYPES_NEIGHBOR };
 creator datatypes_create;
 const char *datatypes_create_on(const layout *block, char **field, int variant, runner *made);
 
+enum { WINDOW_PACKED, WINDOW_DIRECT };
+creator window_create;
+
 /* Only in a build with PETSc. */
 creator dmda_create;
 creator petscsf_create;
 
-/* A problem with no `shared` arrays and no device. Collective. */
+/* A problem with only `plain` arrays, and no device. Collective. */
 grid_problem *grid_open(const shape_flags *flags, halo_context *context, int copies_of_arrays, case_facts *facts);
 void grid_close(void *problem);
 

@@ -51,12 +51,12 @@ static const char *halo_create(void *problem, int variant, const char *options, 
 /* The expert comes first so that the commit mode can leave it out: it has nothing to set up. */
 static const contestant contestants[] = {
     {"expert", "a gather and a persistent message per peer, received in place", ROLE_BASELINE, gather_create, 0, NULL,
-     LIBRARY_NONE},
+     NEEDS_NOTHING},
 #ifdef BENCH_WITH_PETSC
-    {"vecscatter", "PETSc's VecScatter", ROLE_BASELINE, vecscatter_create, 0, NULL, LIBRARY_PETSC},
+    {"vecscatter", "PETSc's VecScatter", ROLE_BASELINE, vecscatter_create, 0, NULL, NEEDS_PETSC},
 #endif
-    {"halo", "halo, given the lists for each peer", ROLE_HALO, halo_create, BY_PEER, "", LIBRARY_NONE},
-    {"halo-numbered", "halo, given only global numbers", ROLE_HALO, halo_create, BY_NUMBER, "", LIBRARY_NONE},
+    {"halo", "halo, given the lists for each peer", ROLE_HALO, halo_create, BY_PEER, "", NEEDS_NOTHING},
+    {"halo-numbered", "halo, given only global numbers", ROLE_HALO, halo_create, BY_NUMBER, "", NEEDS_NOTHING},
     {0}};
 
 const mode lists_mode = {"lists", LIST_FLAGS, exchanges, contestants, false, lists_open, lists_close, NULL};

@@ -140,9 +140,9 @@ static const char *create(void *problem, int variant, const char *options, runne
 
 static const contestant contestants[] = {
     {"mpi", "MPI_Send and MPI_Recv, with a committed datatype if the box is strided", ROLE_BASELINE, create,
-     BY_DATATYPE, NULL, LIBRARY_NONE},
-    {"packed", "the same, with buffers that are packed by hand", ROLE_BASELINE, create, BY_HAND, NULL, LIBRARY_NONE},
-    {"halo", "halo_message_send and halo_message_recv", ROLE_HALO, create, BY_HALO, "", LIBRARY_NONE},
+     BY_DATATYPE, NULL, NEEDS_NOTHING},
+    {"packed", "the same, with buffers that are packed by hand", ROLE_BASELINE, create, BY_HAND, NULL, NEEDS_NOTHING},
+    {"halo", "halo_message_send and halo_message_recv", ROLE_HALO, create, BY_HALO, "", NEEDS_NOTHING},
     {0}};
 
 const mode pingpong_mode = {"pingpong", " cells width type ", suite,          contestants,

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const char *const role_names[] = {"halo", "baseline", "limit"};
+static const char *const role_names[] = {"halo", "baseline", "limit", "window"};
 static const char *const figure_names[] = {"median_us", "min_us",    "max_us",          "spread",
                                            "speed",     "commit_us", "first_commit_us", "buffer_bytes",
                                            "hidden",    "host_us",   "rounds",          "samples"};
@@ -73,6 +73,7 @@ static void json_case(FILE *file, const report *r, int index) {
         json_text(file, ", ", "skipped", c->results[who].skipped);
         const figures row = figures_of(r, index, who);
         for (int i = 0; i < LENGTH(row.at); i++) json_number(file, figure_names[i], row.at[i]);
+        json_number(file, "window_speed", report_speed(r, index, who, BEST_WINDOW));
         fputc('}', file);
     }
     fputs("]}", file);

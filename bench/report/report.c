@@ -27,13 +27,19 @@ report report_create(const settings *chosen) {
     return r;
 }
 
+static bool counts_as(const race_rules *rules, int other, int who, int rival) {
+    const contestant *kind = rules->entrants[other].kind;
+    if (rival != BEST_WINDOW) return rival == BEST_BASELINE ? kind->role == ROLE_BASELINE : other == rival;
+    return kind->role == ROLE_WINDOW &&
+           (kind->needs != NEEDS_OWN_ARRAYS || rules->entrants[who].kind->needs == NEEDS_OWN_ARRAYS);
+}
+
 double report_speed(const report *r, int case_index, int who, int rival) {
     const race_rules *rules = &r->settings->rules;
     const result *results = r->cases[case_index].results;
     double best = NAN;
     for (int i = 0; i < rules->count; i++)
-        if (rival == BEST_BASELINE ? rules->entrants[i].kind->role == ROLE_BASELINE : i == rival)
-            best = fmin(best, results[i].median);
+        if (counts_as(rules, i, who, rival)) best = fmin(best, results[i].median);
     return best / results[who].median;
 }
 

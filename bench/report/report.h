@@ -23,8 +23,11 @@ typedef struct {
 /* With room for all cases, and none run. Collective. Free `cases`. */
 report report_create(const settings *chosen);
 
-/* As a rival, stands for the fastest baseline of each case. */
-enum { BEST_BASELINE = -1 };
+/*
+ * As rivals, these stand for the fastest baseline of each case, and for its fastest window. A window that needs arrays
+ * of its own counts only against an entrant that does too.
+ */
+enum { BEST_WINDOW = -2, BEST_BASELINE = -1 };
 
 /* The rival's time over the entrant's, so more is faster; NAN if either is missing. */
 double report_speed(const report *r, int case_index, int who, int rival);

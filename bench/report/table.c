@@ -23,12 +23,19 @@ static void fine_cell(FILE *file, double value) {
     cell(file, value, report_decimals(value), "");
 }
 
+static bool has_window(const race_rules *rules) {
+    for (int i = 0; i < rules->count; i++)
+        if (rules->entrants[i].kind->role == ROLE_WINDOW) return true;
+    return false;
+}
+
 static void write_row(FILE *file, const report *r, int who) {
     const case_report *c = &r->cases[r->count - 1];
     const result *figures = &c->results[who];
     fine_cell(file, 1e6 * figures->median);
     cell(file, 100 * figures->spread, 0, "%");
     cell(file, report_speed(r, r->count - 1, who, BEST_BASELINE), 2, "x");
+    if (has_window(&r->settings->rules)) cell(file, report_speed(r, r->count - 1, who, BEST_WINDOW), 2, "x");
     if (r->settings->rules.times_commit) {
         fine_cell(file, 1e9 * figures->median / (double)c->facts.elements);
     } else {
@@ -44,6 +51,7 @@ static void write_titles(FILE *file, const race_rules *rules, bool on_gpu) {
     const char *const titles[] = {"median us",
                                   "spread",
                                   "speed",
+                                  has_window(rules) ? "over window" : NULL,
                                   rules->times_commit ? "ns/element" : "GB/s",
                                   rules->times_commit ? NULL : "commit us",
                                   "buffer KiB",
@@ -81,6 +89,7 @@ void table_write_latest(FILE *file, const report *r) {
 static void write_standing_titles(FILE *file, const race_rules *rules) {
     fputs("\nSpeed, as the geometric mean over the cases, against:\n", file);
     fprintf(file, "  %-*s %*s %*s", name_width(rules), "", COLUMN, "the best", COLUMN, "(lowest)");
+    if (has_window(rules)) fprintf(file, " %*s %*s", COLUMN, "the window", COLUMN, "(lowest)");
     for (int i = 0; i < rules->count; i++)
         if (rules->entrants[i].kind->role == ROLE_BASELINE) fprintf(file, " %*s", COLUMN, rules->entrants[i].name);
     fputc('\n', file);
@@ -90,12 +99,16 @@ void table_write_summary(FILE *file, const report *r) {
     const race_rules *rules = &r->settings->rules;
     int rows = 0;
     for (int who = 0; who < rules->count; who++) {
-        const standing best = report_standing(r, who, BEST_BASELINE);
-        if (rules->entrants[who].kind->role == ROLE_BASELINE || !best.cases) continue;
+        const standing best = report_standing(r, who, BEST_BASELINE), window = report_standing(r, who, BEST_WINDOW);
+        if (rules->entrants[who].kind->role == ROLE_BASELINE || best.cases + window.cases == 0) continue;
         if (rows++ == 0) write_standing_titles(file, rules);
         fprintf(file, "  %-*s", name_width(rules), rules->entrants[who].name);
         cell(file, best.mean, 2, "x");
         cell(file, best.lowest, 2, "x");
+        if (has_window(rules)) {
+            cell(file, window.mean, 2, "x");
+            cell(file, window.lowest, 2, "x");
+        }
         for (int i = 0; i < rules->count; i++)
             if (rules->entrants[i].kind->role == ROLE_BASELINE) cell(file, report_standing(r, who, i).mean, 2, "x");
         fputc('\n', file);

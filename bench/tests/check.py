@@ -57,6 +57,17 @@ class Shapes(Bench):
             with self.subTest(flags):
                 self.assert_all_ran(self.report(ranks, f"{flags} {QUICK} --no-overlap"), *excused)
 
+    def test_windows_on_any_grid(self) -> None:
+        """Blocks are uneven, and with five ranks some must wait for a core."""
+        for ranks, flags in [
+            (5, "--grid 23x6 --cut 0 --width 2,1 --fields 3 --type f32"),
+            (2, "--grid 3x5x4 --cut 0 --width 4,1,2 --type i8"),
+            (4, "--grid 9x7x5 --split 1,2,2 --width 0,1,2"),
+            (4, "--grid 9x7x5 --split 2,2,1 --width 9,1,1 --periodic 1,1,0"),
+        ]:
+            with self.subTest(flags):
+                self.assert_all_ran(self.report(ranks, f"{flags} --contestants window,window-direct {QUICK}"))
+
     def test_reverse(self) -> None:
         self.assert_all_ran(self.report(2, f"--mode reverse --scale 0.1 {QUICK} --no-overlap"))
         self.assert_all_ran(
@@ -111,6 +122,24 @@ class Formats(Bench):
         self.assertAlmostEqual(summary["best"], math.sqrt(math.prod(min(t[1:]) / t[0] for t in times)))
         self.assertAlmostEqual(summary["expert"], math.sqrt(math.prod(t[1] / t[0] for t in times)))
         self.assertFalse(report["thread_multiple"])
+
+    def test_windows_are_reported_apart(self) -> None:
+        flags = f"--cases tiny,plane --contestants halo,halo-alloc,datatypes,window,window-direct {QUICK} --no-overlap"
+        with tempfile.TemporaryDirectory() as folder:
+            table = self.output(2, flags, "--json", f"{folder}/out.json")
+            report = json.loads(Path(folder, "out.json").read_text("utf-8"))
+        speeds = []
+        for case in report["cases"]:
+            halo, alloc, datatypes, window, direct = (result["median_us"] for result in case["results"])
+            speeds.append((window / halo, min(window, direct) / alloc))
+            self.assertAlmostEqual(case["results"][0]["speed"], datatypes / halo)
+            for who in (0, 1):
+                self.assertAlmostEqual(case["results"][who]["window_speed"], speeds[-1][who])
+        summary = {row[0]: row[3:5] for row in map(str.split, table.split("(lowest)")[-1].splitlines())}
+        for who, name in enumerate(["halo", "halo-alloc"]):
+            first, second = (speed[who] for speed in speeds)
+            self.assertEqual(summary[name], [f"{math.sqrt(first * second):.2f}x", f"{min(first, second):.2f}x"])
+        self.assertEqual({row["against"] for row in report["summary"]}, {"best", "datatypes"})
 
     def test_threads_only_when_asked(self) -> None:
         for options, expected in [("Progress = Thread", True), ("host_free=yes", True), ("host_free=off", False)]:

@@ -39,7 +39,7 @@ static const char *create(void *given, int variant, const char *options, runner 
 }
 
 int main(int argc, char **argv) {
-    static const contestant faulty = {"faulty", "", ROLE_BASELINE, create, PACKED_TUNED, NULL, LIBRARY_NONE};
+    static const contestant faulty = {"faulty", "", ROLE_BASELINE, create, PACKED_TUNED, NULL, NEEDS_NOTHING};
     static const race_rules rules = {{{&faulty, "faulty", ""}}, .count = 1, .rounds = 3};
     static const shape_flags flags = {
         .cells = {2, {6, 5}}, .width = {1, {1}}, .periodic = {2, {1, 0}}, .fields = 2, .scale = 1};

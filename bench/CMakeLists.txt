@@ -24,7 +24,8 @@ add_library(halo_bench_parts STATIC
   gpu/arrays.c gpu/limit.c gpu/mode.c
   grid/arrays.c grid/copies.c grid/datatypes.c grid/layout.c grid/modes.c grid/packed.c grid/problem.c
   grid/walks.c grid/window.c
-  lists/gather.c lists/modes.c lists/problem.c
+  growth/inputs.c growth/mode.c
+  lists/brief.c lists/gather.c lists/modes.c lists/problem.c
   pingpong/mode.c pingpong/problem.c
   report/chart.c report/data.c report/report.c report/table.c)
 halo_strict(halo_bench_parts)

@@ -10,7 +10,8 @@ typedef struct {
     cli_numbers cells, grid, split, width, periodic;
     int cut, fields, stencil, type;
     int64_t entries, ghosts;
-    int run, components;
+    int run, components, steps;
+    int input, count;
     bool shuffle;
     double scale;
 } shape_flags;
@@ -32,13 +33,13 @@ typedef struct {
     const char *takes; /* its shape flags, each with a space on both sides */
     const suite_case *suite;
     const contestant *contestants;
-    bool times_commit;
+    timed_part times;
     /* Collective. Makes the problem that the contestants are given, or refuses the flags. */
     void *(*open)(const shape_flags *flags, const race_rules *rules, halo_context *context, case_facts *facts);
     void (*close)(void *problem);
     void (*begin)(void); /* collective, before halo has a context; may be NULL */
 } mode;
 
-extern const mode grid_mode, reverse_mode, device_mode, lists_mode, commit_mode, pingpong_mode;
+extern const mode grid_mode, reverse_mode, device_mode, lists_mode, commit_mode, pingpong_mode, brief_mode, growth_mode;
 
 #endif

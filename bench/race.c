@@ -172,7 +172,7 @@ static int run_rounds(const race_rules *rules, lane lanes[], int count, double s
     for (; round < MAX_ROUNDS && (round < rules->rounds || job_max(MPI_Wtime() - begin) < seconds); round++) {
         shuffle(order, count, &seed);
         for (int i = 0; i < count; i++) {
-            if (rules->times_commit)
+            if (rules->times == TIMES_COMMIT)
                 take_commit_turn(&lanes[order[i]], round);
             else
                 take_turn(&lanes[order[i]], round, fmax(turn, seconds / (MAX_ROUNDS * count)));

@@ -7,7 +7,7 @@
 
 enum { MAX_ENTRANTS = 24, NAME_BYTES = 128 };
 
-/* Arrays, and what a program does with them around an exchange. No function here is collective. */
+/* Arrays, and what a program does with them around an exchange. All ranks make the same calls. */
 typedef struct {
     void *data;
     void (*fill)(void *data);           /* gives each element a value that tells it from the others */
@@ -56,6 +56,9 @@ typedef struct {
     char options[TEXT_BYTES];
 } entrant;
 
+/* A task is a longer job that a runner does in its `finish`, set-up included. */
+typedef enum { TIMES_EXCHANGE, TIMES_COMMIT, TIMES_TASK } timed_part;
+
 typedef struct {
     entrant entrants[MAX_ENTRANTS];
     int count;
@@ -63,7 +66,7 @@ typedef struct {
     double seconds;      /* for the rounds of one case */
     int rounds;          /* the least; 0 verifies and times nothing */
     bool overlap, gpu_aware;
-    bool times_commit; /* instead of the exchange */
+    timed_part times;
 } race_rules;
 
 /* Times are in seconds, and every figure is the worst rank's. One that was not measured is NAN. */

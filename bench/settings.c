@@ -1,5 +1,7 @@
 #include "settings.h"
 
+#include "growth/inputs.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,7 +13,8 @@ static const char summary[] = "Verifies halo and other ways to exchange ghost ce
                               "It runs the shape that the flags describe, or with none, the mode's suite. Axis 0 is\n"
                               "fastest, and a list of one number stands for every axis.";
 
-static const mode *const modes[] = {&grid_mode, &reverse_mode, &lists_mode, &commit_mode, &pingpong_mode};
+static const mode *const modes[] = {&grid_mode,     &reverse_mode, &lists_mode, &commit_mode,
+                                    &pingpong_mode, &brief_mode,   &growth_mode};
 
 static const shape_flags default_shape = {.width = {1, {1}},
                                           .periodic = {1, {1}},
@@ -20,6 +23,8 @@ static const shape_flags default_shape = {.width = {1, {1}},
                                           .entries = 1000000,
                                           .run = 1,
                                           .components = 1,
+                                          .steps = 20,
+                                          .count = 1000,
                                           .scale = 1};
 
 /* The flags that are not kept as they were given. */
@@ -31,9 +36,10 @@ typedef struct {
 
 /* Returns the number of flags, which are followed by the end of a table. */
 static int list_shape_flags(shape_flags *s, cli_flag table[]) {
-    static char types[TEXT_BYTES];
-    types[0] = '\0';
+    static char types[TEXT_BYTES], inputs[TEXT_BYTES];
+    types[0] = inputs[0] = '\0';
     for (int i = 0; i < element_type_count; i++) text_add(types, "%s%s", i ? "|" : "", element_types[i].name);
+    for (int i = 0; i < growth_input_count; i++) text_add(inputs, "%s%s", i ? "|" : "", growth_inputs[i].name);
     const cli_flag flags[] = {
         cli_list("cells", &s->cells, 1, INT_MAX / 4, "cells of each rank, such as 64x64x64, the default"),
         cli_list("grid", &s->grid, 1, INT_MAX / 4, "cells of the whole grid, instead"),
@@ -49,7 +55,11 @@ static int list_shape_flags(shape_flags *s, cli_flag table[]) {
         cli_int("run", &s->run, 1, INT_MAX, "lists: consecutive indices in each run"),
         cli_int("components", &s->components, 1, 100000, "lists: elements in each entry"),
         cli_switch("shuffle", &s->shuffle, "lists: indices in no order, instead of rising"),
-        cli_real("scale", &s->scale, 1e-4, 1e4, "multiplies the cells on each axis, or the entries and ghosts"),
+        cli_int("steps", &s->steps, 1, 1000000, "brief: exchanges before the lists change"),
+        cli_choice("input", &s->input, inputs, "growth: what there are many of"),
+        cli_int("count", &s->count, 1, INT_MAX, "growth: how many, in the smaller run"),
+        cli_real("scale", &s->scale, 1e-4, 1e4,
+                 "multiplies the cells on each axis, the entries and ghosts, or the count"),
         {0}};
     memcpy(table, flags, sizeof flags);
     return LENGTH(flags) - 1;
@@ -220,8 +230,8 @@ void settings_read(int argc, char **argv, settings *chosen) {
     if (c.verify_only && (chosen->path[FORMAT_SVG] || chosen->format == FORMAT_SVG))
         cli_refuse("--verify-only gives no times to draw");
     if (c.verify_only) chosen->rules.rounds = 0;
-    chosen->rules.times_commit = chosen->mode->times_commit;
-    chosen->rules.overlap = !c.no_overlap && !chosen->mode->times_commit;
+    chosen->rules.times = chosen->mode->times;
+    chosen->rules.overlap = !c.no_overlap && chosen->mode->times == TIMES_EXCHANGE;
     choose_cases(argc, argv, &c, chosen);
     for (const char *at = c.contestants; at; at = next_item(at)) add_entrant(at, chosen);
     for (const contestant *each = chosen->mode->contestants; !c.contestants && each->name; each++)

@@ -104,5 +104,5 @@ static void close_problem(void *problem) {
     grid_close(problem);
 }
 
-const mode device_mode = {"device", GRID_FLAGS,   suite,         contestants,
-                          false,    open_problem, close_problem, device_open_gpu};
+const mode device_mode = {"device",       GRID_FLAGS,   suite,         contestants,
+                          TIMES_EXCHANGE, open_problem, close_problem, device_open_gpu};

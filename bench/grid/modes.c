@@ -61,5 +61,5 @@ static void *open_problem(const shape_flags *flags, const race_rules *rules, hal
     return p;
 }
 
-const mode grid_mode = {"grid", GRID_FLAGS, suite, fillers, false, open_problem, grid_close, NULL};
-const mode reverse_mode = {"reverse", GRID_FLAGS, suite, summers, false, open_problem, grid_close, NULL};
+const mode grid_mode = {"grid", GRID_FLAGS, suite, fillers, TIMES_EXCHANGE, open_problem, grid_close, NULL};
+const mode reverse_mode = {"reverse", GRID_FLAGS, suite, summers, TIMES_EXCHANGE, open_problem, grid_close, NULL};

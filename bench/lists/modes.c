@@ -1,4 +1,4 @@
-/* The modes on index lists: the exchange, and the commit. */
+/* The modes on index lists: the exchange, the commit, and the whole life of a plan. */
 #include "lists/problem.h"
 #include "plans.h"
 
@@ -18,7 +18,7 @@ static const suite_case commits[] = {{"100k", "--entries 400000 --ghosts 100000"
                                      {"1000k", "--entries 4000000 --ghosts 1000000"},
                                      {0}};
 
-enum { BY_PEER, BY_NUMBER };
+static const suite_case lives[] = {{"particles", "--entries 9000 --ghosts 1700 --components 3"}, {0}};
 
 static void add_lists(const list_problem *p, halo_plan *plan, const halo_view *view) {
     halo_field *field;
@@ -33,19 +33,22 @@ static void add_lists(const list_problem *p, halo_plan *plan, const halo_view *v
     free(slots);
 }
 
-static const char *halo_create(void *problem, int variant, const char *options, runner *made) {
-    list_problem *p = problem;
+halo_plan *lists_plan(const list_problem *p, int variant) {
     const int64_t extent[] = {p->entries + p->ghosts, p->components};
     const halo_view view = halo_view_dense(p->array, p->type->type, 2, extent, HALO_ORDER_C);
     halo_plan *plan;
     cli_check(halo_plan_create(p->context, &plan));
-    if (variant == BY_PEER)
+    if (variant == LISTS_BY_PEER)
         add_lists(p, plan, &view);
     else
         cli_check(halo_plan_add_numbered(plan, &view, HALO_TYPE_I64, p->entries, p->number, p->ghosts,
                                          p->number + p->entries, NULL));
-    made->work = lists_workload(p);
-    return plans_commit(plan, options, NULL, made);
+    return plan;
+}
+
+static const char *halo_create(void *problem, int variant, const char *options, runner *made) {
+    made->work = lists_workload(problem);
+    return plans_commit(lists_plan(problem, variant), options, NULL, made);
 }
 
 /* The expert comes first so that the commit mode can leave it out: it has nothing to set up. */
@@ -55,9 +58,24 @@ static const contestant contestants[] = {
 #ifdef BENCH_WITH_PETSC
     {"vecscatter", "PETSc's VecScatter", ROLE_BASELINE, vecscatter_create, 0, NULL, NEEDS_PETSC},
 #endif
-    {"halo", "halo, given the lists for each peer", ROLE_HALO, halo_create, BY_PEER, "", NEEDS_NOTHING},
-    {"halo-numbered", "halo, given only global numbers", ROLE_HALO, halo_create, BY_NUMBER, "", NEEDS_NOTHING},
+    {"halo", "halo, given the lists for each peer", ROLE_HALO, halo_create, LISTS_BY_PEER, "", NEEDS_NOTHING},
+    {"halo-numbered", "halo, given only global numbers", ROLE_HALO, halo_create, LISTS_BY_NUMBER, "", NEEDS_NOTHING},
     {0}};
 
-const mode lists_mode = {"lists", LIST_FLAGS, exchanges, contestants, false, lists_open, lists_close, NULL};
-const mode commit_mode = {"commit", LIST_FLAGS, commits, contestants + 1, true, lists_open, lists_close, NULL};
+static const contestant brief_contestants[] = {
+    {"expert", "--steps exchanges, each a gather and a message per peer, received in place", ROLE_BASELINE,
+     brief_create, BRIEF_BY_HAND, NULL, NEEDS_NOTHING},
+    {"halo", "makes and commits a plan, runs it --steps times, and destroys it", ROLE_HALO, brief_create, BRIEF_PLAN,
+     "", NEEDS_NOTHING},
+    {0}};
+
+static void *open_brief(const shape_flags *flags, const race_rules *rules, halo_context *context, case_facts *facts) {
+    void *problem = lists_open(flags, rules, context, facts);
+    text_add(facts->shape, " --steps %d", flags->steps);
+    return problem;
+}
+
+const mode lists_mode = {"lists", LIST_FLAGS, exchanges, contestants, TIMES_EXCHANGE, lists_open, lists_close, NULL};
+const mode commit_mode = {"commit", LIST_FLAGS, commits, contestants + 1, TIMES_COMMIT, lists_open, lists_close, NULL};
+const mode brief_mode = {"brief",    LIST_FLAGS "steps ", lives,       brief_contestants,
+                         TIMES_TASK, open_brief,          lists_close, NULL};

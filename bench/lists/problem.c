@@ -28,19 +28,22 @@ static void choose_indices(const list_problem *p, const list_link *link, int run
     }
 }
 
-static void link_ranks(list_problem *p, const shape_flags *flags) {
+static void choose_ghosts(list_problem *p) {
+    for (const list_link *link = p->links; link < p->links + p->link_count; link++) {
+        choose_indices(p, link, p->run, p->shuffle, &p->random);
+        for (int32_t i = link->first; i < link->first + link->count; i++)
+            p->number[p->entries + i] = (int64_t)link->source * p->entries + p->index[i];
+    }
+}
+
+static void link_ranks(list_problem *p) {
     const int next = (job.rank + 1) % job.size, previous = (job.rank + job.size - 1) % job.size;
     p->link_count = next == previous || p->ghosts == 1 ? 1 : 2;
     const int32_t half = p->ghosts / p->link_count;
     p->links[0] = (list_link){next, previous, 0, half};
     p->links[1] = (list_link){previous, next, half, p->ghosts - half};
-    uint64_t random = 1;
     for (int32_t i = 0; i < p->entries; i++) p->number[i] = (int64_t)job.rank * p->entries + i;
-    for (const list_link *link = p->links; link < p->links + p->link_count; link++) {
-        choose_indices(p, link, flags->run, flags->shuffle, &random);
-        for (int32_t i = link->first; i < link->first + link->count; i++)
-            p->number[p->entries + i] = (int64_t)link->source * p->entries + p->index[i];
-    }
+    choose_ghosts(p);
 }
 
 void *lists_open(const shape_flags *flags, const race_rules *rules, halo_context *context, case_facts *facts) {
@@ -58,11 +61,15 @@ void *lists_open(const shape_flags *flags, const race_rules *rules, halo_context
                         .entries = (int32_t)entries,
                         .ghosts = (int32_t)ghosts,
                         .components = flags->components,
+                        .run = flags->run,
+                        .steps = flags->steps,
+                        .shuffle = flags->shuffle,
+                        .random = 1,
                         .entry_bytes = flags->components * type->bytes};
     p->index = job_alloc(p->ghosts, sizeof *p->index);
     p->number = job_alloc(p->entries + p->ghosts, sizeof *p->number);
     p->array = job_resize(NULL, p->entries + p->ghosts, p->entry_bytes);
-    link_ranks(p, flags);
+    link_ranks(p);
     facts->elements = (int64_t)p->ghosts * p->components;
     facts->bytes = p->ghosts * p->entry_bytes;
     text_add(facts->shape, "--entries %d --ghosts %d --run %d --components %d --type %s%s", (int)p->entries,
@@ -123,4 +130,13 @@ static int64_t count_stale(void *data) {
 
 workload lists_workload(list_problem *problem) {
     return (workload){problem, fill, count_wrong, rewrite, count_stale, NULL, NULL};
+}
+
+static void change_and_rewrite(void *data) {
+    choose_ghosts(data);
+    rewrite(data);
+}
+
+workload lists_changing_workload(list_problem *problem) {
+    return (workload){problem, fill, count_wrong, change_and_rewrite, count_stale, NULL, NULL};
 }

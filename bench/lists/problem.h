@@ -18,7 +18,9 @@ typedef struct {
     halo_context *context;
     const element_type *type;
     int32_t entries, ghosts;
-    int components;
+    int components, run, steps;
+    bool shuffle;
+    uint64_t random;
     int64_t entry_bytes;
     int32_t *index;  /* of each ghost, in its owner's array */
     int64_t *number; /* global, of the owned entries and then of the ghosts */
@@ -31,12 +33,20 @@ typedef struct {
 void *lists_open(const shape_flags *flags, const race_rules *rules, halo_context *context, case_facts *facts);
 void lists_close(void *problem);
 workload lists_workload(list_problem *problem);
+/* The same, but each rewrite first chooses other indices. */
+workload lists_changing_workload(list_problem *problem);
+
+/* A plan that is still to commit. */
+enum { LISTS_BY_PEER, LISTS_BY_NUMBER };
+halo_plan *lists_plan(const list_problem *p, int variant);
 
 static inline char *lists_entry(const list_problem *p, int64_t entry) {
     return p->array + entry * p->entry_bytes;
 }
 
 creator gather_create;
+enum { BRIEF_PLAN, BRIEF_BY_HAND };
+creator brief_create;
 /* Only in a build with PETSc. */
 creator vecscatter_create;
 

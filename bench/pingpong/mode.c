@@ -145,5 +145,5 @@ static const contestant contestants[] = {
     {"halo", "halo_message_send and halo_message_recv", ROLE_HALO, create, BY_HALO, "", NEEDS_NOTHING},
     {0}};
 
-const mode pingpong_mode = {"pingpong", " cells width type ", suite,          contestants,
-                            false,      pingpong_open,        pingpong_close, NULL};
+const mode pingpong_mode = {"pingpong",     " cells width type ", suite,          contestants,
+                            TIMES_EXCHANGE, pingpong_open,        pingpong_close, NULL};

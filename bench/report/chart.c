@@ -92,8 +92,9 @@ void chart_write(FILE *file, const report *r) {
         if (strlen(rules->entrants[c.shown[row]].name) > longest) longest = strlen(rules->entrants[c.shown[row]].name);
     const int left = MARGIN + CHARACTER * (int)longest + 8, pitch = TITLE + c.count * ROW + GAP;
     const int height = HEADER + (panels + COLUMNS - 1) / COLUMNS * pitch;
+    static const char *const timed[] = {"an exchange", "a commit", "a task"};
     char title[TEXT_BYTES] = "", machine[TEXT_BYTES];
-    text_add(title, "Speed of %s against %s: longer is faster", rules->times_commit ? "a commit" : "an exchange",
+    text_add(title, "Speed of %s against %s: longer is faster", timed[rules->times],
              c.rival == BEST_BASELINE ? "the best baseline of each case" : rules->entrants[0].name);
     report_describe(r, machine);
     const double head = fmax(TITLE_CHARACTER * (double)strlen(title), CHARACTER * (double)strlen(machine));

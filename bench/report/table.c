@@ -36,7 +36,9 @@ static void write_row(FILE *file, const report *r, int who) {
     cell(file, 100 * figures->spread, 0, "%");
     cell(file, report_speed(r, r->count - 1, who, BEST_BASELINE), 2, "x");
     if (has_window(&r->settings->rules)) cell(file, report_speed(r, r->count - 1, who, BEST_WINDOW), 2, "x");
-    if (r->settings->rules.times_commit) {
+    if (r->settings->rules.times == TIMES_TASK) {
+        cell(file, 1 / report_speed(r, r->count - 1, who, BEST_BASELINE), 2, "x");
+    } else if (r->settings->rules.times == TIMES_COMMIT) {
         fine_cell(file, 1e9 * figures->median / (double)c->facts.elements);
     } else {
         fine_cell(file, 1e-9 * (double)c->facts.bytes / figures->median);
@@ -48,12 +50,13 @@ static void write_row(FILE *file, const report *r, int who) {
 }
 
 static void write_titles(FILE *file, const race_rules *rules, bool on_gpu) {
+    static const char *const rates[] = {"GB/s", "ns/element", "time ratio"};
     const char *const titles[] = {"median us",
                                   "spread",
                                   "speed",
                                   has_window(rules) ? "over window" : NULL,
-                                  rules->times_commit ? "ns/element" : "GB/s",
-                                  rules->times_commit ? NULL : "commit us",
+                                  rates[rules->times],
+                                  rules->times == TIMES_EXCHANGE ? "commit us" : NULL,
                                   "buffer KiB",
                                   rules->overlap ? "hidden" : NULL,
                                   on_gpu ? "host us" : NULL};
@@ -71,7 +74,9 @@ void table_write_latest(FILE *file, const report *r) {
         report_describe(r, machine);
         fprintf(file, "%s\n", machine);
     }
-    fprintf(file, "\n%s: %s (%lld bytes received)\n", c->name, c->facts.shape, (long long)c->facts.bytes);
+    fprintf(file, "\n%s: %s", c->name, c->facts.shape);
+    if (rules->times != TIMES_TASK) fprintf(file, " (%lld bytes received)", (long long)c->facts.bytes);
+    fputc('\n', file);
     if (rules->rounds) write_titles(file, rules, c->facts.gpu != NULL);
     for (int i = 0; i < rules->count; i++) {
         fprintf(file, "  %-*s", name_width(rules), rules->entrants[i].name);
@@ -95,7 +100,17 @@ static void write_standing_titles(FILE *file, const race_rules *rules) {
     fputc('\n', file);
 }
 
-void table_write_summary(FILE *file, const report *r) {
+static void write_time_ratios(FILE *file, const report *r) {
+    const race_rules *rules = &r->settings->rules;
+    for (int who = 0; who < rules->count; who++) {
+        const standing s = report_standing(r, who, BEST_BASELINE);
+        if (rules->entrants[who].kind->role == ROLE_BASELINE || !s.cases) continue;
+        fprintf(file, "\nTime ratio of %s: %.2fx as the geometric mean, %.2fx at most\n", rules->entrants[who].name,
+                1 / s.mean, 1 / s.lowest);
+    }
+}
+
+static void write_standings(FILE *file, const report *r) {
     const race_rules *rules = &r->settings->rules;
     int rows = 0;
     for (int who = 0; who < rules->count; who++) {
@@ -113,4 +128,11 @@ void table_write_summary(FILE *file, const report *r) {
             if (rules->entrants[i].kind->role == ROLE_BASELINE) cell(file, report_standing(r, who, i).mean, 2, "x");
         fputc('\n', file);
     }
+}
+
+void table_write_summary(FILE *file, const report *r) {
+    if (r->settings->rules.times == TIMES_TASK)
+        write_time_ratios(file, r);
+    else
+        write_standings(file, r);
 }

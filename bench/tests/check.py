@@ -87,8 +87,27 @@ class Shapes(Bench):
         self.assertEqual([case["elements"] for case in report["cases"]], [100, 300, 1000])
         self.assert_all_ran(report)
 
+    def test_brief(self) -> None:
+        for ranks in (1, 2, 3):
+            report = self.report(ranks, f"--mode brief --suite --steps 2 {QUICK}")
+            self.assertEqual([case["bytes"] for case in report["cases"]], [1700 * 3 * 8])
+            self.assert_all_ran(report)
+
+    def test_growth(self) -> None:
+        for ranks in (1, 3):
+            report = self.report(ranks, "--mode growth --scale 0.01 --verify-only")
+            self.assertEqual(len(report["cases"]), 11)
+            for case in report["cases"]:
+                self.assertEqual(case["shape"], f"--input {case['name']} --count {case['elements']}")
+            self.assert_all_ran(report)
+
 
 class Formats(Bench):
+    def table_and_report(self, flags: str) -> "tuple[str, dict]":
+        with tempfile.TemporaryDirectory() as folder:
+            table = self.output(2, flags, "--json", f"{folder}/out.json")
+            return table, json.loads(Path(folder, "out.json").read_text("utf-8"))
+
     def test_formats_agree_and_escape(self) -> None:
         name = 'a "<b>", & c'
         with tempfile.TemporaryDirectory() as folder:
@@ -125,9 +144,7 @@ class Formats(Bench):
 
     def test_windows_are_reported_apart(self) -> None:
         flags = f"--cases tiny,plane --contestants halo,halo-alloc,datatypes,window,window-direct {QUICK} --no-overlap"
-        with tempfile.TemporaryDirectory() as folder:
-            table = self.output(2, flags, "--json", f"{folder}/out.json")
-            report = json.loads(Path(folder, "out.json").read_text("utf-8"))
+        table, report = self.table_and_report(flags)
         speeds = []
         for case in report["cases"]:
             halo, alloc, datatypes, window, direct = (result["median_us"] for result in case["results"])
@@ -140,6 +157,14 @@ class Formats(Bench):
             first, second = (speed[who] for speed in speeds)
             self.assertEqual(summary[name], [f"{math.sqrt(first * second):.2f}x", f"{min(first, second):.2f}x"])
         self.assertEqual({row["against"] for row in report["summary"]}, {"best", "datatypes"})
+
+    def test_tasks_give_a_ratio_of_times(self) -> None:
+        for flags, name in [("--mode brief", "halo"), ("--mode growth --input faces --count 20", "10n")]:
+            table, report = self.table_and_report(f"{flags} {QUICK}")
+            baseline, halo = (result["median_us"] for result in report["cases"][0]["results"])
+            ratio = f"{halo / baseline:.2f}x"
+            self.assertRegex(table, rf"\n  {name} .* {ratio} +-\n")
+            self.assertIn(f"Time ratio of {name}: {ratio}", table)
 
     def test_threads_only_when_asked(self) -> None:
         for options, expected in [("Progress = Thread", True), ("host_free=yes", True), ("host_free=off", False)]:

@@ -3,13 +3,16 @@ if(NOT HALO_HAVE_FORTRAN)
 endif()
 
 set(module_sources
-  arguments.f90 axes.f90 constants.f90 context.F90 element.f90 field.f90 field_facts.f90 field_query.f90 grid.f90
-  grid_query.f90 halo_f08.f90 library.f90 outcome.f90 plan.f90 request.f90 types.f90 view.f90)
+  arguments.f90 axes.f90 context.F90 element.f90 field.f90 field_query.f90 grid.f90 grid_query.f90 halo_f08.f90
+  library.f90 outcome.f90 plan.f90 request.f90 types.f90 view.f90
+  generated/c_library.f90 generated/c_shim.f90 generated/constants.f90)
 set(shim_sources
   shim/array.c shim/binding.c shim/context.c shim/descriptor.c shim/error.c shim/face.c shim/grid.c shim/layout.c
   shim/match.c shim/message.c shim/message_entries.c shim/mpi_arguments.c shim/request.c shim/run.c shim/view.c)
-set(sources_with_descriptors message.F90 arrays.F90 integers.f90 shim/integers.c)
-set(sources_without_descriptors plain.f90 plain_descriptor.f90 plain_integers.f90 plain_message.F90)
+set(sources_with_descriptors
+  integers.f90 shim/integers.c generated/arrays.F90 generated/c_descriptors.f90 generated/message.F90)
+set(sources_without_descriptors
+  plain.f90 plain_descriptor.f90 plain_integers.f90 plain_message.F90 generated/c_plain.f90)
 
 # Without descriptors there is no type(*) either, so the module is built from copies whose indices are class(*).
 function(halo_add_plain_copies target)

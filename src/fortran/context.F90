@@ -1,7 +1,9 @@
 !> Contexts, and memory that the ranks of a node can share.
 module halo_f08_context
-    use, intrinsic :: iso_c_binding, only: c_char, c_int, c_int64_t, c_null_ptr, c_ptr, c_size_t
+    use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_null_ptr, c_ptr, c_size_t
     use halo_f08_arguments, only: given_or, integer_of, to_c_string
+    use halo_f08_c_library, only: c_context_describe, c_context_destroy, c_memory_alloc, c_memory_free
+    use halo_f08_c_shim, only: shim_context_create
     use halo_f08_constants, only: HALO_MEMORY_AUTO, HALO_OK
     use halo_f08_outcome, only: from_c_string, refuse, refused, settle
     use halo_f08_types, only: halo_context
@@ -21,35 +23,6 @@ module halo_f08_context
 #endif
     end interface halo_context_create
 
-    interface
-        integer(c_int) function c_create(comm, options, ctx) bind(C, name="halo_f08_context_create")
-            import :: c_char, c_int, c_ptr
-            integer(c_int), value :: comm
-            character(kind=c_char), intent(in) :: options(*)
-            type(c_ptr), intent(inout) :: ctx
-        end function c_create
-        integer(c_int) function c_destroy(ctx) bind(C, name="halo_context_destroy")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: ctx
-        end function c_destroy
-        integer(c_int) function c_describe(ctx, text) bind(C, name="halo_context_describe")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: ctx
-            type(c_ptr), intent(inout) :: text
-        end function c_describe
-        integer(c_int) function c_alloc(ctx, bytes, memory, data) bind(C, name="halo_memory_alloc")
-            import :: c_int, c_ptr, c_size_t
-            type(c_ptr), value :: ctx
-            integer(c_size_t), value :: bytes
-            integer(c_int), value :: memory
-            type(c_ptr), intent(inout) :: data
-        end function c_alloc
-        integer(c_int) function c_free(ctx, data) bind(C, name="halo_memory_free")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: ctx, data
-        end function c_free
-    end interface
-
 contains
 
     subroutine create_from_integer(ctx, comm, options, stat, errmsg)
@@ -60,7 +33,7 @@ contains
         character(len=*), intent(inout), optional :: errmsg
         character(len=:), allocatable :: string
         call to_c_string(options, string)
-        call settle("halo_context_create", c_create(comm, string, ctx%handle), stat, errmsg)
+        call settle("halo_context_create", shim_context_create(comm, string, ctx%handle), stat, errmsg)
     end subroutine create_from_integer
 
 #if HALO_FORTRAN_MPI_F08
@@ -80,7 +53,7 @@ contains
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int) :: status
-        status = c_destroy(ctx%handle)
+        status = c_context_destroy(ctx%handle)
         if (status == HALO_OK) ctx%handle = c_null_ptr
         call settle("halo_context_destroy", status, stat, errmsg)
     end subroutine halo_context_destroy
@@ -93,7 +66,7 @@ contains
         character(len=*), intent(inout), optional :: errmsg
         type(c_ptr) :: address
         address = c_null_ptr
-        call settle("halo_context_describe", c_describe(ctx%handle, address), stat, errmsg)
+        call settle("halo_context_describe", c_context_describe(ctx%handle, address), stat, errmsg)
         call from_c_string(address, text)
     end subroutine halo_context_describe
 
@@ -113,7 +86,7 @@ contains
         amount = integer_of("bytes", bytes)
         if (amount < 0) call refuse("`bytes` is negative: a product of default integers may have overflowed")
         if (.not. refused()) then
-            status = c_alloc(ctx%handle, int(amount, c_size_t), given_or(memory, HALO_MEMORY_AUTO), data)
+            status = c_memory_alloc(ctx%handle, int(amount, c_size_t), given_or(memory, HALO_MEMORY_AUTO), data)
         end if
         call settle("halo_memory_alloc", status, stat, errmsg)
     end subroutine halo_memory_alloc
@@ -124,6 +97,6 @@ contains
         type(c_ptr), intent(in) :: data
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_memory_free", c_free(ctx%handle, data), stat, errmsg)
+        call settle("halo_memory_free", c_memory_free(ctx%handle, data), stat, errmsg)
     end subroutine halo_memory_free
 end module halo_f08_context

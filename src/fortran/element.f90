@@ -2,9 +2,9 @@
 module halo_f08_element
     use, intrinsic :: iso_c_binding, only: c_int64_t
     use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
+    use halo_f08_c_shim, only: shim_field_datatype
     use halo_f08_constants, only: HALO_TYPE_BYTE, HALO_TYPE_C64, HALO_TYPE_C128, HALO_TYPE_F16, HALO_TYPE_F32, &
         HALO_TYPE_F64, HALO_TYPE_I8, HALO_TYPE_I16, HALO_TYPE_I32, HALO_TYPE_I64, HALO_TYPE_U8, HALO_TYPE_U64
-    use halo_f08_field_facts, only: field_datatype
     use halo_f08_library, only: halo_datatype_size
     use halo_f08_outcome, only: refuse
     use halo_f08_types, only: halo_field
@@ -28,7 +28,7 @@ contains
         bytes = 0
         if (length <= size(bytes)) bytes(:length) = transfer(value, bytes, length)
         bits = transfer(bytes, bits)
-        needed = field_datatype(field)
+        needed = shim_field_datatype(field)
         given = datatype_of(value)
         select case (needed)
         case (0)

@@ -1,11 +1,13 @@
 !> Describing a field of a building plan. A call that fails here makes commit fail on every rank.
 module halo_f08_field
-    use, intrinsic :: iso_c_binding, only: c_char, c_int, c_int64_t, c_loc, c_null_char, c_null_ptr, c_ptr
+    use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_loc, c_null_char, c_null_ptr, c_ptr
     use halo_f08_arguments, only: given_or, integer_of
     use halo_f08_axes, only: read_small_axes
+    use halo_f08_c_library, only: c_field_add_direction, c_field_add_recv, c_field_add_send, &
+        c_field_set_count, c_field_set_depth, c_field_set_hole, c_field_set_name, c_field_set_shared, c_field_set_wall
+    use halo_f08_c_shim, only: shim_field_axes, shim_field_fail_commit
     use halo_f08_constants, only: HALO_MAX_DIMS, HALO_OK, HALO_TYPE_I64, HALO_WALL_CONSTANT
     use halo_f08_element, only: read_element
-    use halo_f08_field_facts, only: field_axes, spoil
     use halo_f08_integers, only: read_list
     use halo_f08_outcome, only: refuse, refused, settle
     use halo_f08_types, only: halo_field
@@ -13,63 +15,6 @@ module halo_f08_field
     private
     public :: halo_field_set_name, halo_field_set_depth, halo_field_add_direction, halo_field_set_wall
     public :: halo_field_set_hole, halo_field_set_shared, halo_field_set_count, halo_field_add_send, halo_field_add_recv
-
-    interface
-        integer(c_int) function c_set_name(field, name) bind(C, name="halo_field_set_name")
-            import :: c_char, c_int, c_ptr
-            type(c_ptr), value :: field
-            character(kind=c_char), intent(in) :: name(*)
-        end function c_set_name
-        integer(c_int) function c_set_depth(field, lo, hi) bind(C, name="halo_field_set_depth")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: field
-            integer(c_int), intent(in) :: lo(*), hi(*)
-        end function c_set_depth
-        integer(c_int) function c_add_direction(field, direction, ncomponents, components) &
-            bind(C, name="halo_field_add_direction")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: field, components
-            integer(c_int), intent(in) :: direction(*)
-            integer(c_int), value :: ncomponents
-        end function c_add_direction
-        integer(c_int) function c_set_wall(field, axis, side, wall, value) bind(C, name="halo_field_set_wall")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: field
-            integer(c_int), value :: axis, side, wall
-            integer(c_int64_t), intent(in) :: value(*)
-        end function c_set_wall
-        integer(c_int) function c_set_hole(field, value) bind(C, name="halo_field_set_hole")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: field
-            integer(c_int64_t), intent(in) :: value(*)
-        end function c_set_hole
-        integer(c_int) function c_set_shared(field, shared) bind(C, name="halo_field_set_shared")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: field
-            integer(c_int), value :: shared
-        end function c_set_shared
-        integer(c_int) function c_set_count(field, count) bind(C, name="halo_field_set_count")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: field
-            integer(c_int64_t), value :: count
-        end function c_set_count
-        integer(c_int) function c_add_send(field, peer, tag, index_type, count, indices) &
-            bind(C, name="halo_field_add_send")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: field
-            integer(c_int), value :: peer, tag, index_type
-            integer(c_int64_t), value :: count
-            integer(c_int64_t), intent(in) :: indices(*)
-        end function c_add_send
-        integer(c_int) function c_add_recv(field, peer, tag, index_type, count, indices) &
-            bind(C, name="halo_field_add_recv")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: field
-            integer(c_int), value :: peer, tag, index_type
-            integer(c_int64_t), value :: count
-            integer(c_int64_t), intent(in) :: indices(*)
-        end function c_add_recv
-    end interface
 
 contains
 
@@ -79,7 +24,7 @@ contains
         character(len=*), intent(in) :: name
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_field_set_name", c_set_name(field%handle, trim(name) // c_null_char), stat, errmsg)
+        call settle("halo_field_set_name", c_field_set_name(field%handle, trim(name) // c_null_char), stat, errmsg)
     end subroutine halo_field_set_name
 
     !> Fills only the layers nearest the block: `width` on every side or, for each axis, `lo` below and `hi` above.
@@ -93,7 +38,7 @@ contains
         integer(c_int) :: below(HALO_MAX_DIMS), above(HALO_MAX_DIMS), status
         integer :: ndim
 
-        ndim = field_axes(field)
+        ndim = shim_field_axes(field)
         if ((present(width) .eqv. present(lo)) .or. (present(width) .and. present(hi))) then
             call refuse("give either `width`, or `lo` and perhaps `hi`")
         end if
@@ -102,8 +47,8 @@ contains
         if (present(lo)) call read_small_axes("lo", lo, ndim, below)
         above = below
         if (present(hi)) call read_small_axes("hi", hi, ndim, above)
-        status = spoil(field)
-        if (.not. refused()) status = c_set_depth(field%handle, below, above)
+        status = shim_field_fail_commit(field)
+        if (.not. refused()) status = c_field_set_depth(field%handle, below, above)
         call settle("halo_field_set_depth", status, stat, errmsg)
     end subroutine halo_field_set_depth
 
@@ -119,7 +64,7 @@ contains
         integer(c_int) :: signs(HALO_MAX_DIMS), npicked, status
         type(c_ptr) :: address
 
-        call read_small_axes("direction", direction, field_axes(field), signs)
+        call read_small_axes("direction", direction, shim_field_axes(field), signs)
         npicked = 0
         address = c_null_ptr
         if (present(components)) then
@@ -128,8 +73,8 @@ contains
             npicked = size(components)
             address = c_loc(picked)
         end if
-        status = spoil(field)
-        if (.not. refused()) status = c_add_direction(field%handle, signs, npicked, address)
+        status = shim_field_fail_commit(field)
+        if (.not. refused()) status = c_field_add_direction(field%handle, signs, npicked, address)
         call settle("halo_field_add_direction", status, stat, errmsg)
     end subroutine halo_field_add_direction
 
@@ -147,8 +92,8 @@ contains
         bits = 0
         if (wall == HALO_WALL_CONSTANT .and. present(value)) call read_element(field, value, bits)
         if (wall == HALO_WALL_CONSTANT .and. .not. present(value)) call refuse("HALO_WALL_CONSTANT needs a `value`")
-        status = spoil(field)
-        if (.not. refused()) status = c_set_wall(field%handle, axis - 1, side, wall, bits)
+        status = shim_field_fail_commit(field)
+        if (.not. refused()) status = c_field_set_wall(field%handle, axis - 1, side, wall, bits)
         call settle("halo_field_set_wall", status, stat, errmsg)
     end subroutine halo_field_set_wall
 
@@ -161,8 +106,8 @@ contains
         integer(c_int64_t) :: bits(2)
         integer(c_int) :: status
         call read_element(field, value, bits)
-        status = spoil(field)
-        if (.not. refused()) status = c_set_hole(field%handle, bits)
+        status = shim_field_fail_commit(field)
+        if (.not. refused()) status = c_field_set_hole(field%handle, bits)
         call settle("halo_field_set_hole", status, stat, errmsg)
     end subroutine halo_field_set_hole
 
@@ -172,7 +117,7 @@ contains
         integer, intent(in) :: shared
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_field_set_shared", c_set_shared(field%handle, shared), stat, errmsg)
+        call settle("halo_field_set_shared", c_field_set_shared(field%handle, shared), stat, errmsg)
     end subroutine halo_field_set_shared
 
     !> Sends only the first `count` elements of a contiguous face from now on. The first such call needs a building
@@ -185,10 +130,10 @@ contains
         integer(c_int64_t) :: elements
         integer(c_int) :: status
         elements = integer_of("count", count)
-        status = spoil(field)
-        ! An idle plan takes this call too, though it has no commit to spoil.
+        status = shim_field_fail_commit(field)
+        ! An idle plan takes this call too, though it has no commit to fail.
         if (refused()) status = HALO_OK
-        if (.not. refused()) status = c_set_count(field%handle, elements)
+        if (.not. refused()) status = c_field_set_count(field%handle, elements)
         call settle("halo_field_set_count", status, stat, errmsg)
     end subroutine halo_field_set_count
 
@@ -201,7 +146,7 @@ contains
         integer, intent(in), optional :: tag
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_field_add_send", add_entries(c_add_send, field, indices, peer, tag), stat, errmsg)
+        call settle("halo_field_add_send", add_entries(c_field_add_send, field, indices, peer, tag), stat, errmsg)
     end subroutine halo_field_add_send
 
     !> Receives the entries `indices` from `peer`: see halo_field_add_send().
@@ -212,11 +157,11 @@ contains
         integer, intent(in), optional :: tag
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_field_add_recv", add_entries(c_add_recv, field, indices, peer, tag), stat, errmsg)
+        call settle("halo_field_add_recv", add_entries(c_field_add_recv, field, indices, peer, tag), stat, errmsg)
     end subroutine halo_field_add_recv
 
     integer(c_int) function add_entries(add, field, indices, peer, tag) result(status)
-        procedure(c_add_send) :: add
+        procedure(c_field_add_send) :: add
         type(halo_field), intent(in) :: field
         type(*), contiguous, intent(in) :: indices(:)
         integer, intent(in) :: peer
@@ -225,7 +170,7 @@ contains
 
         call read_list("indices", indices, entries)
         entries = entries - 1
-        status = spoil(field)
+        status = shim_field_fail_commit(field)
         if (refused()) return
         status = add(field%handle, peer, given_or(tag, 0), HALO_TYPE_I64, size(entries, kind=c_int64_t), entries)
     end function add_entries

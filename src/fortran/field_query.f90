@@ -1,37 +1,17 @@
 !> Questions about a field.
 module halo_f08_field_query
-    use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_ptr
+    use, intrinsic :: iso_c_binding, only: c_int, c_int64_t
     use halo_f08_arguments, only: given_or, has_size, store
     use halo_f08_axes, only: read_axes, store_axes
+    use halo_f08_c_library, only: c_field_count, c_field_interior, c_field_rim
+    use halo_f08_c_shim, only: shim_field_axes
     use halo_f08_constants, only: HALO_MAX_DIMS, HALO_OK
-    use halo_f08_field_facts, only: field_axes
     use halo_f08_integers, only: store_table
     use halo_f08_outcome, only: refuse, refused, settle
     use halo_f08_types, only: halo_field
     implicit none
     private
     public :: halo_field_interior, halo_field_rim, halo_field_count
-
-    interface
-        integer(c_int) function c_interior(field, block, first, count) bind(C, name="halo_field_interior")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: field
-            integer(c_int), value :: block
-            integer(c_int64_t), intent(inout) :: first(*), count(*)
-        end function c_interior
-        integer(c_int) function c_rim(field, block, nboxes, first, count) bind(C, name="halo_field_rim")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: field
-            integer(c_int), value :: block
-            integer(c_int), intent(inout) :: nboxes
-            integer(c_int64_t), intent(inout) :: first(*), count(*)
-        end function c_rim
-        integer(c_int) function c_count(field, count) bind(C, name="halo_field_count")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: field
-            integer(c_int64_t), intent(inout) :: count
-        end function c_count
-    end interface
 
 contains
 
@@ -48,12 +28,12 @@ contains
         integer(c_int) :: status
         integer :: ndim
 
-        ndim = field_axes(field)
+        ndim = shim_field_axes(field)
         origin = 1
         if (present(lower)) call read_axes("lower", lower, ndim, origin)
         status = HALO_OK
         if (.not. refused()) then
-            status = c_interior(field%handle, given_or(block, 1) - 1, firsts, counts)
+            status = c_field_interior(field%handle, given_or(block, 1) - 1, firsts, counts)
             if (status == HALO_OK) call store_axes("first", firsts(:ndim) + origin(:ndim), first)
             if (status == HALO_OK) call store_axes("count", counts(:ndim), count)
         end if
@@ -74,14 +54,14 @@ contains
         integer(c_int) :: status
         integer :: ndim
 
-        ndim = field_axes(field)
+        ndim = shim_field_axes(field)
         origin = 1
         if (present(lower)) call read_axes("lower", lower, ndim, origin)
         call check_room("first", size(first, 1), size(first, 2), ndim)
         call check_room("count", size(count, 1), size(count, 2), ndim)
         nboxes = 0
         status = HALO_OK
-        if (.not. refused()) status = c_rim(field%handle, given_or(block, 1) - 1, nboxes, firsts, counts)
+        if (.not. refused()) status = c_field_rim(field%handle, given_or(block, 1) - 1, nboxes, firsts, counts)
         if (nboxes > 0) then
             call store_table("first", reshape(firsts, [ndim, nboxes]) + spread(origin(:ndim), 2, nboxes), first)
             call store_table("count", reshape(counts, [ndim, nboxes]), count)
@@ -104,7 +84,7 @@ contains
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int64_t) :: elements
         integer(c_int) :: status
-        status = c_count(field%handle, elements)
+        status = c_field_count(field%handle, elements)
         if (status == HALO_OK) call store("count", elements, count)
         call settle("halo_field_count", status, stat, errmsg)
     end subroutine halo_field_count

@@ -1,11 +1,14 @@
 !> Making grids. Cells, axes and blocks count from 1, and ranks from 0. No axis is periodic unless `periodic` says so.
 module halo_f08_grid
-    use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_null_ptr, c_ptr
+    use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_null_ptr
     use halo_f08_arguments, only: given_or, has_size
     use halo_f08_axes, only: read_axes, read_small_axes, store_axes
+    use halo_f08_c_library, only: c_grid_add_fold, c_grid_create_blocks, c_grid_create_ordered, &
+        c_grid_destroy, c_grid_preview
+    use halo_f08_c_shim, only: shim_share_fault
     use halo_f08_constants, only: HALO_MAX_DIMS, HALO_OK, HALO_ORDER_FORTRAN
     use halo_f08_integers, only: read_table
-    use halo_f08_outcome, only: refuse, refused, settle, share_fault
+    use halo_f08_outcome, only: refuse, refused, settle
     use halo_f08_types, only: halo_context, halo_grid
     implicit none
     private
@@ -18,44 +21,6 @@ module halo_f08_grid
         integer(c_int64_t) :: cells(HALO_MAX_DIMS) = 0
         integer(c_int) :: periodic(HALO_MAX_DIMS) = 0, ranks(HALO_MAX_DIMS) = 0
     end type domain
-
-    interface
-        integer(c_int) function c_create(ctx, ndim, cells, periodic, ranks, order, grid) &
-            bind(C, name="halo_grid_create_ordered")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: ctx
-            integer(c_int), value :: ndim, order
-            integer(c_int64_t), intent(in) :: cells(*)
-            integer(c_int), intent(in) :: periodic(*), ranks(*)
-            type(c_ptr), intent(inout) :: grid
-        end function c_create
-        integer(c_int) function c_create_blocks(ctx, ndim, cells, periodic, nblocks, first, count, grid) &
-            bind(C, name="halo_grid_create_blocks")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: ctx
-            integer(c_int), value :: ndim, nblocks
-            integer(c_int64_t), intent(in) :: cells(*), first(*), count(*)
-            integer(c_int), intent(in) :: periodic(*)
-            type(c_ptr), intent(inout) :: grid
-        end function c_create_blocks
-        integer(c_int) function c_add_fold(grid, axis, side, along, pivot) bind(C, name="halo_grid_add_fold")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: grid
-            integer(c_int), value :: axis, side, along, pivot
-        end function c_add_fold
-        integer(c_int) function c_preview(ndim, cells, periodic, ranks, order, nranks, per_node, rank, first, count) &
-            bind(C, name="halo_grid_preview")
-            import :: c_int, c_int64_t
-            integer(c_int), value :: ndim, order, nranks, per_node, rank
-            integer(c_int64_t), intent(in) :: cells(*)
-            integer(c_int), intent(in) :: periodic(*), ranks(*)
-            integer(c_int64_t), intent(inout) :: first(*), count(*)
-        end function c_preview
-        integer(c_int) function c_destroy(grid) bind(C, name="halo_grid_destroy")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: grid
-        end function c_destroy
-    end interface
 
 contains
 
@@ -96,9 +61,9 @@ contains
             if (present(ranks)) call refuse("`ranks` is for a grid that halo splits, not one with `first` and `count`")
             if (present(first)) call read_axes("first", first, size(cells), firsts)
             if (present(count)) call read_axes("count", count, size(cells), counts)
-            call share_fault()
-            status = c_create_blocks(ctx%handle, whole%ndim, whole%cells, whole%periodic, 1, firsts - 1, counts, &
-                                     grid%handle)
+            call shim_share_fault()
+            status = c_grid_create_blocks(ctx%handle, whole%ndim, whole%cells, whole%periodic, 1, firsts - 1, counts, &
+                                          grid%handle)
         else
             status = split(ctx, whole, HALO_ORDER_FORTRAN, grid)
         end if
@@ -110,8 +75,9 @@ contains
         type(domain), intent(in) :: whole
         integer, intent(in) :: order
         type(halo_grid), intent(inout) :: grid
-        call share_fault()
-        split = c_create(ctx%handle, whole%ndim, whole%cells, whole%periodic, whole%ranks, order, grid%handle)
+        call shim_share_fault()
+        split = c_grid_create_ordered(ctx%handle, whole%ndim, whole%cells, whole%periodic, whole%ranks, order, &
+                                      grid%handle)
     end function split
 
     !> As halo_grid_create() when halo splits, for arrays in the memory order `order`. *Collective.*
@@ -141,6 +107,7 @@ contains
         character(len=*), intent(inout), optional :: errmsg
         type(domain) :: whole
         integer(c_int64_t), allocatable :: firsts(:, :), counts(:, :)
+        integer(c_int) :: status
         integer :: nblocks
 
         nblocks = size(first, 2)
@@ -150,9 +117,10 @@ contains
         if (any(shape(firsts) /= shape(counts)) .or. (nblocks > 0 .and. size(firsts, 1) /= size(cells))) then
             call refuse("`first` and `count` each need a row for each axis, and a column for each block")
         end if
-        call share_fault()
-        call settle("halo_grid_create_blocks", c_create_blocks(ctx%handle, whole%ndim, whole%cells, whole%periodic, &
-                    nblocks, firsts - 1, counts, grid%handle), stat, errmsg)
+        call shim_share_fault()
+        status = c_grid_create_blocks(ctx%handle, whole%ndim, whole%cells, whole%periodic, nblocks, firsts - 1, &
+                                      counts, grid%handle)
+        call settle("halo_grid_create_blocks", status, stat, errmsg)
     end subroutine halo_grid_create_blocks
 
     !> Folds one `side` of `axis` onto itself, reversing the periodic axis `along`, as tripolar grids do.
@@ -161,7 +129,7 @@ contains
         integer, intent(in) :: axis, side, along, pivot
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_grid_add_fold", c_add_fold(grid%handle, axis - 1, side, along - 1, pivot), stat, errmsg)
+        call settle("halo_grid_add_fold", c_grid_add_fold(grid%handle, axis - 1, side, along - 1, pivot), stat, errmsg)
     end subroutine halo_grid_add_fold
 
     !> The block that halo would give to `rank` among `nranks`, which fill nodes of `ranks_per_node` (one node, if
@@ -184,9 +152,9 @@ contains
         if (present(ranks)) call read_small_axes("ranks", ranks, size(cells), whole%ranks)
         status = HALO_OK
         if (.not. refused()) then
-            status = c_preview(whole%ndim, whole%cells, whole%periodic, whole%ranks, &
-                               given_or(order, HALO_ORDER_FORTRAN), nranks, given_or(ranks_per_node, nranks), rank, &
-                               firsts, counts)
+            status = c_grid_preview(whole%ndim, whole%cells, whole%periodic, whole%ranks, &
+                                    given_or(order, HALO_ORDER_FORTRAN), nranks, given_or(ranks_per_node, nranks), &
+                                    rank, firsts, counts)
             if (status == HALO_OK) call store_axes("first", firsts(:whole%ndim) + 1, first)
             if (status == HALO_OK) call store_axes("count", counts(:whole%ndim), count)
         end if
@@ -199,7 +167,7 @@ contains
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int) :: status
-        status = c_destroy(grid%handle)
+        status = c_grid_destroy(grid%handle)
         if (status == HALO_OK) grid%handle = c_null_ptr
         call settle("halo_grid_destroy", status, stat, errmsg)
     end subroutine halo_grid_destroy

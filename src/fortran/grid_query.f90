@@ -1,40 +1,15 @@
 !> Questions about a grid. Cells and blocks count from 1, and ranks from 0.
 module halo_f08_grid_query
-    use, intrinsic :: iso_c_binding, only: c_associated, c_int, c_int64_t, c_ptr
+    use, intrinsic :: iso_c_binding, only: c_associated, c_int, c_int64_t
     use halo_f08_arguments, only: given_or, has_size
     use halo_f08_axes, only: read_axes, store_axes
+    use halo_f08_c_library, only: c_grid_block, c_grid_block_count, c_grid_owner, c_grid_shape
     use halo_f08_constants, only: HALO_MAX_DIMS, HALO_OK
     use halo_f08_outcome, only: refused, settle
     use halo_f08_types, only: halo_grid
     implicit none
     private
     public :: halo_grid_shape, halo_grid_block_count, halo_grid_block, halo_grid_owner
-
-    interface
-        integer(c_int) function c_shape(grid, ndim, cells, periodic) bind(C, name="halo_grid_shape")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: grid
-            integer(c_int), intent(inout) :: ndim, periodic(*)
-            integer(c_int64_t), intent(inout) :: cells(*)
-        end function c_shape
-        integer(c_int) function c_block_count(grid, nblocks) bind(C, name="halo_grid_block_count")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: grid
-            integer(c_int), intent(inout) :: nblocks
-        end function c_block_count
-        integer(c_int) function c_block(grid, block, first, count) bind(C, name="halo_grid_block")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: grid
-            integer(c_int), value :: block
-            integer(c_int64_t), intent(inout) :: first(*), count(*)
-        end function c_block
-        integer(c_int) function c_owner(grid, cell, rank) bind(C, name="halo_grid_owner")
-            import :: c_int, c_int64_t, c_ptr
-            type(c_ptr), value :: grid
-            integer(c_int64_t), intent(in) :: cell(*)
-            integer(c_int), intent(inout) :: rank
-        end function c_owner
-    end interface
 
 contains
 
@@ -56,7 +31,7 @@ contains
         integer(c_int64_t) :: numbers(HALO_MAX_DIMS)
         integer(c_int) :: n, flags(HALO_MAX_DIMS), status
 
-        status = c_shape(grid%handle, n, numbers, flags)
+        status = c_grid_shape(grid%handle, n, numbers, flags)
         if (status == HALO_OK) then
             if (present(ndim)) ndim = n
             if (present(cells)) call store_axes("cells", numbers(:n), cells)
@@ -74,7 +49,7 @@ contains
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         nblocks = 0
-        call settle("halo_grid_block_count", c_block_count(grid%handle, nblocks), stat, errmsg)
+        call settle("halo_grid_block_count", c_grid_block_count(grid%handle, nblocks), stat, errmsg)
     end subroutine halo_grid_block_count
 
     !> The first cell and the size of this rank's block number `block`, or of its first block.
@@ -89,7 +64,7 @@ contains
         integer :: ndim
 
         ndim = axes_of(grid)
-        status = c_block(grid%handle, given_or(block, 1) - 1, firsts, counts)
+        status = c_grid_block(grid%handle, given_or(block, 1) - 1, firsts, counts)
         if (status == HALO_OK .and. present(first)) call store_axes("first", firsts(:ndim) + 1, first)
         if (status == HALO_OK .and. present(count)) call store_axes("count", counts(:ndim), count)
         call settle("halo_grid_block", status, stat, errmsg)
@@ -109,7 +84,7 @@ contains
         ndim = axes_of(grid)
         call read_axes("cell", cell, merge(ndim, size(cell), ndim > 0), numbers)
         status = HALO_OK
-        if (.not. refused()) status = c_owner(grid%handle, numbers - 1, rank)
+        if (.not. refused()) status = c_grid_owner(grid%handle, numbers - 1, rank)
         call settle("halo_grid_owner", status, stat, errmsg)
     end subroutine halo_grid_owner
 end module halo_f08_grid_query

@@ -1,48 +1,20 @@
 !> Errors, and facts about the library itself. None of these calls needs MPI to be initialised.
 module halo_f08_library
-    use, intrinsic :: iso_c_binding, only: c_char, c_int, c_null_char, c_null_ptr, c_ptr, c_size_t
-    use halo_f08_outcome, only: from_c_string, last_sentence, settle
+    use, intrinsic :: iso_c_binding, only: c_int, c_null_char, c_null_ptr, c_ptr
+    use halo_f08_c_library, only: c_collective_fail, c_datatype_size, c_library_describe, c_library_version, &
+        c_option_count, c_option_describe, c_status_name
+    use halo_f08_outcome, only: from_c_string, last_error, settle
     implicit none
     private
     public :: halo_last_error, halo_status_name, halo_datatype_size, halo_library_version, halo_library_describe
     public :: halo_collective_fail, halo_option_count, halo_option_describe
 
-    interface
-        subroutine c_collective_fail(reason) bind(C, name="halo_collective_fail")
-            import :: c_char
-            character(kind=c_char), intent(in) :: reason(*)
-        end subroutine c_collective_fail
-        type(c_ptr) function c_status_name(status) bind(C, name="halo_status_name")
-            import :: c_int, c_ptr
-            integer(c_int), value :: status
-        end function c_status_name
-        integer(c_size_t) function c_datatype_size(datatype) bind(C, name="halo_datatype_size")
-            import :: c_int, c_size_t
-            integer(c_int), value :: datatype
-        end function c_datatype_size
-        type(c_ptr) function c_version() bind(C, name="halo_library_version")
-            import :: c_ptr
-        end function c_version
-        type(c_ptr) function c_describe() bind(C, name="halo_library_describe")
-            import :: c_ptr
-        end function c_describe
-        integer(c_int) function c_option_count() bind(C, name="halo_option_count")
-            import :: c_int
-        end function c_option_count
-        integer(c_int) function c_option_describe(index, key, initial, values, meaning) &
-            bind(C, name="halo_option_describe")
-            import :: c_int, c_ptr
-            integer(c_int), value :: index
-            type(c_ptr), intent(inout) :: key, initial, values, meaning
-        end function c_option_describe
-    end interface
-
 contains
 
-    !> The sentence of this thread's last Fortran call that failed; empty before the first.
+    !> The error message of this thread's last Fortran call that failed; empty before the first.
     function halo_last_error() result(text)
         character(len=:), allocatable :: text
-        call last_sentence(text)
+        call last_error(text)
     end function halo_last_error
 
     !> Makes this thread's next collective call fail on every rank, with `reason`.
@@ -67,13 +39,13 @@ contains
     !> The version of the library that is running, as "major.minor.patch".
     function halo_library_version() result(text)
         character(len=:), allocatable :: text
-        call from_c_string(c_version(), text)
+        call from_c_string(c_library_version(), text)
     end function halo_library_version
 
     !> What this build holds, as lines of text for people.
     function halo_library_describe() result(text)
         character(len=:), allocatable :: text
-        call from_c_string(c_describe(), text)
+        call from_c_string(c_library_describe(), text)
     end function halo_library_describe
 
     !> The number of options.

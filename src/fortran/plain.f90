@@ -1,10 +1,14 @@
 ! halo_f08_arrays for a compiler whose descriptors are missing or broken. An array is one type(halo_view), made from
 ! a c_ptr; this file describes the arguments to the shim by hand, and so keeps to Fortran 2008.
 module halo_f08_arrays
-    use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_null_ptr, c_ptr
+    use, intrinsic :: iso_c_binding, only: c_int64_t, c_null_ptr, c_ptr
+    use halo_f08_c_descriptors, only: shim_field_rebind, shim_grid_update_one, shim_plan_add_field, &
+        shim_plan_add_list, shim_plan_add_numbered, shim_plan_add_recv, shim_plan_add_send, shim_plan_add_staggered, &
+        shim_plan_rebind_array
+    use halo_f08_c_library, only: c_plan_exchange, c_plan_finish, c_plan_start
     use halo_f08_integers, only: read_list
     use halo_f08_outcome, only: settle
-    use halo_f08_plain_descriptor, only: address, descriptor, field_address, flags, number, numbers, stream_of, text, &
+    use halo_f08_plain_descriptor, only: address, field_address, flags, number, numbers, stream_of, text, &
         view_of, wide_numbers
     use halo_f08_types, only: halo_field, halo_grid, halo_plan, halo_view
     implicit none
@@ -12,70 +16,6 @@ module halo_f08_arrays
     public :: halo_plan_add_field, halo_plan_add_staggered, halo_plan_add_send, halo_plan_add_recv
     public :: halo_plan_add_list, halo_plan_add_numbered, halo_field_rebind, halo_plan_rebind_array
     public :: halo_plan_start, halo_plan_finish, halo_plan_exchange, halo_grid_update
-
-    interface
-        subroutine c_add_field(plan, grid, array, width, lo, hi, stencil, axes, memory, field, stat, errmsg) &
-            bind(C, name="halo_f08_plan_add_field")
-            import :: c_ptr, descriptor, halo_grid, halo_plan
-            type(halo_plan), intent(in) :: plan
-            type(halo_grid), intent(in) :: grid
-            type(descriptor), intent(in) :: array, width, lo, hi, axes, errmsg
-            type(c_ptr), value :: stencil, memory, field, stat
-        end subroutine c_add_field
-        subroutine c_add_staggered(plan, grid, array, staggered, width, lo, hi, stencil, axes, memory, field, stat, &
-            errmsg) bind(C, name="halo_f08_plan_add_staggered")
-            import :: c_ptr, descriptor, halo_grid, halo_plan
-            type(halo_plan), intent(in) :: plan
-            type(halo_grid), intent(in) :: grid
-            type(descriptor), intent(in) :: array, staggered, width, lo, hi, axes, errmsg
-            type(c_ptr), value :: stencil, memory, field, stat
-        end subroutine c_add_staggered
-        subroutine c_update(grid, array, width, lo, hi, stencil, axes, memory, stream, stat, errmsg) &
-            bind(C, name="halo_f08_grid_update_one")
-            import :: c_ptr, descriptor, halo_grid
-            type(halo_grid), intent(in) :: grid
-            type(descriptor), intent(in) :: array, width, lo, hi, axes, stream, errmsg
-            type(c_ptr), value :: stencil, memory, stat
-        end subroutine c_update
-        subroutine c_add_send(plan, face, peer, tag, memory, field, stat, errmsg) bind(C, name="halo_f08_plan_add_send")
-            import :: c_ptr, descriptor, halo_plan
-            type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: face, errmsg
-            type(c_ptr), value :: peer, tag, memory, field, stat
-        end subroutine c_add_send
-        subroutine c_add_list(plan, array, field, axes, memory, stat, errmsg) bind(C, name="halo_f08_plan_add_list")
-            import :: c_ptr, descriptor, halo_plan
-            type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: array, axes, errmsg
-            type(c_ptr), value :: field, memory, stat
-        end subroutine c_add_list
-        subroutine c_add_numbered(plan, array, owned, ghosts, axes, memory, field, stat, errmsg) &
-            bind(C, name="halo_f08_plan_add_numbered")
-            import :: c_ptr, descriptor, halo_plan
-            type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: array, owned, ghosts, axes, errmsg
-            type(c_ptr), value :: memory, field, stat
-        end subroutine c_add_numbered
-        subroutine c_rebind(field, array, stat, errmsg) bind(C, name="halo_f08_field_rebind")
-            import :: c_ptr, descriptor, halo_field
-            type(halo_field), intent(in) :: field
-            type(descriptor), intent(in) :: array, errmsg
-            type(c_ptr), value :: stat
-        end subroutine c_rebind
-        subroutine c_rebind_array(plan, from, to, stat, errmsg) bind(C, name="halo_f08_plan_rebind_array")
-            import :: c_ptr, descriptor, halo_plan
-            type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: from, to, errmsg
-            type(c_ptr), value :: stat
-        end subroutine c_rebind_array
-        integer(c_int) function c_start(plan, stream) bind(C, name="halo_plan_start")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: plan, stream
-        end function c_start
-    end interface
-    procedure(c_add_send), bind(C, name="halo_f08_plan_add_recv") :: c_add_recv
-    procedure(c_start), bind(C, name="halo_plan_finish") :: c_finish
-    procedure(c_start), bind(C, name="halo_plan_exchange") :: c_exchange
 
 contains
 
@@ -87,8 +27,9 @@ contains
         type(halo_field), intent(out), target, optional :: field
         integer, intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call c_add_field(plan, grid, view_of(array), number(width), numbers(lo), numbers(hi), address(stencil), &
-                         numbers(axes), address(memory), field_address(field), address(stat), text(errmsg))
+        call shim_plan_add_field(plan, grid, view_of(array), number(width), numbers(lo), numbers(hi), &
+                                 address(stencil), numbers(axes), address(memory), field_address(field), &
+                                 address(stat), text(errmsg))
     end subroutine halo_plan_add_field
 
     subroutine halo_plan_add_staggered(plan, grid, array, staggered, width, lo, hi, stencil, axes, memory, field, &
@@ -103,9 +44,9 @@ contains
         character(len=*), intent(inout), target, optional :: errmsg
         integer, target :: bits(size(staggered))
         bits = merge(1, 0, staggered)
-        call c_add_staggered(plan, grid, view_of(array), flags(bits), number(width), numbers(lo), numbers(hi), &
-                             address(stencil), numbers(axes), address(memory), field_address(field), address(stat), &
-                             text(errmsg))
+        call shim_plan_add_staggered(plan, grid, view_of(array), flags(bits), number(width), numbers(lo), numbers(hi), &
+                                     address(stencil), numbers(axes), address(memory), field_address(field), &
+                                     address(stat), text(errmsg))
     end subroutine halo_plan_add_staggered
 
     subroutine halo_grid_update(grid, array1, width, lo, hi, stencil, axes, memory, stream, stat, errmsg)
@@ -115,8 +56,8 @@ contains
         type(c_ptr), intent(in), target, optional :: stream
         integer, intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call c_update(grid, view_of(array1), number(width), numbers(lo), numbers(hi), address(stencil), numbers(axes), &
-                      address(memory), stream_of(stream), address(stat), text(errmsg))
+        call shim_grid_update_one(grid, view_of(array1), number(width), numbers(lo), numbers(hi), address(stencil), &
+                                  numbers(axes), address(memory), stream_of(stream), address(stat), text(errmsg))
     end subroutine halo_grid_update
 
     subroutine halo_plan_add_send(plan, face, peer, tag, memory, field, stat, errmsg)
@@ -127,8 +68,8 @@ contains
         type(halo_field), intent(out), target, optional :: field
         integer, intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call c_add_send(plan, view_of(face), address(peer), address(tag), address(memory), field_address(field), &
-                        address(stat), text(errmsg))
+        call shim_plan_add_send(plan, view_of(face), peer, address(tag), address(memory), field_address(field), &
+                                address(stat), text(errmsg))
     end subroutine halo_plan_add_send
 
     subroutine halo_plan_add_recv(plan, face, peer, tag, memory, field, stat, errmsg)
@@ -139,8 +80,8 @@ contains
         type(halo_field), intent(out), target, optional :: field
         integer, intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call c_add_recv(plan, view_of(face), address(peer), address(tag), address(memory), field_address(field), &
-                        address(stat), text(errmsg))
+        call shim_plan_add_recv(plan, view_of(face), peer, address(tag), address(memory), field_address(field), &
+                                address(stat), text(errmsg))
     end subroutine halo_plan_add_recv
 
     subroutine halo_plan_add_list(plan, array, field, axes, memory, stat, errmsg)
@@ -150,8 +91,7 @@ contains
         integer, intent(in), target, optional :: axes, memory
         integer, intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call c_add_list(plan, view_of(array), field_address(field), number(axes), address(memory), address(stat), &
-                        text(errmsg))
+        call shim_plan_add_list(plan, view_of(array), field, number(axes), address(memory), address(stat), text(errmsg))
     end subroutine halo_plan_add_list
 
     subroutine halo_plan_add_numbered(plan, array, owned, ghosts, axes, memory, field, stat, errmsg)
@@ -165,8 +105,8 @@ contains
         integer(c_int64_t), allocatable, target :: own(:), ghost(:)
         call read_list("owned", owned, own)
         call read_list("ghosts", ghosts, ghost)
-        call c_add_numbered(plan, view_of(array), wide_numbers(own), wide_numbers(ghost), number(axes), &
-                            address(memory), field_address(field), address(stat), text(errmsg))
+        call shim_plan_add_numbered(plan, view_of(array), wide_numbers(own), wide_numbers(ghost), number(axes), &
+                                    address(memory), field_address(field), address(stat), text(errmsg))
     end subroutine halo_plan_add_numbered
 
     subroutine halo_field_rebind(field, array, stat, errmsg)
@@ -174,7 +114,7 @@ contains
         type(halo_view), intent(in), target, optional :: array
         integer, intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call c_rebind(field, view_of(array), address(stat), text(errmsg))
+        call shim_field_rebind(field, view_of(array), address(stat), text(errmsg))
     end subroutine halo_field_rebind
 
     subroutine halo_plan_rebind_array(plan, from, to, stat, errmsg)
@@ -182,7 +122,7 @@ contains
         type(halo_view), intent(in), target :: from, to
         integer, intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call c_rebind_array(plan, view_of(from), view_of(to), address(stat), text(errmsg))
+        call shim_plan_rebind_array(plan, view_of(from), view_of(to), address(stat), text(errmsg))
     end subroutine halo_plan_rebind_array
 
     subroutine halo_plan_start(plan, stream, stat, errmsg)
@@ -190,7 +130,7 @@ contains
         type(c_ptr), intent(in), optional :: stream
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_plan_start", c_start(plan%handle, or_default(stream)), stat, errmsg)
+        call settle("halo_plan_start", c_plan_start(plan%handle, or_default(stream)), stat, errmsg)
     end subroutine halo_plan_start
 
     subroutine halo_plan_finish(plan, stream, stat, errmsg)
@@ -198,7 +138,7 @@ contains
         type(c_ptr), intent(in), optional :: stream
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_plan_finish", c_finish(plan%handle, or_default(stream)), stat, errmsg)
+        call settle("halo_plan_finish", c_plan_finish(plan%handle, or_default(stream)), stat, errmsg)
     end subroutine halo_plan_finish
 
     subroutine halo_plan_exchange(plan, stream, stat, errmsg)
@@ -206,7 +146,7 @@ contains
         type(c_ptr), intent(in), optional :: stream
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_plan_exchange", c_exchange(plan%handle, or_default(stream)), stat, errmsg)
+        call settle("halo_plan_exchange", c_plan_exchange(plan%handle, or_default(stream)), stat, errmsg)
     end subroutine halo_plan_exchange
 
     type(c_ptr) function or_default(stream)

@@ -2,9 +2,12 @@
 ! type(halo_view), and MPI's handles and statuses are integers.
 module halo_f08_message
     use, intrinsic :: iso_c_binding, only: c_int, c_ptr
+    use halo_f08_c_descriptors, only: shim_message_call, shim_message_sendrecv, shim_request_test, &
+        shim_request_wait, shim_request_wait_all, shim_view_copy
+    use halo_f08_c_shim, only: HALO_F08_ALLREDUCE, HALO_F08_ALLTOALL, HALO_F08_BCAST, HALO_F08_GATHER, &
+        HALO_F08_RECV, HALO_F08_REDUCE, HALO_F08_SCATTER, HALO_F08_SEND
     use halo_f08_plain_descriptor, only: descriptor, address, flags, number, numbers, stream_of, text, view_of
-    use halo_f08_request, only: halo_request
-    use halo_f08_types, only: halo_context, halo_view
+    use halo_f08_types, only: halo_context, halo_request, halo_view
     implicit none
     private
     public :: halo_message_send, halo_message_isend, halo_message_recv, halo_message_irecv, halo_message_bcast
@@ -12,54 +15,6 @@ module halo_f08_message
     public :: halo_message_iallreduce, halo_message_gather, halo_message_igather, halo_message_scatter
     public :: halo_message_iscatter, halo_message_alltoall, halo_message_ialltoall, halo_message_sendrecv
     public :: halo_request_test, halo_request_wait, halo_request_wait_all, halo_view_copy
-
-    ! halo_f08_call.
-    enum, bind(C)
-        enumerator :: a_send, a_recv, a_bcast, a_reduce, an_allreduce, a_gather, a_scatter, an_alltoall
-    end enum
-
-    interface
-        subroutine c_call(kind, ctx, send, recv, peer, tag, op, comm, request, status, count, datatype, stream, stat, &
-            errmsg) bind(C, name="halo_f08_message_call")
-            import :: c_int, c_ptr, descriptor, halo_context
-            integer(c_int), value :: kind
-            type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, op, comm, status, count, datatype, stream, errmsg
-            type(c_ptr), value :: peer, tag, request, stat
-        end subroutine c_call
-        subroutine c_sendrecv(ctx, send, to, send_tag, recv, from, recv_tag, comm, status, send_count, send_datatype, &
-            recv_count, recv_datatype, stream, stat, errmsg) bind(C, name="halo_f08_message_sendrecv")
-            import :: c_int, c_ptr, descriptor, halo_context
-            type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, comm, status, send_count, send_datatype, recv_count
-            type(descriptor), intent(in) :: recv_datatype, stream, errmsg
-            integer(c_int), intent(in) :: to, send_tag, from, recv_tag
-            type(c_ptr), value :: stat
-        end subroutine c_sendrecv
-        subroutine c_test(request, done, status, stat, errmsg) bind(C, name="halo_f08_request_test")
-            import :: c_ptr, descriptor, halo_request
-            type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: done, status, errmsg
-            type(c_ptr), value :: stat
-        end subroutine c_test
-        subroutine c_wait(request, status, stat, errmsg) bind(C, name="halo_f08_request_wait")
-            import :: c_ptr, descriptor, halo_request
-            type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: status, errmsg
-            type(c_ptr), value :: stat
-        end subroutine c_wait
-        subroutine c_wait_all(requests, statuses, stat, errmsg) bind(C, name="halo_f08_request_wait_all")
-            import :: c_ptr, descriptor
-            type(descriptor), intent(in) :: requests, statuses, errmsg
-            type(c_ptr), value :: stat
-        end subroutine c_wait_all
-        subroutine c_copy(ctx, to, from, stream, stat, errmsg) bind(C, name="halo_f08_view_copy")
-            import :: c_ptr, descriptor, halo_context
-            type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: to, from, stream, errmsg
-            type(c_ptr), value :: stat
-        end subroutine c_copy
-    end interface
 
 contains
 
@@ -77,16 +32,16 @@ contains
         type(c_ptr) :: handle
         handle = c_null_ptr
         if (present(request)) handle = c_loc(request)
-        call c_call(kind, ctx, view_of(send), view_of(recv), address(peer), address(tag), number(op), number(comm), &
-                    handle, numbers(status), number(count), number(datatype), stream_of(stream), address(stat), &
-                    text(errmsg))
+        call shim_message_call(kind, ctx, view_of(send), view_of(recv), address(peer), address(tag), number(op), &
+                               number(comm), handle, numbers(status), number(count), number(datatype), &
+                               stream_of(stream), address(stat), text(errmsg))
     end subroutine pass
 
     subroutine halo_message_send(ctx, array, peer, tag, comm, count, datatype, stream, stat, errmsg)
 #include "plain_message.inc"
         type(halo_view), intent(in) :: array
         integer, intent(in) :: peer, tag
-        call pass(a_send, ctx, comm, count, datatype, stream, stat, errmsg, send=array, peer=peer, tag=tag)
+        call pass(HALO_F08_SEND, ctx, comm, count, datatype, stream, stat, errmsg, send=array, peer=peer, tag=tag)
     end subroutine halo_message_send
 
     subroutine halo_message_isend(ctx, array, peer, tag, comm, request, count, datatype, stream, stat, errmsg)
@@ -94,8 +49,8 @@ contains
         type(halo_view), intent(in) :: array
         integer, intent(in) :: peer, tag
         type(halo_request), intent(out) :: request
-        call pass(a_send, ctx, comm, count, datatype, stream, stat, errmsg, send=array, peer=peer, tag=tag, &
-            request=request)
+        call pass(HALO_F08_SEND, ctx, comm, count, datatype, stream, stat, errmsg, send=array, peer=peer, tag=tag, &
+                  request=request)
     end subroutine halo_message_isend
 
     subroutine halo_message_recv(ctx, array, peer, tag, comm, status, count, datatype, stream, stat, errmsg)
@@ -103,8 +58,8 @@ contains
         type(halo_view), intent(in) :: array
         integer, intent(in) :: peer, tag
         integer, intent(inout), optional :: status(:)
-        call pass(a_recv, ctx, comm, count, datatype, stream, stat, errmsg, recv=array, peer=peer, tag=tag, &
-            status=status)
+        call pass(HALO_F08_RECV, ctx, comm, count, datatype, stream, stat, errmsg, recv=array, peer=peer, tag=tag, &
+                  status=status)
     end subroutine halo_message_recv
 
     subroutine halo_message_irecv(ctx, array, peer, tag, comm, request, count, datatype, stream, stat, errmsg)
@@ -112,15 +67,15 @@ contains
         type(halo_view), intent(in) :: array
         integer, intent(in) :: peer, tag
         type(halo_request), intent(out) :: request
-        call pass(a_recv, ctx, comm, count, datatype, stream, stat, errmsg, recv=array, peer=peer, tag=tag, &
-            request=request)
+        call pass(HALO_F08_RECV, ctx, comm, count, datatype, stream, stat, errmsg, recv=array, peer=peer, tag=tag, &
+                  request=request)
     end subroutine halo_message_irecv
 
     subroutine halo_message_bcast(ctx, array, root, comm, count, datatype, stream, stat, errmsg)
 #include "plain_message.inc"
         type(halo_view), intent(in) :: array
         integer, intent(in) :: root
-        call pass(a_bcast, ctx, comm, count, datatype, stream, stat, errmsg, recv=array, peer=root)
+        call pass(HALO_F08_BCAST, ctx, comm, count, datatype, stream, stat, errmsg, recv=array, peer=root)
     end subroutine halo_message_bcast
 
     subroutine halo_message_ibcast(ctx, array, root, comm, request, count, datatype, stream, stat, errmsg)
@@ -128,14 +83,16 @@ contains
         type(halo_view), intent(in) :: array
         integer, intent(in) :: root
         type(halo_request), intent(out) :: request
-        call pass(a_bcast, ctx, comm, count, datatype, stream, stat, errmsg, recv=array, peer=root, request=request)
+        call pass(HALO_F08_BCAST, ctx, comm, count, datatype, stream, stat, errmsg, recv=array, peer=root, &
+                  request=request)
     end subroutine halo_message_ibcast
 
     subroutine halo_message_reduce(ctx, send, recv, op, root, comm, count, datatype, stream, stat, errmsg)
 #include "plain_message.inc"
         type(halo_view), intent(in), optional :: send, recv
         integer, intent(in) :: op, root
-        call pass(a_reduce, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root, op=op)
+        call pass(HALO_F08_REDUCE, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root, &
+                  op=op)
     end subroutine halo_message_reduce
 
     subroutine halo_message_ireduce(ctx, send, recv, op, root, comm, request, count, datatype, stream, stat, errmsg)
@@ -143,15 +100,15 @@ contains
         type(halo_view), intent(in), optional :: send, recv
         integer, intent(in) :: op, root
         type(halo_request), intent(out) :: request
-        call pass(a_reduce, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root, op=op, &
-            request=request)
+        call pass(HALO_F08_REDUCE, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root, &
+                  op=op, request=request)
     end subroutine halo_message_ireduce
 
     subroutine halo_message_allreduce(ctx, send, recv, op, comm, count, datatype, stream, stat, errmsg)
 #include "plain_message.inc"
         type(halo_view), intent(in), optional :: send, recv
         integer, intent(in) :: op
-        call pass(an_allreduce, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, op=op)
+        call pass(HALO_F08_ALLREDUCE, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, op=op)
     end subroutine halo_message_allreduce
 
     subroutine halo_message_iallreduce(ctx, send, recv, op, comm, request, count, datatype, stream, stat, errmsg)
@@ -159,15 +116,15 @@ contains
         type(halo_view), intent(in), optional :: send, recv
         integer, intent(in) :: op
         type(halo_request), intent(out) :: request
-        call pass(an_allreduce, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, op=op, &
-            request=request)
+        call pass(HALO_F08_ALLREDUCE, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, op=op, &
+                  request=request)
     end subroutine halo_message_iallreduce
 
     subroutine halo_message_gather(ctx, send, recv, root, comm, count, datatype, stream, stat, errmsg)
 #include "plain_message.inc"
         type(halo_view), intent(in), optional :: send, recv
         integer, intent(in) :: root
-        call pass(a_gather, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root)
+        call pass(HALO_F08_GATHER, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root)
     end subroutine halo_message_gather
 
     subroutine halo_message_igather(ctx, send, recv, root, comm, request, count, datatype, stream, stat, errmsg)
@@ -175,15 +132,15 @@ contains
         type(halo_view), intent(in), optional :: send, recv
         integer, intent(in) :: root
         type(halo_request), intent(out) :: request
-        call pass(a_gather, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root, &
-            request=request)
+        call pass(HALO_F08_GATHER, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root, &
+                  request=request)
     end subroutine halo_message_igather
 
     subroutine halo_message_scatter(ctx, send, recv, root, comm, count, datatype, stream, stat, errmsg)
 #include "plain_message.inc"
         type(halo_view), intent(in), optional :: send, recv
         integer, intent(in) :: root
-        call pass(a_scatter, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root)
+        call pass(HALO_F08_SCATTER, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root)
     end subroutine halo_message_scatter
 
     subroutine halo_message_iscatter(ctx, send, recv, root, comm, request, count, datatype, stream, stat, errmsg)
@@ -191,22 +148,22 @@ contains
         type(halo_view), intent(in), optional :: send, recv
         integer, intent(in) :: root
         type(halo_request), intent(out) :: request
-        call pass(a_scatter, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root, &
-            request=request)
+        call pass(HALO_F08_SCATTER, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, peer=root, &
+                  request=request)
     end subroutine halo_message_iscatter
 
     subroutine halo_message_alltoall(ctx, send, recv, comm, count, datatype, stream, stat, errmsg)
 #include "plain_message.inc"
         type(halo_view), intent(in), optional :: send, recv
-        call pass(an_alltoall, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv)
+        call pass(HALO_F08_ALLTOALL, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv)
     end subroutine halo_message_alltoall
 
     subroutine halo_message_ialltoall(ctx, send, recv, comm, request, count, datatype, stream, stat, errmsg)
 #include "plain_message.inc"
         type(halo_view), intent(in), optional :: send, recv
         type(halo_request), intent(out) :: request
-        call pass(an_alltoall, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, &
-            request=request)
+        call pass(HALO_F08_ALLTOALL, ctx, comm, count, datatype, stream, stat, errmsg, send=send, recv=recv, &
+                  request=request)
     end subroutine halo_message_ialltoall
 
     subroutine halo_message_sendrecv(ctx, send, to, send_tag, recv, from, recv_tag, comm, status, send_count, &
@@ -218,9 +175,9 @@ contains
         type(c_ptr), intent(in), target, optional :: stream
         integer, intent(inout), target, optional :: status(:), stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call c_sendrecv(ctx, view_of(send), to, send_tag, view_of(recv), from, recv_tag, number(comm), &
-                        numbers(status), number(send_count), number(send_datatype), number(recv_count), &
-                        number(recv_datatype), stream_of(stream), address(stat), text(errmsg))
+        call shim_message_sendrecv(ctx, view_of(send), to, send_tag, view_of(recv), from, recv_tag, number(comm), &
+                                   numbers(status), number(send_count), number(send_datatype), number(recv_count), &
+                                   number(recv_datatype), stream_of(stream), address(stat), text(errmsg))
     end subroutine halo_message_sendrecv
 
     subroutine halo_request_test(request, done, status, stat, errmsg)
@@ -230,7 +187,7 @@ contains
         character(len=*), intent(inout), target, optional :: errmsg
         integer, target, volatile :: flag(1)
         flag = 0
-        call c_test(request, flags(flag), numbers(status), address(stat), text(errmsg))
+        call shim_request_test(request, flags(flag), numbers(status), address(stat), text(errmsg))
         done = flag(1) /= 0
     end subroutine halo_request_test
 
@@ -238,7 +195,7 @@ contains
         type(halo_request), intent(inout) :: request
         integer, intent(inout), target, optional :: status(:), stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call c_wait(request, numbers(status), address(stat), text(errmsg))
+        call shim_request_wait(request, numbers(status), address(stat), text(errmsg))
     end subroutine halo_request_wait
 
     subroutine halo_request_wait_all(requests, statuses, stat, errmsg)
@@ -256,7 +213,7 @@ contains
             flat(1:size(statuses)) => statuses
             room = numbers(flat)
         end if
-        call c_wait_all(handles, room, address(stat), text(errmsg))
+        call shim_request_wait_all(handles, room, address(stat), text(errmsg))
     end subroutine halo_request_wait_all
 
     subroutine halo_view_copy(ctx, to, from, stream, stat, errmsg)
@@ -265,6 +222,6 @@ contains
         type(c_ptr), intent(in), target, optional :: stream
         integer, intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call c_copy(ctx, view_of(to), view_of(from), stream_of(stream), address(stat), text(errmsg))
+        call shim_view_copy(ctx, view_of(to), view_of(from), stream_of(stream), address(stat), text(errmsg))
     end subroutine halo_view_copy
 end module halo_f08_message

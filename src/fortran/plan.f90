@@ -1,7 +1,10 @@
 !> Plans: the calls that take no array.
 module halo_f08_plan
-    use, intrinsic :: iso_c_binding, only: c_char, c_double, c_int, c_null_char, c_null_ptr, c_ptr
+    use, intrinsic :: iso_c_binding, only: c_double, c_int, c_null_char, c_null_ptr, c_ptr
     use halo_f08_arguments, only: to_c_string
+    use halo_f08_c_library, only: c_plan_commit, c_plan_describe, c_plan_fail, c_plan_field_count, &
+        c_plan_set_name, c_plan_set_reverse, c_plan_set_vector, c_plan_stat, c_plan_stat_summary, c_plan_test
+    use halo_f08_c_shim, only: shim_plan_create, shim_plan_destroy, shim_plan_field
     use halo_f08_outcome, only: from_c_string, settle
     use halo_f08_types, only: halo_context, halo_field, halo_plan
     implicit none
@@ -9,77 +12,6 @@ module halo_f08_plan
     public :: halo_plan_create, halo_plan_set_name, halo_plan_set_vector, halo_plan_set_reverse, halo_plan_fail
     public :: halo_plan_commit, halo_plan_describe, halo_plan_field_count, halo_plan_field, halo_plan_test
     public :: halo_plan_stat, halo_plan_stat_summary, halo_plan_destroy
-
-    interface
-        integer(c_int) function c_create(plan, ctx) bind(C, name="halo_f08_plan_create")
-            import :: c_int, c_ptr, halo_plan
-            type(halo_plan), intent(inout) :: plan
-            type(c_ptr), value :: ctx
-        end function c_create
-        integer(c_int) function c_set_name(plan, name) bind(C, name="halo_plan_set_name")
-            import :: c_char, c_int, c_ptr
-            type(c_ptr), value :: plan
-            character(kind=c_char), intent(in) :: name(*)
-        end function c_set_name
-        integer(c_int) function c_set_vector(plan, count, components) bind(C, name="halo_plan_set_vector")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: plan
-            integer(c_int), value :: count
-            type(c_ptr), intent(in) :: components(*)
-        end function c_set_vector
-        integer(c_int) function c_set_reverse(plan, op) bind(C, name="halo_plan_set_reverse")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: plan
-            integer(c_int), value :: op
-        end function c_set_reverse
-        integer(c_int) function c_fail(plan, reason) bind(C, name="halo_plan_fail")
-            import :: c_char, c_int, c_ptr
-            type(c_ptr), value :: plan
-            character(kind=c_char), intent(in) :: reason(*)
-        end function c_fail
-        integer(c_int) function c_commit(plan, options) bind(C, name="halo_plan_commit")
-            import :: c_char, c_int, c_ptr
-            type(c_ptr), value :: plan
-            character(kind=c_char), intent(in) :: options(*)
-        end function c_commit
-        integer(c_int) function c_describe(plan, text) bind(C, name="halo_plan_describe")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: plan
-            type(c_ptr), intent(inout) :: text
-        end function c_describe
-        integer(c_int) function c_field_count(plan, count) bind(C, name="halo_plan_field_count")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: plan
-            integer(c_int), intent(inout) :: count
-        end function c_field_count
-        integer(c_int) function c_field(plan, index, field) bind(C, name="halo_f08_plan_field")
-            import :: c_int, halo_field, halo_plan
-            type(halo_plan), intent(in) :: plan
-            integer(c_int), value :: index
-            type(halo_field), intent(inout) :: field
-        end function c_field
-        integer(c_int) function c_test(plan, done) bind(C, name="halo_plan_test")
-            import :: c_int, c_ptr
-            type(c_ptr), value :: plan
-            integer(c_int), intent(inout) :: done
-        end function c_test
-        integer(c_int) function c_stat(plan, figure, value) bind(C, name="halo_plan_stat")
-            import :: c_double, c_int, c_ptr
-            type(c_ptr), value :: plan
-            integer(c_int), value :: figure
-            real(c_double), intent(inout) :: value
-        end function c_stat
-        integer(c_int) function c_stat_summary(plan, figure, min, mean, max) bind(C, name="halo_plan_stat_summary")
-            import :: c_double, c_int, c_ptr
-            type(c_ptr), value :: plan
-            integer(c_int), value :: figure
-            real(c_double), intent(inout) :: min, mean, max
-        end function c_stat_summary
-        integer(c_int) function c_destroy(plan) bind(C, name="halo_f08_plan_destroy")
-            import :: c_int, halo_plan
-            type(halo_plan), intent(inout) :: plan
-        end function c_destroy
-    end interface
 
 contains
 
@@ -89,7 +21,7 @@ contains
         type(halo_context), intent(in) :: ctx
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_plan_create", c_create(plan, ctx%handle), stat, errmsg)
+        call settle("halo_plan_create", shim_plan_create(plan, ctx%handle), stat, errmsg)
     end subroutine halo_plan_create
 
     !> Names a plan, for messages, statistics and traces.
@@ -98,7 +30,7 @@ contains
         character(len=*), intent(in) :: name
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_plan_set_name", c_set_name(plan%handle, trim(name) // c_null_char), stat, errmsg)
+        call settle("halo_plan_set_name", c_plan_set_name(plan%handle, trim(name) // c_null_char), stat, errmsg)
     end subroutine halo_plan_set_name
 
     !> Declares fields to be the components of a vector, which change sign across a fold. `components(a)` points
@@ -110,7 +42,7 @@ contains
         character(len=*), intent(inout), optional :: errmsg
         type(c_ptr) :: handles(size(components))
         handles = components%handle
-        call settle("halo_plan_set_vector", c_set_vector(plan%handle, size(handles), handles), stat, errmsg)
+        call settle("halo_plan_set_vector", c_plan_set_vector(plan%handle, size(handles), handles), stat, errmsg)
     end subroutine halo_plan_set_vector
 
     !> Reverses the plan: ghosts are combined into their owners by `op`, a `HALO_OP_*`.
@@ -119,7 +51,7 @@ contains
         integer, intent(in) :: op
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_plan_set_reverse", c_set_reverse(plan%handle, op), stat, errmsg)
+        call settle("halo_plan_set_reverse", c_plan_set_reverse(plan%handle, op), stat, errmsg)
     end subroutine halo_plan_set_reverse
 
     !> Makes the commit of a building plan fail on every rank, with `reason`. The call itself fails too, so give `stat`.
@@ -128,7 +60,7 @@ contains
         character(len=*), intent(in) :: reason
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_plan_fail", c_fail(plan%handle, trim(reason) // c_null_char), stat, errmsg)
+        call settle("halo_plan_fail", c_plan_fail(plan%handle, trim(reason) // c_null_char), stat, errmsg)
     end subroutine halo_plan_fail
 
     !> Matches the ranks' descriptions, picks the routes and builds the kernels. *Collective.*
@@ -139,7 +71,7 @@ contains
         character(len=*), intent(inout), optional :: errmsg
         character(len=:), allocatable :: string
         call to_c_string(options, string)
-        call settle("halo_plan_commit", c_commit(plan%handle, string), stat, errmsg)
+        call settle("halo_plan_commit", c_plan_commit(plan%handle, string), stat, errmsg)
     end subroutine halo_plan_commit
 
     !> A committed plan's peers, bytes, routes and the reasons for them, as text for people.
@@ -150,7 +82,7 @@ contains
         character(len=*), intent(inout), optional :: errmsg
         type(c_ptr) :: address
         address = c_null_ptr
-        call settle("halo_plan_describe", c_describe(plan%handle, address), stat, errmsg)
+        call settle("halo_plan_describe", c_plan_describe(plan%handle, address), stat, errmsg)
         call from_c_string(address, text)
     end subroutine halo_plan_describe
 
@@ -161,7 +93,7 @@ contains
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         count = 0
-        call settle("halo_plan_field_count", c_field_count(plan%handle, count), stat, errmsg)
+        call settle("halo_plan_field_count", c_plan_field_count(plan%handle, count), stat, errmsg)
     end subroutine halo_plan_field_count
 
     !> The handle of the field, face or list that was added as number `index`, from 1.
@@ -171,7 +103,7 @@ contains
         type(halo_field), intent(out) :: field
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_plan_field", c_field(plan, index - 1, field), stat, errmsg)
+        call settle("halo_plan_field", shim_plan_field(plan, index - 1, field), stat, errmsg)
     end subroutine halo_plan_field
 
     !> Makes progress. `done` says that finish, which is still due, would not wait for a peer.
@@ -182,7 +114,7 @@ contains
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int) :: flag
         flag = 0
-        call settle("halo_plan_test", c_test(plan%handle, flag), stat, errmsg)
+        call settle("halo_plan_test", c_plan_test(plan%handle, flag), stat, errmsg)
         done = flag /= 0
     end subroutine halo_plan_test
 
@@ -194,7 +126,7 @@ contains
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         value = 0
-        call settle("halo_plan_stat", c_stat(plan%handle, figure, value), stat, errmsg)
+        call settle("halo_plan_stat", c_plan_stat(plan%handle, figure, value), stat, errmsg)
     end subroutine halo_plan_stat
 
     !> One `figure` of a committed plan over all ranks. *Collective.*
@@ -205,9 +137,10 @@ contains
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         real(c_double) :: values(3)
+        integer(c_int) :: status
         values = 0
-        call settle("halo_plan_stat_summary", c_stat_summary(plan%handle, figure, values(1), values(2), values(3)), &
-                    stat, errmsg)
+        status = c_plan_stat_summary(plan%handle, figure, values(1), values(2), values(3))
+        call settle("halo_plan_stat_summary", status, stat, errmsg)
         if (present(min)) min = values(1)
         if (present(mean)) mean = values(2)
         if (present(max)) max = values(3)
@@ -218,6 +151,6 @@ contains
         type(halo_plan), intent(inout) :: plan
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_plan_destroy", c_destroy(plan), stat, errmsg)
+        call settle("halo_plan_destroy", shim_plan_destroy(plan), stat, errmsg)
     end subroutine halo_plan_destroy
 end module halo_f08_plan

@@ -4,7 +4,7 @@ module halo_f08_types
     use, intrinsic :: iso_c_binding, only: c_char, c_int8_t, c_null_ptr, c_ptr
     implicit none
     private
-    public :: halo_context, halo_grid, halo_plan, halo_field, halo_view
+    public :: halo_context, halo_grid, halo_plan, halo_field, halo_request, halo_view
 
     !> A group of ranks, its options and its resources.
     type, bind(C) :: halo_context
@@ -27,6 +27,11 @@ module halo_f08_types
         type(c_ptr) :: handle = c_null_ptr
         type(c_ptr), private :: binding = c_null_ptr
     end type halo_field
+
+    !> A call in flight. It is null before the call and once it is complete.
+    type, bind(C) :: halo_request
+        type(c_ptr) :: handle = c_null_ptr
+    end type halo_request
 
     !> A strided array, described by its address. A variable of this type can stand wherever a call takes an array,
     !! and a list of them gives a field one array for each block.

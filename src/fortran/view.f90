@@ -4,44 +4,14 @@ module halo_f08_view
     use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_ptr
     use halo_f08_arguments, only: given_or, integer_of, store
     use halo_f08_axes, only: read_axes
+    use halo_f08_c_shim, only: shim_view_dense, shim_view_is_contiguous, shim_view_permute, shim_view_slice, &
+        shim_view_span
     use halo_f08_constants, only: HALO_MAX_DIMS, HALO_MEMORY_AUTO, HALO_OK, HALO_ORDER_FORTRAN
     use halo_f08_outcome, only: refused, settle
     use halo_f08_types, only: halo_view
     implicit none
     private
     public :: halo_view_dense, halo_view_slice, halo_view_permute, halo_view_span, halo_view_is_contiguous
-
-    interface
-        subroutine c_dense(data, datatype, ndim, extent, order, memory, view) bind(C, name="halo_f08_view_dense")
-            import :: c_int, c_int64_t, c_ptr, halo_view
-            type(c_ptr), value :: data
-            integer(c_int), value :: datatype, ndim, order, memory
-            integer(c_int64_t), intent(in) :: extent(*)
-            type(halo_view), intent(inout) :: view
-        end subroutine c_dense
-        subroutine c_slice(view, axis, first, count, step) bind(C, name="halo_f08_view_slice")
-            import :: c_int, c_int64_t, halo_view
-            type(halo_view), intent(inout) :: view
-            integer(c_int), value :: axis
-            integer(c_int64_t), value :: first, count, step
-        end subroutine c_slice
-        subroutine c_permute(view, count, axes) bind(C, name="halo_f08_view_permute")
-            import :: c_int, halo_view
-            type(halo_view), intent(inout) :: view
-            integer(c_int), value :: count
-            integer(c_int), intent(in) :: axes(*)
-        end subroutine c_permute
-        integer(c_int) function c_span(view, offset, bytes) bind(C, name="halo_f08_view_span")
-            import :: c_int, c_int64_t, halo_view
-            type(halo_view), intent(in) :: view
-            integer(c_int64_t), intent(inout) :: offset, bytes
-        end function c_span
-        integer(c_int) function c_is_contiguous(view, contiguous) bind(C, name="halo_f08_view_is_contiguous")
-            import :: c_int, halo_view
-            type(halo_view), intent(in) :: view
-            integer(c_int), intent(inout) :: contiguous
-        end function c_is_contiguous
-    end interface
 
 contains
 
@@ -56,8 +26,10 @@ contains
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int64_t) :: extents(HALO_MAX_DIMS)
         call read_axes("extent", extent, size(extent), extents)
-        if (.not. refused()) call c_dense(data, datatype, size(extent), extents, given_or(order, HALO_ORDER_FORTRAN), &
-                                          given_or(memory, HALO_MEMORY_AUTO), view)
+        if (.not. refused()) then
+            call shim_view_dense(data, datatype, size(extent), extents, given_or(order, HALO_ORDER_FORTRAN), &
+                                 given_or(memory, HALO_MEMORY_AUTO), view)
+        end if
         call settle("halo_view_dense", HALO_OK, stat, errmsg)
     end function halo_view_dense
 
@@ -73,7 +45,7 @@ contains
         stride = 1
         if (present(step)) stride = integer_of("step", step)
         slice = view
-        call c_slice(slice, axis - 1, integer_of("first", first) - 1, integer_of("count", count), stride)
+        call shim_view_slice(slice, axis - 1, integer_of("first", first) - 1, integer_of("count", count), stride)
         call settle("halo_view_slice", HALO_OK, stat, errmsg)
     end function halo_view_slice
 
@@ -84,7 +56,7 @@ contains
         integer, intent(out), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         permuted = view
-        call c_permute(permuted, size(axes), int(axes - 1, c_int))
+        call shim_view_permute(permuted, size(axes), int(axes - 1, c_int))
         call settle("halo_view_permute", HALO_OK, stat, errmsg)
     end function halo_view_permute
 
@@ -97,7 +69,7 @@ contains
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int64_t) :: span(2)
         integer(c_int) :: status
-        status = c_span(view, span(1), span(2))
+        status = shim_view_span(view, span(1), span(2))
         if (status == HALO_OK) call store("offset", span(1), offset)
         if (status == HALO_OK) call store("bytes", span(2), bytes)
         call settle("halo_view_span", status, stat, errmsg)
@@ -111,7 +83,7 @@ contains
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int) :: flag
         flag = 0
-        call settle("halo_view_is_contiguous", c_is_contiguous(view, flag), stat, errmsg)
+        call settle("halo_view_is_contiguous", shim_view_is_contiguous(view, flag), stat, errmsg)
         contiguous = flag /= 0
     end subroutine halo_view_is_contiguous
 end module halo_f08_view

@@ -146,7 +146,7 @@ contains
         call expect("the array is absent")
         call halo_grid_update(grid, u, width=3, axes=[1, merge(1, 2, rank == 0)], stat=stat, errmsg=errmsg)
         call expect("`axes` holds 1 twice")
-        call check(index(errmsg, "counts from 0") == 0, "Fortran's own sentence counts from 1")
+        call check(index(errmsg, "counts from 0") == 0, "Fortran's own error message counts from 1")
         call halo_grid_update(grid, u, width=3)
         call check(all(u == after(3)), "an update after one that failed")
 

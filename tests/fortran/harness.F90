@@ -58,7 +58,7 @@ contains
         write (error_unit, "(a, i0, 2a)") "FAILED on rank ", rank, ": ", what
     end subroutine check
 
-    ! A failure with the status `expected`, whose sentence holds `words`.
+    ! A failure with the status `expected`, whose error message holds `words`.
     subroutine check_failure(stat, errmsg, expected, words)
         integer, intent(in) :: stat, expected
         character(len=*), intent(in) :: errmsg, words

@@ -24,32 +24,14 @@ def errors_in(compiler: list[str], lines: list[str]) -> str:
     return run.stdout + run.stderr + "refused" if run.returncode != 0 else ""
 
 
-def enumerators(source: str) -> dict[str, int]:
-    """The members of every enumeration, but for the one that fixes its size."""
-    values = {}
-    for body in re.findall(r"\benum\s*{(.*?)}", source, re.DOTALL):
-        value = -1
-        for name, given in re.findall(r"(HALO_\w+)\s*(?:=\s*([-\w]+))?", body):
-            value = int(given, 0) if given else value + 1
-            if not name.endswith("_RESERVED"):
-                values[name] = value
-    return values
-
-
 def check_twins(compiler: list[str], headers: Path) -> str:
-    """Every public C function and enumerator has a twin of the same name, and the enumerators the same value."""
+    """Every public C function has a twin of the same name."""
     source = "\n".join(header.read_text() for header in sorted(headers.glob("*.h")))
-    source = re.sub(r"/\*.*?\*/", "", source, flags=re.DOTALL)
     functions = re.findall(r"^HALO_API\b[^(;]*?(\w+)\s*\(", source, re.MULTILINE)
-    values = enumerators(source)
-    values["HALO_MAX_DIMS"] = int(re.findall(r"#define HALO_MAX_DIMS (\d+)", source)[0])
-    if "halo_plan_start" not in functions or "HALO_OK" not in values:
+    if "halo_plan_start" not in functions:
         return f"could not read the headers in {headers}"
-    print(f"{len(functions)} functions and {len(values)} constants")
-    uses = [f"use halo_f08, only: {name}" for name in [*functions, *values]]
-    # No integer has the kind -1.
-    equal = [f"integer(merge(kind(0), -1, {name} == {value})) :: wrong_{name}" for name, value in values.items()]
-    return errors_in(compiler, uses + equal)
+    print(f"{len(functions)} functions")
+    return errors_in(compiler, [f"use halo_f08, only: {name}" for name in functions])
 
 
 def check_temporaries(compiler: list[str]) -> str:

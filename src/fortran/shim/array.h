@@ -2,16 +2,16 @@
 #ifndef HALO_FORTRAN_SHIM_ARRAY_H
 #define HALO_FORTRAN_SHIM_ARRAY_H
 
-#include "fortran/shim/descriptor.h"
+#include "fortran/shim/parameters.h"
 
-/* The most arrays in one call, and the parameters that receive them. See arrays.inc. */
+/* The most arrays in one call, and the parameters that receive them. */
 enum { HALO_F08_MAX_ARRAYS = 16 };
 #define HALO_F08_ARRAYS(p)                                                                                             \
     p##1, p##2, p##3, p##4, p##5, p##6, p##7, p##8, p##9, p##10, p##11, p##12, p##13, p##14, p##15, p##16
 #define HALO_F08_ANY_ARRAY                                                                                             \
     (array1 || array2 || array3 || array4 || array5 || array6 || array7 || array8 || array9 || array10 || array11 ||   \
      array12 || array13 || array14 || array15 || array16)
-#define HALO_F08_ARRAY_PARAMETERS HALO_F08_ARRAYS(const halo_f08_descriptor *array)
+#define HALO_F08_ARRAY_PARAMETERS HALO_F08_ARRAYS(HALO_F08_OPTIONAL const halo_f08_kept_array *array)
 
 /* The position of the last array that a call was given. */
 static inline int halo_f08_arrays_given(const halo_f08_descriptor *const arrays[HALO_F08_MAX_ARRAYS]) {

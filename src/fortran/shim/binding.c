@@ -54,13 +54,13 @@ halo_f08_binding *halo_f08_binding_create(const halo_f08_plan *plan, int nviews)
 }
 
 /* Makes a building plan remember the fault that was noted, so that its commit fails on every rank. */
-static halo_status spoil(halo_plan *plan) {
+static halo_status fail_commit(halo_plan *plan) {
     if (!plan || !halo_f08_fault()) return HALO_OK;
     return halo_plan_fail(plan, halo_f08_fault());
 }
 
-halo_status halo_f08_field_spoil(const halo_f08_field *field) {
-    return spoil(field->binding ? field->binding->plan : NULL);
+halo_status halo_f08_field_fail_commit(const halo_f08_field *field) {
+    return fail_commit(field->binding ? field->binding->plan : NULL);
 }
 
 halo_status halo_f08_binding_adopt(const halo_f08_plan *plan, halo_f08_binding *binding, halo_status status,
@@ -68,7 +68,7 @@ halo_status halo_f08_binding_adopt(const halo_f08_plan *plan, halo_f08_binding *
     if (field) *field = (halo_f08_field){0};
     if (!binding || status != HALO_OK || halo_f08_fault()) {
         free(binding);
-        return halo_f08_fault() ? spoil(plan->handle) : status;
+        return halo_f08_fault() ? fail_commit(plan->handle) : status;
     }
     halo_f08_bindings *bindings = plan->bindings;
     *(bindings->last ? &bindings->last->next : &bindings->first) = binding;

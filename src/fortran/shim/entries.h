@@ -1,58 +1,138 @@
 /*
- * What Fortran calls. A function that returns nothing and takes `stat` is a whole public call: programs reach it
- * through a bind(C) interface with no Fortran procedure between, because gfortran would hand such a procedure a
- * temporary copy of a section like `cells%rho`. The other functions serve the module's own procedures, which settle.
+ * What Fortran calls. scripts/fortran-interfaces writes its interfaces from these prototypes: see parameters.h.
+ *
+ * A HALO_API function is a whole public call, whose comment and parameter names are Fortran's. Programs reach it
+ * through its interface with no Fortran procedure between, because gfortran would hand such a procedure a temporary
+ * copy of a section like `cells%rho`. The other functions serve the module's own procedures, which settle.
+ */
+
+/**
+ * @file
+ * The calls that take arrays: of any type, kind, rank and bounds, or a `type(halo_view)`. Nothing is copied.
+ *
+ * An array is `intent(inout)` even where halo only reads it, so that the compiler refuses an expression or a vector
+ * subscript, whose address would be that of a temporary.
+ *
+ * With gfortran, write a component of an allocatable or pointer array as `cells(:, :)%rho`: given `cells%rho`, it
+ * shifts the program's own array.
  */
 #ifndef HALO_FORTRAN_SHIM_ENTRIES_H
 #define HALO_FORTRAN_SHIM_ENTRIES_H
 
 #include "fortran/shim/binding.h"
 
-#define HALO_F08_OUTCOME_PARAMETERS int *stat, const halo_f08_descriptor *errmsg
 #define HALO_F08_RUN_PARAMETERS                                                                                        \
-    HALO_F08_ARRAY_PARAMETERS, const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS
+    HALO_F08_ARRAY_PARAMETERS, HALO_F08_OPTIONAL const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS
 #define HALO_F08_GHOST_PARAMETERS                                                                                      \
-    const halo_f08_descriptor *width, const halo_f08_descriptor *lo, const halo_f08_descriptor *hi,                    \
-        const int *stencil, const halo_f08_descriptor *axes, const int *memory
+    HALO_F08_OPTIONAL const halo_f08_descriptor *width, HALO_F08_OPTIONAL const halo_f08_descriptor *lo,               \
+        HALO_F08_OPTIONAL const halo_f08_descriptor *hi, HALO_F08_OPTIONAL const int *stencil,                         \
+        HALO_F08_OPTIONAL const halo_f08_descriptor *axes, HALO_F08_OPTIONAL const int *memory
 
-HALO_API halo_f08_view halo_f08_view_of(const halo_f08_descriptor *argument, const int *memory,
+/** A view of an array or section, which needs the `target` attribute for as long as the view is used. */
+HALO_API halo_f08_view halo_f08_view_of(const halo_f08_kept_array *array, HALO_F08_OPTIONAL const int *memory,
                                         HALO_F08_OUTCOME_PARAMETERS);
+
+/**
+ * Adds an array whose ghosts are filled from the blocks that own them.
+ *
+ * @param plan    a building plan
+ * @param grid    a grid of the plan's context
+ * @param array   covers exactly the block and its ghosts on the grid's axes; other axes travel whole. A rank
+ *                with several blocks passes a list of views, and one with no cells anything or nothing
+ * @param width   ghost layers on both sides: one number, or one for each axis of the grid
+ * @param lo      instead of `width`, the layers below the block
+ * @param hi      the layers above it; `lo` unless given
+ * @param stencil `HALO_STENCIL_BOX`, with edges and corners, unless given
+ * @param axes    the array's axis for each axis of the grid; the first ones unless given
+ * @param memory  where the array lives; `HALO_MEMORY_AUTO` unless given
+ * @param field   the field's handle
+ * @param stat    `HALO_OK` or the failure. Without it, a failure stops the program
+ * @param errmsg  on failure, the error message
+ */
 HALO_API void halo_f08_plan_add_field(const halo_f08_plan *plan, halo_grid *const *grid,
-                                      const halo_f08_descriptor *array, HALO_F08_GHOST_PARAMETERS,
-                                      halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
+                                      HALO_F08_OPTIONAL const halo_f08_kept_array *array, HALO_F08_GHOST_PARAMETERS,
+                                      HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
+
+/**
+ * As halo_plan_add_field(), for values on faces, edges or nodes. `staggered` holds a logical for each axis of the grid.
+ * On such an axis point `i` is the low side of cell `i`, and a block has one more point than cells.
+ */
 HALO_API void halo_f08_plan_add_staggered(const halo_f08_plan *plan, halo_grid *const *grid,
-                                          const halo_f08_descriptor *array, const halo_f08_descriptor *staggered,
-                                          HALO_F08_GHOST_PARAMETERS, halo_f08_field *field,
-                                          HALO_F08_OUTCOME_PARAMETERS);
+                                          HALO_F08_OPTIONAL const halo_f08_kept_array *array,
+                                          const halo_f08_descriptor *staggered, HALO_F08_GHOST_PARAMETERS,
+                                          HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
+
+/**
+ * Fills the ghosts of one or more arrays, which halo uses for this call only. The keywords are those of
+ * halo_plan_add_field() and halo_plan_start().
+ *
+ * A new combination is committed *collectively*: every rank makes the same updates in the same order, with the same
+ * types, further axes, widths and stencil. A rank with no cells passes arrays too, of any extents on the grid's axes.
+ */
 HALO_API void halo_f08_grid_update(halo_grid *const *grid, HALO_F08_ARRAY_PARAMETERS, HALO_F08_GHOST_PARAMETERS,
-                                   const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS);
-HALO_API void halo_f08_plan_add_send(const halo_f08_plan *plan, const halo_f08_descriptor *face, const int *peer,
-                                     const int *tag, const int *memory, halo_f08_field *field,
-                                     HALO_F08_OUTCOME_PARAMETERS);
-HALO_API void halo_f08_plan_add_recv(const halo_f08_plan *plan, const halo_f08_descriptor *face, const int *peer,
-                                     const int *tag, const int *memory, halo_f08_field *field,
-                                     HALO_F08_OUTCOME_PARAMETERS);
-HALO_API void halo_f08_plan_add_list(const halo_f08_plan *plan, const halo_f08_descriptor *array, halo_f08_field *field,
-                                     const halo_f08_descriptor *axes, const int *memory, HALO_F08_OUTCOME_PARAMETERS);
-HALO_API void halo_f08_plan_add_numbered(const halo_f08_plan *plan, const halo_f08_descriptor *array,
+                                   HALO_F08_OPTIONAL const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS);
+
+/**
+ * Adds a `face` to send to the rank `peer`. Faces match by peer and `tag`, which is 0 unless given, and their elements
+ * pair up in array element order.
+ */
+HALO_API void halo_f08_plan_add_send(const halo_f08_plan *plan, const halo_f08_kept_array *face, const int *peer,
+                                     HALO_F08_OPTIONAL const int *tag, HALO_F08_OPTIONAL const int *memory,
+                                     HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
+
+/** Adds a `face` to receive from `peer`: see halo_plan_add_send(). */
+HALO_API void halo_f08_plan_add_recv(const halo_f08_plan *plan, const halo_f08_kept_array *face, const int *peer,
+                                     HALO_F08_OPTIONAL const int *tag, HALO_F08_OPTIONAL const int *memory,
+                                     HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
+
+/**
+ * Adds an array whose entries are sent and received by halo_field_add_send() and halo_field_add_recv(). `axes` is the
+ * one axis that numbers the entries, the first unless given.
+ */
+HALO_API void halo_f08_plan_add_list(const halo_f08_plan *plan, const halo_f08_kept_array *array, halo_f08_field *field,
+                                     HALO_F08_OPTIONAL const halo_f08_descriptor *axes,
+                                     HALO_F08_OPTIONAL const int *memory, HALO_F08_OUTCOME_PARAMETERS);
+
+/**
+ * Adds an array that holds the entries with the global numbers `owned`, then those with the numbers `ghosts`; commit
+ * finds their owners. The numbers are labels, 0 or more. `axes` is as in halo_plan_add_list().
+ */
+HALO_API void halo_f08_plan_add_numbered(const halo_f08_plan *plan, const halo_f08_kept_array *array,
                                          const halo_f08_descriptor *owned, const halo_f08_descriptor *ghosts,
-                                         const halo_f08_descriptor *axes, const int *memory, halo_f08_field *field,
+                                         HALO_F08_OPTIONAL const halo_f08_descriptor *axes,
+                                         HALO_F08_OPTIONAL const int *memory, HALO_F08_OPTIONAL halo_f08_field *field,
                                          HALO_F08_OUTCOME_PARAMETERS);
-HALO_API void halo_f08_field_rebind(const halo_f08_field *field, const halo_f08_descriptor *array,
+
+/** Points a field of an idle plan at another array of the same type, shape, strides and kind of memory. */
+HALO_API void halo_f08_field_rebind(const halo_f08_field *field, HALO_F08_OPTIONAL const halo_f08_kept_array *array,
                                     HALO_F08_OUTCOME_PARAMETERS);
-HALO_API void halo_f08_plan_rebind_array(const halo_f08_plan *plan, const halo_f08_descriptor *from,
-                                         const halo_f08_descriptor *to, HALO_F08_OUTCOME_PARAMETERS);
+
+/** Moves every field, face and list that lies in the array `from` to the same place in `to`. */
+HALO_API void halo_f08_plan_rebind_array(const halo_f08_plan *plan, const halo_f08_kept_array *from,
+                                         const halo_f08_kept_array *to, HALO_F08_OUTCOME_PARAMETERS);
+
+/**
+ * Starts an exchange, and returns without waiting for any peer.
+ *
+ * Give no arrays, or all of the plan's in the order that they were added. The plan is then rebound to them, and they
+ * need no `target` attribute. A whole array can stand for the sections of it that were added, if it has not moved.
+ * `stream` is a `type(c_ptr)` or an integer.
+ */
 HALO_API void halo_f08_plan_start(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS);
+
+/** Completes an exchange. Give it the arrays that start was given. */
 HALO_API void halo_f08_plan_finish(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS);
+
+/** Start, then finish. */
 HALO_API void halo_f08_plan_exchange(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS);
 
 /* For plain.f90. */
-void halo_f08_grid_update_one(halo_grid *const *grid, const halo_f08_descriptor *array, HALO_F08_GHOST_PARAMETERS,
-                              const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS);
+void halo_f08_grid_update_one(halo_grid *const *grid, const halo_f08_kept_array *array, HALO_F08_GHOST_PARAMETERS,
+                              HALO_F08_OPTIONAL const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS);
 
 void halo_f08_integers_read(const char *name, const halo_f08_descriptor *given, int64_t count, int64_t values[]);
 void halo_f08_integers_store(const char *name, const int64_t values[], int64_t count,
-                             const halo_f08_descriptor *variable);
+                             const halo_f08_variable *variable);
 
 halo_status halo_f08_context_create(int comm, const char *options, halo_context **ctx);
 
@@ -74,6 +154,6 @@ int halo_f08_field_axes(const halo_f08_field *field);
 int halo_f08_field_datatype(const halo_f08_field *field);
 
 /* Makes the commit of a field's plan fail, if a fault was noted. */
-halo_status halo_f08_field_spoil(const halo_f08_field *field);
+halo_status halo_f08_field_fail_commit(const halo_f08_field *field);
 
 #endif

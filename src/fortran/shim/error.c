@@ -9,7 +9,7 @@
 void halo_f08_stop(void);
 
 static _Thread_local halo_status noted;
-static _Thread_local char fault[512], sentence[1200];
+static _Thread_local char fault[512], last_error[1200];
 
 bool halo_f08_refuse(const char *format, ...) {
     if (noted != HALO_OK) return false;
@@ -43,7 +43,7 @@ void halo_f08_share_fault(void) {
     noted = HALO_OK;
 }
 
-/* Whether a sentence of the C library has a number that Fortran would count from 1. */
+/* Whether an error message of the C library has a number that Fortran would count from 1. */
 static bool counts_from_zero(const char *text) {
     static const char *const words[] = {"axis ", "block ", "cell ", "field ", "entry ", "index ", "component "};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
@@ -52,7 +52,7 @@ static bool counts_from_zero(const char *text) {
     return false;
 }
 
-/* A sentence of the C library begins with the C function, which need not be the one that the program called. */
+/* The C library's error messages begin with the C function, which need not be the one that the program called. */
 static const char *without_function(const char *text) {
     const char *end = text + strspn(text, "abcdefghijklmnopqrstuvwxyz_");
     return strncmp(text, "halo_", 5) == 0 && strncmp(end, ": ", 2) == 0 ? end + 2 : text;
@@ -61,26 +61,26 @@ static const char *without_function(const char *text) {
 halo_status halo_f08_conclude(const char *call, halo_status status) {
     if (noted != HALO_OK && (status == HALO_OK || status == HALO_ERR_ARGUMENT)) {
         if (status == HALO_OK) status = noted;
-        (void)snprintf(sentence, sizeof sentence, "%s: %s", call, fault);
+        (void)snprintf(last_error, sizeof last_error, "%s: %s", call, fault);
     } else if (status != HALO_OK) {
         const char *text = without_function(halo_last_error());
-        (void)snprintf(sentence, sizeof sentence, "%s: %s%s", call, text,
+        (void)snprintf(last_error, sizeof last_error, "%s: %s%s", call, text,
                        counts_from_zero(text) ? " (the C library counts from 0)" : "");
     }
     noted = HALO_OK;
     return status;
 }
 
-const char *halo_f08_sentence(void) {
-    return sentence;
+const char *halo_f08_last_error(void) {
+    return last_error;
 }
 
-void halo_f08_settle(const char *call, halo_status status, int *stat, const halo_f08_descriptor *errmsg) {
+void halo_f08_settle(const char *call, halo_status status, HALO_F08_OUTCOME_PARAMETERS) {
     status = halo_f08_conclude(call, status);
     if (stat) *stat = (int)status;
     if (status == HALO_OK) return;
     if (!stat) halo_f08_stop();
     if (!halo_f08_present(errmsg)) return;
     memset(errmsg->base_addr, ' ', errmsg->elem_len);
-    memcpy(errmsg->base_addr, sentence, strnlen(sentence, errmsg->elem_len));
+    memcpy(errmsg->base_addr, last_error, strnlen(last_error, errmsg->elem_len));
 }

@@ -5,7 +5,7 @@
 #ifndef HALO_FORTRAN_SHIM_ERROR_H
 #define HALO_FORTRAN_SHIM_ERROR_H
 
-#include "fortran/shim/descriptor.h"
+#include "fortran/shim/parameters.h"
 
 /* Notes a bad argument, unless this call has noted one already. Returns false. */
 bool halo_f08_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -20,13 +20,13 @@ const char *halo_f08_fault(void);
 /* Before a collective call of C's: hands the note, if any, to that call, which then fails with it on every rank. */
 void halo_f08_share_fault(void);
 
-/* Ends the call named `call`: gives its status and, on failure, sets the sentence. */
+/* Ends the call named `call`: gives its status and, on failure, sets the error message. */
 halo_status halo_f08_conclude(const char *call, halo_status status);
 
-/* The sentence of this thread's last Fortran call that failed. */
-const char *halo_f08_sentence(void);
+/* The error message of this thread's last Fortran call that failed. */
+const char *halo_f08_last_error(void);
 
 /* Concludes, and fills `stat` and `errmsg`, which may be absent. A failure without `stat` stops the program. */
-void halo_f08_settle(const char *call, halo_status status, int *stat, const halo_f08_descriptor *errmsg);
+void halo_f08_settle(const char *call, halo_status status, HALO_F08_OUTCOME_PARAMETERS);
 
 #endif

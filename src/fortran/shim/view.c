@@ -40,12 +40,11 @@ void halo_f08_view_permute(halo_f08_view *view, int count, const int axes[]) {
         *view = restore(&array, halo_view_permute(elements(&array), axes));
 }
 
-halo_f08_view halo_f08_view_of(const halo_f08_descriptor *argument, const int *memory, int *stat,
-                               const halo_f08_descriptor *errmsg) {
-    halo_f08_array array = {0};
-    if (halo_f08_array_read_one(argument, &array) && memory) array.view.memory = (halo_memory)*memory;
+halo_f08_view halo_f08_view_of(const halo_f08_kept_array *array, const int *memory, HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_array whole = {0};
+    if (halo_f08_array_read_one(array, &whole) && memory) whole.view.memory = (halo_memory)*memory;
     halo_f08_settle("halo_view_of", HALO_OK, stat, errmsg);
-    return halo_f08_view_pack(&array);
+    return halo_f08_view_pack(&whole);
 }
 
 halo_status halo_f08_view_span(const halo_f08_view *view, int64_t *offset, int64_t *bytes) {

@@ -1,3 +1,5 @@
+! Generated from the C headers by scripts/fortran-interfaces. Do not edit.
+
 !> The calls that take arrays: of any type, kind, rank and bounds, or a `type(halo_view)`. Nothing is copied.
 !!
 !! An array is `intent(inout)` even where halo only reads it, so that the compiler refuses an expression or a vector
@@ -10,22 +12,21 @@ module halo_f08_arrays
     use halo_f08_types, only: halo_field, halo_grid, halo_plan, halo_view
     implicit none
     private
-    public :: halo_view_of, halo_plan_add_field, halo_plan_add_staggered, halo_plan_add_send, halo_plan_add_recv
-    public :: halo_plan_add_list, halo_plan_add_numbered, halo_field_rebind, halo_plan_rebind_array
-    public :: halo_plan_start, halo_plan_finish, halo_plan_exchange, halo_grid_update
+    public :: halo_view_of, halo_plan_add_field, halo_plan_add_staggered, halo_grid_update, halo_plan_add_send, &
+        halo_plan_add_recv, halo_plan_add_list, halo_plan_add_numbered, halo_field_rebind, halo_plan_rebind_array, &
+        halo_plan_start, halo_plan_finish, halo_plan_exchange
 
-    ! These must stay interfaces to C, with no Fortran procedure between: see shim/entries.h.
     interface
         !> A view of an array or section, which needs the `target` attribute for as long as the view is used.
         type(halo_view) function halo_view_of(array, memory, stat, errmsg) bind(C, name="halo_f08_view_of")
             import :: c_char, c_int, halo_view
             type(*), dimension(..), intent(inout), target :: array
-#ifdef __NVCOMPILER
-            !dir$ ignore_tkr (d) array
-#endif
             integer(c_int), intent(in), optional :: memory
             integer(c_int), intent(out), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
+#ifdef __NVCOMPILER
+            !dir$ ignore_tkr (d) array
+#endif
         end function halo_view_of
 
         !> Adds an array whose ghosts are filled from the blocks that own them.
@@ -42,21 +43,23 @@ module halo_f08_arrays
         !! @param memory  where the array lives; `HALO_MEMORY_AUTO` unless given
         !! @param field   the field's handle
         !! @param stat    `HALO_OK` or the failure. Without it, a failure stops the program
-        !! @param errmsg  on failure, the sentence
+        !! @param errmsg  on failure, the error message
         subroutine halo_plan_add_field(plan, grid, array, width, lo, hi, stencil, axes, memory, field, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_field")
             import :: c_char, c_int, halo_field, halo_grid, halo_plan
             type(halo_plan), intent(in) :: plan
             type(halo_grid), intent(in) :: grid
             type(*), dimension(..), intent(inout), target, optional :: array
-#ifdef __NVCOMPILER
-            !dir$ ignore_tkr (d) array
-#endif
-            type(*), dimension(..), intent(in), optional :: width, lo, hi, axes
-            integer(c_int), intent(in), optional :: stencil, memory
+            type(*), dimension(..), intent(in), optional :: width, lo, hi
+            integer(c_int), intent(in), optional :: stencil
+            type(*), dimension(..), intent(in), optional :: axes
+            integer(c_int), intent(in), optional :: memory
             type(halo_field), intent(out), optional :: field
             integer(c_int), intent(out), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
+#ifdef __NVCOMPILER
+            !dir$ ignore_tkr (d) array
+#endif
         end subroutine halo_plan_add_field
 
         !> As halo_plan_add_field(), for values on faces, edges or nodes. `staggered` holds a logical for each axis of
@@ -67,16 +70,45 @@ module halo_f08_arrays
             type(halo_plan), intent(in) :: plan
             type(halo_grid), intent(in) :: grid
             type(*), dimension(..), intent(inout), target, optional :: array
-#ifdef __NVCOMPILER
-            !dir$ ignore_tkr (d) array
-#endif
             type(*), dimension(..), intent(in) :: staggered
-            type(*), dimension(..), intent(in), optional :: width, lo, hi, axes
-            integer(c_int), intent(in), optional :: stencil, memory
+            type(*), dimension(..), intent(in), optional :: width, lo, hi
+            integer(c_int), intent(in), optional :: stencil
+            type(*), dimension(..), intent(in), optional :: axes
+            integer(c_int), intent(in), optional :: memory
             type(halo_field), intent(out), optional :: field
             integer(c_int), intent(out), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
+#ifdef __NVCOMPILER
+            !dir$ ignore_tkr (d) array
+#endif
         end subroutine halo_plan_add_staggered
+
+        !> Fills the ghosts of one or more arrays, which halo uses for this call only. The keywords are those of
+        !! halo_plan_add_field() and halo_plan_start().
+        !!
+        !! A new combination is committed *collectively*: every rank makes the same updates in the same order, with the
+        !! same types, further axes, widths and stencil. A rank with no cells passes arrays too, of any extents on the
+        !! grid's axes.
+        subroutine halo_grid_update(grid, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
+            array10, array11, array12, array13, array14, array15, array16, width, lo, hi, stencil, axes, memory, &
+            stream, stat, errmsg) bind(C, name="halo_f08_grid_update")
+            import :: c_char, c_int, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(*), dimension(..), intent(inout), target, optional :: array1, array2, array3, array4, array5, array6, &
+                array7, array8, array9, array10, array11, array12, array13, array14, array15, array16
+            type(*), dimension(..), intent(in), optional :: width, lo, hi
+            integer(c_int), intent(in), optional :: stencil
+            type(*), dimension(..), intent(in), optional :: axes
+            integer(c_int), intent(in), optional :: memory
+            type(*), dimension(..), intent(in), optional :: stream
+            integer(c_int), intent(out), optional :: stat
+            character(kind=c_char, len=*), intent(inout), optional :: errmsg
+#ifdef __NVCOMPILER
+            !dir$ ignore_tkr (d) array1, (d) array2, (d) array3, (d) array4, (d) array5, (d) array6
+            !dir$ ignore_tkr (d) array7, (d) array8, (d) array9, (d) array10, (d) array11, (d) array12
+            !dir$ ignore_tkr (d) array13, (d) array14, (d) array15, (d) array16
+#endif
+        end subroutine halo_grid_update
 
         !> Adds a `face` to send to the rank `peer`. Faces match by peer and `tag`, which is 0 unless given, and their
         !! elements pair up in array element order.
@@ -85,14 +117,14 @@ module halo_f08_arrays
             import :: c_char, c_int, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: face
-#ifdef __NVCOMPILER
-            !dir$ ignore_tkr (d) face
-#endif
             integer(c_int), intent(in) :: peer
             integer(c_int), intent(in), optional :: tag, memory
             type(halo_field), intent(out), optional :: field
             integer(c_int), intent(out), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
+#ifdef __NVCOMPILER
+            !dir$ ignore_tkr (d) face
+#endif
         end subroutine halo_plan_add_send
 
         !> Adds a `face` to receive from `peer`: see halo_plan_add_send().
@@ -101,31 +133,31 @@ module halo_f08_arrays
             import :: c_char, c_int, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: face
-#ifdef __NVCOMPILER
-            !dir$ ignore_tkr (d) face
-#endif
             integer(c_int), intent(in) :: peer
             integer(c_int), intent(in), optional :: tag, memory
             type(halo_field), intent(out), optional :: field
             integer(c_int), intent(out), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
+#ifdef __NVCOMPILER
+            !dir$ ignore_tkr (d) face
+#endif
         end subroutine halo_plan_add_recv
 
-        !> Adds an array whose entries are sent and received by halo_field_add_send() and halo_field_add_recv().
-        !! `axes` is the one axis that numbers the entries, the first unless given.
+        !> Adds an array whose entries are sent and received by halo_field_add_send() and halo_field_add_recv(). `axes`
+        !! is the one axis that numbers the entries, the first unless given.
         subroutine halo_plan_add_list(plan, array, field, axes, memory, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_list")
             import :: c_char, c_int, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: array
-#ifdef __NVCOMPILER
-            !dir$ ignore_tkr (d) array
-#endif
             type(halo_field), intent(out) :: field
             type(*), dimension(..), intent(in), optional :: axes
             integer(c_int), intent(in), optional :: memory
             integer(c_int), intent(out), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
+#ifdef __NVCOMPILER
+            !dir$ ignore_tkr (d) array
+#endif
         end subroutine halo_plan_add_list
 
         !> Adds an array that holds the entries with the global numbers `owned`, then those with the numbers `ghosts`;
@@ -135,15 +167,15 @@ module halo_f08_arrays
             import :: c_char, c_int, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: array
-#ifdef __NVCOMPILER
-            !dir$ ignore_tkr (d) array
-#endif
             type(*), dimension(..), intent(in) :: owned, ghosts
             type(*), dimension(..), intent(in), optional :: axes
             integer(c_int), intent(in), optional :: memory
             type(halo_field), intent(out), optional :: field
             integer(c_int), intent(out), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
+#ifdef __NVCOMPILER
+            !dir$ ignore_tkr (d) array
+#endif
         end subroutine halo_plan_add_numbered
 
         !> Points a field of an idle plan at another array of the same type, shape, strides and kind of memory.
@@ -151,11 +183,11 @@ module halo_f08_arrays
             import :: c_char, c_int, halo_field
             type(halo_field), intent(in) :: field
             type(*), dimension(..), intent(inout), target, optional :: array
+            integer(c_int), intent(out), optional :: stat
+            character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) array
 #endif
-            integer(c_int), intent(out), optional :: stat
-            character(kind=c_char, len=*), intent(inout), optional :: errmsg
         end subroutine halo_field_rebind
 
         !> Moves every field, face and list that lies in the array `from` to the same place in `to`.
@@ -163,27 +195,33 @@ module halo_f08_arrays
             import :: c_char, c_int, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: from, to
+            integer(c_int), intent(out), optional :: stat
+            character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) from, (d) to
 #endif
-            integer(c_int), intent(out), optional :: stat
-            character(kind=c_char, len=*), intent(inout), optional :: errmsg
         end subroutine halo_plan_rebind_array
 
         !> Starts an exchange, and returns without waiting for any peer.
         !!
-        !! Give no arrays, or all of the plan's in the order that they were added. The plan is then rebound to them,
-        !! and they need no `target` attribute. A whole array can stand for the sections of it that were added, if it
-        !! has not moved. `stream` is a `type(c_ptr)` or an integer.
+        !! Give no arrays, or all of the plan's in the order that they were added. The plan is then rebound to them, and
+        !! they need no `target` attribute. A whole array can stand for the sections of it that were added, if it has
+        !! not moved. `stream` is a `type(c_ptr)` or an integer.
         subroutine halo_plan_start(plan, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
             array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg) &
             bind(C, name="halo_f08_plan_start")
             import :: c_char, c_int, halo_plan
             type(halo_plan), intent(in) :: plan
-#include "arrays.inc"
+            type(*), dimension(..), intent(inout), target, optional :: array1, array2, array3, array4, array5, array6, &
+                array7, array8, array9, array10, array11, array12, array13, array14, array15, array16
             type(*), dimension(..), intent(in), optional :: stream
             integer(c_int), intent(out), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
+#ifdef __NVCOMPILER
+            !dir$ ignore_tkr (d) array1, (d) array2, (d) array3, (d) array4, (d) array5, (d) array6
+            !dir$ ignore_tkr (d) array7, (d) array8, (d) array9, (d) array10, (d) array11, (d) array12
+            !dir$ ignore_tkr (d) array13, (d) array14, (d) array15, (d) array16
+#endif
         end subroutine halo_plan_start
 
         !> Completes an exchange. Give it the arrays that start was given.
@@ -192,10 +230,16 @@ module halo_f08_arrays
             bind(C, name="halo_f08_plan_finish")
             import :: c_char, c_int, halo_plan
             type(halo_plan), intent(in) :: plan
-#include "arrays.inc"
+            type(*), dimension(..), intent(inout), target, optional :: array1, array2, array3, array4, array5, array6, &
+                array7, array8, array9, array10, array11, array12, array13, array14, array15, array16
             type(*), dimension(..), intent(in), optional :: stream
             integer(c_int), intent(out), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
+#ifdef __NVCOMPILER
+            !dir$ ignore_tkr (d) array1, (d) array2, (d) array3, (d) array4, (d) array5, (d) array6
+            !dir$ ignore_tkr (d) array7, (d) array8, (d) array9, (d) array10, (d) array11, (d) array12
+            !dir$ ignore_tkr (d) array13, (d) array14, (d) array15, (d) array16
+#endif
         end subroutine halo_plan_finish
 
         !> Start, then finish.
@@ -204,29 +248,16 @@ module halo_f08_arrays
             bind(C, name="halo_f08_plan_exchange")
             import :: c_char, c_int, halo_plan
             type(halo_plan), intent(in) :: plan
-#include "arrays.inc"
+            type(*), dimension(..), intent(inout), target, optional :: array1, array2, array3, array4, array5, array6, &
+                array7, array8, array9, array10, array11, array12, array13, array14, array15, array16
             type(*), dimension(..), intent(in), optional :: stream
             integer(c_int), intent(out), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
+#ifdef __NVCOMPILER
+            !dir$ ignore_tkr (d) array1, (d) array2, (d) array3, (d) array4, (d) array5, (d) array6
+            !dir$ ignore_tkr (d) array7, (d) array8, (d) array9, (d) array10, (d) array11, (d) array12
+            !dir$ ignore_tkr (d) array13, (d) array14, (d) array15, (d) array16
+#endif
         end subroutine halo_plan_exchange
-
-        !> Fills the ghosts of one or more arrays, which halo uses for this call only. The keywords are those of
-        !! halo_plan_add_field() and halo_plan_start().
-        !!
-        !! A new combination is committed *collectively*: every rank makes the same updates in the same order, with
-        !! the same types, further axes, widths and stencil. A rank with no cells passes arrays too, of any extents on
-        !! the grid's axes.
-        subroutine halo_grid_update(grid, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
-            array10, array11, array12, array13, array14, array15, array16, width, lo, hi, stencil, axes, memory, &
-            stream, stat, errmsg) bind(C, name="halo_f08_grid_update")
-            import :: c_char, c_int, halo_grid
-            type(halo_grid), intent(in) :: grid
-#include "arrays.inc"
-            type(*), dimension(..), intent(in), optional :: width, lo, hi, axes
-            integer(c_int), intent(in), optional :: stencil, memory
-            type(*), dimension(..), intent(in), optional :: stream
-            integer(c_int), intent(out), optional :: stat
-            character(kind=c_char, len=*), intent(inout), optional :: errmsg
-        end subroutine halo_grid_update
     end interface
 end module halo_f08_arrays

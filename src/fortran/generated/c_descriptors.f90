@@ -1,0 +1,66 @@
+! Generated from the C headers by scripts/fortran-interfaces. Do not edit.
+
+!> The shim's functions that take descriptors, apart from the public calls.
+module halo_f08_c_descriptors
+    use, intrinsic :: iso_c_binding, only: c_char, c_int, c_int64_t
+    use halo_f08_types, only: halo_context, halo_grid, halo_request
+    implicit none
+    private
+    public :: shim_grid_update_one, shim_integers_read, shim_integers_store, shim_message_call, shim_settle
+
+    interface
+        subroutine shim_grid_update_one(grid, array, width, lo, hi, stencil, axes, memory, stream, stat, errmsg) &
+            bind(C, name="halo_f08_grid_update_one")
+            import :: c_char, c_int, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(*), dimension(..), intent(inout), target :: array
+            type(*), dimension(..), intent(in), optional :: width, lo, hi
+            integer(c_int), intent(in), optional :: stencil
+            type(*), dimension(..), intent(in), optional :: axes
+            integer(c_int), intent(in), optional :: memory
+            type(*), dimension(..), intent(in), optional :: stream
+            integer(c_int), intent(inout), optional :: stat
+            character(kind=c_char, len=*), intent(inout), optional :: errmsg
+        end subroutine shim_grid_update_one
+
+        subroutine shim_integers_read(name, given, count, values) bind(C, name="halo_f08_integers_read")
+            import :: c_char, c_int64_t
+            character(kind=c_char), intent(in) :: name(*)
+            type(*), dimension(..), intent(in) :: given
+            integer(c_int64_t), value :: count
+            integer(c_int64_t), intent(inout) :: values(*)
+        end subroutine shim_integers_read
+
+        subroutine shim_integers_store(name, values, count, variable) bind(C, name="halo_f08_integers_store")
+            import :: c_char, c_int64_t
+            character(kind=c_char), intent(in) :: name(*)
+            integer(c_int64_t), intent(in) :: values(*)
+            integer(c_int64_t), value :: count
+            type(*), dimension(..), intent(inout) :: variable
+        end subroutine shim_integers_store
+
+        subroutine shim_message_call(kind, ctx, send, recv, peer, tag, op, comm, request, status, count, datatype, &
+            stream, stat, errmsg) bind(C, name="halo_f08_message_call")
+            import :: c_char, c_int, halo_context, halo_request
+            integer(c_int), value :: kind
+            type(halo_context), intent(in) :: ctx
+            type(*), dimension(..), intent(inout), target, optional :: send, recv
+            integer(c_int), intent(in), optional :: peer, tag
+            type(*), dimension(..), intent(in), optional :: op
+            type(*), dimension(..), intent(in) :: comm
+            type(halo_request), intent(inout), optional :: request
+            type(*), dimension(..), intent(inout), optional :: status
+            type(*), dimension(..), intent(in), optional :: count, datatype, stream
+            integer(c_int), intent(inout), optional :: stat
+            character(kind=c_char, len=*), intent(inout), optional :: errmsg
+        end subroutine shim_message_call
+
+        subroutine shim_settle(call, status, stat, errmsg) bind(C, name="halo_f08_settle")
+            import :: c_char, c_int
+            character(kind=c_char), intent(in) :: call(*)
+            integer(c_int), value :: status
+            integer(c_int), intent(inout), optional :: stat
+            character(kind=c_char, len=*), intent(inout), optional :: errmsg
+        end subroutine shim_settle
+    end interface
+end module halo_f08_c_descriptors

@@ -1,0 +1,63 @@
+! Generated from the C headers by scripts/fortran-interfaces. Do not edit.
+
+!> The constants of the C interface, as default integers with the same names and values.
+module halo_f08_constants
+    implicit none
+    private
+    public :: HALO_MAX_DIMS, HALO_COUNT_ALL, HALO_OK, HALO_ERR_ARGUMENT, HALO_ERR_MISMATCH, HALO_ERR_STATE, &
+        HALO_ERR_UNSUPPORTED, HALO_ERR_MEMORY, HALO_ERR_TIMEOUT, HALO_ERR_TRANSPORT, HALO_ERR_DEVICE, HALO_TYPE_BYTE, &
+        HALO_TYPE_I8, HALO_TYPE_I16, HALO_TYPE_I32, HALO_TYPE_I64, HALO_TYPE_U8, HALO_TYPE_U16, HALO_TYPE_U32, &
+        HALO_TYPE_U64, HALO_TYPE_F16, HALO_TYPE_F32, HALO_TYPE_F64, HALO_TYPE_C64, HALO_TYPE_C128, HALO_MEMORY_AUTO, &
+        HALO_MEMORY_HOST, HALO_MEMORY_DEVICE, HALO_ORDER_C, HALO_ORDER_FORTRAN, HALO_STENCIL_STAR, HALO_STENCIL_BOX, &
+        HALO_OP_SUM, HALO_OP_MIN, HALO_OP_MAX, HALO_SIDE_LOW, HALO_SIDE_HIGH, HALO_WALL_NONE, HALO_WALL_CONSTANT, &
+        HALO_WALL_NEAREST, HALO_WALL_MIRROR, HALO_WALL_MIRROR_ODD, HALO_SHARED_KEEP, HALO_SHARED_OWNER, &
+        HALO_SHARED_SUM, HALO_PIVOT_CENTER, HALO_PIVOT_CORNER, HALO_STAT_EXCHANGES, HALO_STAT_BYTES_SENT, &
+        HALO_STAT_BYTES_RECEIVED, HALO_STAT_MESSAGES_SENT, HALO_STAT_BUFFER_BYTES, HALO_STAT_COMMIT_SECONDS, &
+        HALO_STAT_PACK_SECONDS, HALO_STAT_WAIT_SECONDS, HALO_STAT_UNPACK_SECONDS
+
+    !> The most axes that a view or a grid can have.
+    integer, parameter :: HALO_MAX_DIMS = 8
+
+    !> As a count: the whole view.
+    integer, parameter :: HALO_COUNT_ALL = -1
+
+    !> The values of ::halo_status.
+    integer, parameter :: HALO_OK = 0, HALO_ERR_ARGUMENT = 1, HALO_ERR_MISMATCH = 2, HALO_ERR_STATE = 3, &
+        HALO_ERR_UNSUPPORTED = 4, HALO_ERR_MEMORY = 5, HALO_ERR_TIMEOUT = 6, HALO_ERR_TRANSPORT = 7, &
+        HALO_ERR_DEVICE = 8
+
+    !> The values of ::halo_datatype.
+    integer, parameter :: HALO_TYPE_BYTE = 1, HALO_TYPE_I8 = 2, HALO_TYPE_I16 = 3, HALO_TYPE_I32 = 4, &
+        HALO_TYPE_I64 = 5, HALO_TYPE_U8 = 6, HALO_TYPE_U16 = 7, HALO_TYPE_U32 = 8, HALO_TYPE_U64 = 9, &
+        HALO_TYPE_F16 = 10, HALO_TYPE_F32 = 11, HALO_TYPE_F64 = 12, HALO_TYPE_C64 = 13, HALO_TYPE_C128 = 14
+
+    !> The values of ::halo_memory.
+    integer, parameter :: HALO_MEMORY_AUTO = 0, HALO_MEMORY_HOST = 1, HALO_MEMORY_DEVICE = 2
+
+    !> The values of ::halo_order.
+    integer, parameter :: HALO_ORDER_C = 1, HALO_ORDER_FORTRAN = 2
+
+    !> The values of ::halo_stencil.
+    integer, parameter :: HALO_STENCIL_STAR = 1, HALO_STENCIL_BOX = 2
+
+    !> The values of ::halo_op.
+    integer, parameter :: HALO_OP_SUM = 1, HALO_OP_MIN = 2, HALO_OP_MAX = 3
+
+    !> The values of ::halo_side.
+    integer, parameter :: HALO_SIDE_LOW = 1, HALO_SIDE_HIGH = 2
+
+    !> The values of ::halo_wall.
+    integer, parameter :: HALO_WALL_NONE = 0, HALO_WALL_CONSTANT = 1, HALO_WALL_NEAREST = 2, HALO_WALL_MIRROR = 3, &
+        HALO_WALL_MIRROR_ODD = 4
+
+    !> The values of ::halo_shared.
+    integer, parameter :: HALO_SHARED_KEEP = 0, HALO_SHARED_OWNER = 1, HALO_SHARED_SUM = 2
+
+    !> The values of ::halo_pivot.
+    integer, parameter :: HALO_PIVOT_CENTER = 1, HALO_PIVOT_CORNER = 2
+
+    !> The values of ::halo_stat.
+    integer, parameter :: HALO_STAT_EXCHANGES = 1, HALO_STAT_BYTES_SENT = 2, HALO_STAT_BYTES_RECEIVED = 3, &
+        HALO_STAT_MESSAGES_SENT = 4, HALO_STAT_BUFFER_BYTES = 5, HALO_STAT_COMMIT_SECONDS = 6, &
+        HALO_STAT_PACK_SECONDS = 7, HALO_STAT_WAIT_SECONDS = 8, HALO_STAT_UNPACK_SECONDS = 9
+end module halo_f08_constants

@@ -2,8 +2,8 @@
 #ifndef HALO_DEVICE_ADAPTER_H
 #define HALO_DEVICE_ADAPTER_H
 
-#include "device/compiler.h"
 #include "device/loader.h"
+#include "device/ops.h"
 
 /* Tells one halo_device from another. */
 typedef struct {

@@ -2,13 +2,7 @@
 #ifndef HALO_DEVICE_COMPILER_H
 #define HALO_DEVICE_COMPILER_H
 
-#include "device/device.h"
-
-/* Released by free(code.bytes). A zero follows the `size` bytes. */
-typedef struct {
-    char *bytes;
-    size_t size;
-} halo_code;
+#include "device/ops.h"
 
 /*
  * "sm_90" gives a cubin, "compute_90" PTX text, and "gfx90a" a code object. Arithmetic is never contracted.

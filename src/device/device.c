@@ -1,7 +1,10 @@
 /* Chooses between the adapters, and keeps the one object of each GPU. */
+#include "device/device.h"
 #include "core/alloc.h"
 #include "core/text.h"
+
 #include "device/adapter.h"
+#include "device/compiler.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,78 +1,8 @@
-/*
- * One typed table of GPU operations, behind which CUDA and HIP look the same. The vendors' libraries are loaded
- * with dlopen. Every operation may be called from any thread, works on the device that it is given, and leaves the
- * thread's current device as it found it. A failure is HALO_ERR_DEVICE or HALO_ERR_MEMORY, with a sentence.
- */
+/* Finding GPUs, and marking ranges for their profilers. */
 #ifndef HALO_DEVICE_DEVICE_H
 #define HALO_DEVICE_DEVICE_H
 
-#include "core/status.h"
-
-#include <stdbool.h>
-
-typedef struct halo_device halo_device;
-typedef struct halo_event halo_event;
-typedef struct halo_kernel halo_kernel;
-
-typedef enum { HALO_VENDOR_CUDA = 1, HALO_VENDOR_HIP } halo_vendor;
-
-typedef enum {
-    HALO_SPACE_DEVICE, /* a plain allocation, which IPC can export */
-    HALO_SPACE_PINNED  /* host memory that is coherent with the device, and has the same address there */
-} halo_space;
-
-typedef struct {
-    unsigned char bytes[64];
-} halo_ipc_handle;
-
-/* A stream is the vendor's handle as users pass it; NULL is the default stream. */
-typedef struct {
-    /* Aligned to 256 bytes. Freeing may wait for the whole device. */
-    halo_status (*alloc)(halo_device *device, halo_space space, size_t bytes, void **data);
-    halo_status (*free)(halo_device *device, halo_space space, void *data);
-
-    /* Between device and pinned memory, in any pairing, in stream order. */
-    halo_status (*copy)(halo_device *device, void *to, const void *from, size_t bytes, void *stream);
-
-    /* Of the highest priority, and not tied to the default stream. */
-    halo_status (*stream_create)(halo_device *device, void **stream);
-    halo_status (*stream_destroy)(halo_device *device, void *stream);
-    halo_status (*stream_is_capturing)(halo_device *device, void *stream, bool *capturing);
-    halo_status (*stream_wait_event)(halo_device *device, void *stream, halo_event *event);
-
-    /* Flags are in pinned memory. A write follows all that the stream wrote before; a wait is for equality. */
-    halo_status (*stream_write_flag)(halo_device *device, void *stream, uint32_t *flag, uint32_t value);
-    halo_status (*stream_wait_flag)(halo_device *device, void *stream, uint32_t *flag, uint32_t value);
-
-    /* An event that was never recorded is done. Once one is done, the host and other GPUs see what preceded it. */
-    halo_status (*event_create)(halo_device *device, halo_event **event);
-    halo_status (*event_destroy)(halo_device *device, halo_event *event);
-    halo_status (*event_record)(halo_device *device, halo_event *event, void *stream);
-    halo_status (*event_query)(halo_device *device, halo_event *event, bool *done);
-
-    /* Compiles `source` and loads its extern "C" kernel `name` in full. The kernel lives as long as the process. */
-    halo_status (*kernel_build)(halo_device *device, const char *source, const char *name, halo_kernel **kernel);
-
-    /* A one-dimensional launch of a kernel with one parameter, a structure of `bytes` bytes that is read now. */
-    halo_status (*kernel_launch)(halo_device *device, halo_kernel *kernel, uint32_t blocks, uint32_t threads,
-                                 const void *parameter, size_t bytes, void *stream);
-
-    /* `data` is the start of a HALO_SPACE_DEVICE allocation. A process opens a handle once, and never its own. */
-    halo_status (*ipc_export)(halo_device *device, void *data, halo_ipc_handle *handle);
-    halo_status (*ipc_open)(halo_device *device, const halo_ipc_handle *handle, void **data);
-    halo_status (*ipc_close)(halo_device *device, void *data);
-} halo_device_ops;
-
-/* One GPU, in the context that the program uses for it. There is one object for each, which is never freed. */
-struct halo_device {
-    const halo_device_ops *ops;
-    halo_vendor vendor;
-    int ordinal;
-    bool has_flags; /* whether streams can write and wait for flags */
-    char name[128];
-    char architecture[64]; /* such as "sm_90" or "gfx90a" */
-    char pci_id[32];       /* such as "0000:3b:00.0" */
-};
+#include "device/ops.h"
 
 /*
  * The device that holds a device or managed allocation, or NULL for any other address. It asks only a runtime

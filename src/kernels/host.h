@@ -3,6 +3,8 @@
 #define HALO_KERNELS_HOST_H
 
 #include "core/copy.h"
+#include "kernels/host_plain.h"
+#include "kernels/host_threads.h"
 
 typedef struct halo_host_program halo_host_program;
 
@@ -23,14 +25,7 @@ halo_status halo_host_program_streaming(halo_pool *pool, const halo_host_program
 /* Runs it, on up to `threads` threads of those that halo_host_threads_reserve() started. It allocates nothing. */
 void halo_host_program_run(const halo_host_program *program, char *const base[], int threads);
 
-/* Makes sure that `count` threads, the caller's included, can share a program; undone by one release. */
-halo_status halo_host_threads_reserve(int count);
-void halo_host_threads_release(void);
-
 /* Runs one simplified copy with the tuned loops. It allocates nothing. */
 void halo_host_copy(const halo_copy *copy, char *const base[]);
-
-/* The plain twin of all of the above: one element at a time, straight from the record's definition. */
-void halo_host_copy_plain(const halo_copy *copy, char *const base[]);
 
 #endif

@@ -1,5 +1,5 @@
 /* The plain twin of the tuned loops. It also runs the rare copies that have no tuned loop. */
-#include "kernels/host.h"
+#include "kernels/host_plain.h"
 
 #include <math.h>
 #include <string.h>

@@ -241,3 +241,11 @@ void halo_host_program_run(const halo_host_program *program, char *const base[],
     else
         run_share(&work, 0, 1);
 }
+
+void halo_host_copy(const halo_copy *copy, char *const base[]) {
+    halo_repeat repeats[HALO_MAX_DIMS];
+    for (int pass = 0, passes = halo_step_count(copy); pass < passes; pass++) {
+        const halo_step step = halo_step_make(copy, NULL, pass, repeats);
+        halo_step_run(&step, base);
+    }
+}

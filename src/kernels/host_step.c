@@ -1,6 +1,6 @@
 #include "kernels/host_step.h"
 
-#include "kernels/host.h"
+#include "kernels/host_plain.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -166,12 +166,4 @@ void halo_step_run(const halo_step *step, char *const base[]) {
         step->loop(&step->sweep, at);
     else
         run_repeats(step, at);
-}
-
-void halo_host_copy(const halo_copy *copy, char *const base[]) {
-    halo_repeat repeats[HALO_MAX_DIMS];
-    for (int pass = 0, passes = halo_step_count(copy); pass < passes; pass++) {
-        const halo_step step = halo_step_make(copy, NULL, pass, repeats);
-        halo_step_run(&step, base);
-    }
 }

@@ -1,7 +1,8 @@
 #include "kernels/host_threads.h"
 
 #include "core/thread.h"
-#include "kernels/host.h"
+
+#include <stdbool.h>
 
 enum { MAX_THREADS = 64 };
 

@@ -2,6 +2,12 @@
 #ifndef HALO_KERNELS_HOST_THREADS_H
 #define HALO_KERNELS_HOST_THREADS_H
 
+#include "core/status.h"
+
+/* Makes sure that `count` threads, the caller's included, can share a program; undone by one release. */
+halo_status halo_host_threads_reserve(int count);
+void halo_host_threads_release(void);
+
 typedef void halo_share_fn(void *argument, int share, int shares);
 
 /* Runs every share of the work, and returns when all have ended. The caller does those that no thread takes. */

@@ -21,7 +21,5 @@ halo_add_test(plan.growth_stress LABELS stress COMMAND test_plan_growth "[stress
 halo_add_test(plan.no_all_to_all LABELS unit COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${PROJECT_SOURCE_DIR}/src"
               -P "${CMAKE_CURRENT_SOURCE_DIR}/no_all_to_all.cmake")
 
-if(Python3_Interpreter_FOUND)
-  halo_add_test(plan.layers LABELS unit COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/layers.py"
-                "${PROJECT_SOURCE_DIR}/scripts/check-layers")
-endif()
+halo_add_test(plan.layers LABELS unit COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/layers.py"
+              "${PROJECT_SOURCE_DIR}/scripts/check-layers")

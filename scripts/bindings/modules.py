@@ -80,14 +80,16 @@ def named_constants(constants: Constants) -> list[str]:
 def module(name: str, comment: str, functions: list[Function], constants: list[Constants], rules: Rules) -> str:
     types = [rules.result(function) for function in functions]
     types += [rules.argument(function, each).declaration for function in functions for each in function.parameters]
-    public = [name for group in constants for name in group.values]
-    public += [fortran_name(function, rules) for function in functions]
+    imported = kinds_and_types(types)
 
     lines = [NOTICE, "", *documentation(0, comment), f"module {name}"]
     for pattern, origin in ORIGINS.items():
-        if used := [word for word in kinds_and_types(types) if re.fullmatch(pattern, word)]:
+        if used := [word for word in imported if re.fullmatch(pattern, word)]:
             lines += statement(1, f"use{origin}, only: {', '.join(used)}")
-    lines += [f"{INDENT}implicit none", f"{INDENT}private", *statement(1, f"public :: {', '.join(public)}")]
+    # Doxygen leaves out the interfaces of a module that is private by default, even those that it makes public.
+    lines += [f"{INDENT}implicit none", f"{INDENT}public"]
+    if imported:
+        lines += statement(1, f"private :: {', '.join(imported)}")
     for group in constants:
         lines += ["", *named_constants(group)]
     if functions:

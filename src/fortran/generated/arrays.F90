@@ -11,10 +11,8 @@ module halo_f08_arrays
     use, intrinsic :: iso_c_binding, only: c_char, c_int
     use halo_f08_types, only: halo_field, halo_grid, halo_plan, halo_view
     implicit none
-    private
-    public :: halo_view_of, halo_plan_add_field, halo_plan_add_staggered, halo_grid_update, halo_plan_add_send, &
-        halo_plan_add_recv, halo_plan_add_list, halo_plan_add_numbered, halo_field_rebind, halo_plan_rebind_array, &
-        halo_plan_start, halo_plan_finish, halo_plan_exchange
+    public
+    private :: c_char, c_int, halo_field, halo_grid, halo_plan, halo_view
 
     interface
         !> A view of an array or section, which needs the `target` attribute for as long as the view is used.

@@ -5,8 +5,8 @@ module halo_f08_c_descriptors
     use, intrinsic :: iso_c_binding, only: c_char, c_int, c_int64_t
     use halo_f08_types, only: halo_context, halo_grid, halo_request
     implicit none
-    private
-    public :: shim_grid_update_one, shim_integers_read, shim_integers_store, shim_message_call, shim_settle
+    public
+    private :: c_char, c_int, c_int64_t, halo_context, halo_grid, halo_request
 
     interface
         subroutine shim_grid_update_one(grid, array, width, lo, hi, stencil, axes, memory, stream, stat, errmsg) &

@@ -4,16 +4,8 @@
 module halo_f08_c_library
     use, intrinsic :: iso_c_binding, only: c_char, c_double, c_int, c_int64_t, c_ptr, c_size_t
     implicit none
-    private
-    public :: c_context_destroy, c_context_describe, c_memory_alloc, c_memory_free, c_field_set_name, &
-        c_field_interior, c_field_rim, c_field_set_depth, c_field_add_direction, c_field_set_wall, c_field_set_hole, &
-        c_field_set_shared, c_field_set_count, c_field_count, c_grid_create, c_grid_create_ordered, &
-        c_grid_create_blocks, c_grid_add_fold, c_grid_shape, c_grid_block_count, c_grid_block, c_grid_owner, &
-        c_grid_preview, c_grid_destroy, c_last_error, c_collective_fail, c_status_name, c_datatype_size, &
-        c_library_version, c_library_describe, c_option_count, c_option_describe, c_field_add_send, c_field_add_recv, &
-        c_request_cancel, c_plan_create, c_plan_set_name, c_plan_set_vector, c_plan_set_reverse, c_plan_fail, &
-        c_plan_commit, c_plan_describe, c_plan_field_count, c_plan_field, c_plan_start, c_plan_test, c_plan_finish, &
-        c_plan_exchange, c_plan_stat, c_plan_stat_summary, c_plan_destroy
+    public
+    private :: c_char, c_double, c_int, c_int64_t, c_ptr, c_size_t
 
     interface
         integer(c_int) function c_context_destroy(ctx) bind(C, name="halo_context_destroy")

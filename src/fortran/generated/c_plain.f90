@@ -6,16 +6,9 @@ module halo_f08_c_descriptors
     use halo_f08_plain_descriptor, only: descriptor
     use halo_f08_types, only: halo_context, halo_field, halo_grid, halo_plan, halo_request, halo_view
     implicit none
-    private
-    public :: shim_view_of, shim_plan_add_field, shim_plan_add_staggered, shim_grid_update, shim_plan_add_send, &
-        shim_plan_add_recv, shim_plan_add_list, shim_plan_add_numbered, shim_field_rebind, shim_plan_rebind_array, &
-        shim_plan_start, shim_plan_finish, shim_plan_exchange, shim_grid_update_one, shim_integers_read, &
-        shim_integers_store, shim_message_call, shim_message_send, shim_message_isend, shim_message_recv, &
-        shim_message_irecv, shim_message_bcast, shim_message_ibcast, shim_message_reduce, shim_message_ireduce, &
-        shim_message_allreduce, shim_message_iallreduce, shim_message_gather, shim_message_igather, &
-        shim_message_scatter, shim_message_iscatter, shim_message_alltoall, shim_message_ialltoall, &
-        shim_message_sendrecv, shim_request_test, shim_request_wait, shim_request_wait_all, shim_view_copy, &
-        shim_settle
+    public
+    private :: c_char, c_int, c_int64_t, c_ptr, descriptor, halo_context, halo_field, halo_grid, halo_plan, &
+        halo_request, halo_view
 
     interface
         type(halo_view) function shim_view_of(array, memory, stat, errmsg) bind(C, name="halo_f08_view_of")

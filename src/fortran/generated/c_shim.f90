@@ -5,13 +5,8 @@ module halo_f08_c_shim
     use, intrinsic :: iso_c_binding, only: c_char, c_int, c_int64_t, c_ptr, c_size_t
     use halo_f08_types, only: halo_field, halo_plan, halo_view
     implicit none
-    private
-    public :: HALO_F08_OTHER, HALO_F08_INTEGER, HALO_F08_LOGICAL, HALO_F08_REAL, HALO_F08_COMPLEX, HALO_F08_ADDRESS, &
-        HALO_F08_SEND, HALO_F08_RECV, HALO_F08_BCAST, HALO_F08_REDUCE, HALO_F08_ALLREDUCE, HALO_F08_GATHER, &
-        HALO_F08_SCATTER, HALO_F08_ALLTOALL, shim_context_create, shim_view_dense, shim_view_slice, shim_view_permute, &
-        shim_view_span, shim_view_is_contiguous, shim_plan_create, shim_plan_destroy, shim_plan_field, &
-        shim_field_axes, shim_field_datatype, shim_field_fail_commit, shim_refuse_text, shim_allocate, shim_fault, &
-        shim_share_fault, shim_conclude, shim_last_error
+    public
+    private :: c_char, c_int, c_int64_t, c_ptr, c_size_t, halo_field, halo_plan, halo_view
 
     !> The values of ::halo_f08_class.
     integer, parameter :: HALO_F08_OTHER = 0, HALO_F08_INTEGER = 1, HALO_F08_LOGICAL = 2, HALO_F08_REAL = 3, &

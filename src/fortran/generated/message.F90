@@ -12,12 +12,8 @@ module halo_f08_message
     use, intrinsic :: iso_c_binding, only: c_char, c_int
     use halo_f08_types, only: halo_context, halo_request
     implicit none
-    private
-    public :: halo_message_send, halo_message_isend, halo_message_recv, halo_message_irecv, halo_message_bcast, &
-        halo_message_ibcast, halo_message_reduce, halo_message_ireduce, halo_message_allreduce, &
-        halo_message_iallreduce, halo_message_gather, halo_message_igather, halo_message_scatter, &
-        halo_message_iscatter, halo_message_alltoall, halo_message_ialltoall, halo_message_sendrecv, &
-        halo_request_test, halo_request_wait, halo_request_wait_all, halo_view_copy
+    public
+    private :: c_char, c_int, halo_context, halo_request
 
     interface
         !> As `MPI_Send`.

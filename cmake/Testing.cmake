@@ -11,6 +11,10 @@ foreach(package Catch2 Python3)
   endif()
 endforeach()
 
+# Under its --inhibit-cache, a toolkit's libraries are found only where the build saw them.
+find_program(HALO_DYNAMIC_LINKER ld.so)
+mark_as_advanced(HALO_DYNAMIC_LINKER)
+
 set(halo_environment_file "${PROJECT_SOURCE_DIR}/tests/environment.txt")
 execute_process(COMMAND "${MPIEXEC_EXECUTABLE}" --version OUTPUT_VARIABLE launcher ERROR_QUIET TIMEOUT 20)
 file(STRINGS "${halo_environment_file}" HALO_TEST_ENVIRONMENT)

@@ -1,18 +1,20 @@
 /* Loads a vendor's libraries and opens a GPU. */
 #include "gpu_driver.h"
 
-#include <dlfcn.h>
+#include "device/dl.h"
+
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Where a library is looked for when the system's search does not find it. */
-#ifndef GPU_CUDA_FOLDER
-#define GPU_CUDA_FOLDER "/usr/local/cuda/lib64"
+/* The usual places of the toolkits that the build did not find. */
+#ifndef HALO_CUDA_LIBRARY_DIR
+#define HALO_CUDA_LIBRARY_DIR "/usr/local/cuda/lib64"
 #endif
-#ifndef GPU_HIP_FOLDER
-#define GPU_HIP_FOLDER "/opt/rocm/lib"
+#ifndef HALO_HIP_LIBRARY_DIR
+#define HALO_HIP_LIBRARY_DIR "/opt/rocm/lib"
 #endif
 
 gpu_driver_table gpu_driver;
@@ -70,31 +72,30 @@ bool gpu_check(int result, const char *action) {
     return gpu_fail("cannot %s: %s (%d)", action, name ? name : "unknown error", result);
 }
 
-static void *open_library(gpu_vendor vendor, const char *name) {
-    void *library = dlopen(name, RTLD_NOW);
-    if (library) return library;
-    char path[4096];
-    snprintf(path, sizeof path, "%s/%s", vendor == GPU_CUDA ? GPU_CUDA_FOLDER : GPU_HIP_FOLDER, name);
-    return dlopen(path, RTLD_NOW);
-}
-
-static const char *symbol_name(gpu_vendor vendor, const gpu_symbol *symbol) {
-    return vendor == GPU_CUDA ? symbol->cuda : symbol->hip;
-}
-
 bool gpu_load(gpu_vendor vendor, const char *const names[], const gpu_symbol symbols[], size_t count) {
-    for (const char *const *name = names; *name; name++) {
-        void *library = open_library(vendor, *name);
-        if (!library || !dlsym(library, symbol_name(vendor, &symbols[count - 1]))) continue;
-        for (size_t i = 0; i < count; i++) {
-            const char *wanted = symbol_name(vendor, &symbols[i]);
-            void *address = wanted ? dlsym(library, wanted) : NULL;
-            if (wanted && !address) return gpu_fail("%s has no %s", *name, wanted);
-            memcpy(symbols[i].slot, &address, sizeof address);
-        }
-        return true;
+    enum { MOST_SYMBOLS = 64 };
+    assert(count <= MOST_SYMBOLS);
+    const char *wanted[MOST_SYMBOLS + 1] = {NULL};
+    void *slots[MOST_SYMBOLS], *addresses[MOST_SYMBOLS];
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++) {
+        wanted[used] = vendor == GPU_CUDA ? symbols[i].cuda : symbols[i].hip;
+        if (wanted[used]) slots[used++] = symbols[i].slot;
     }
-    return gpu_fail("cannot load %s%s", names[0], names[1] ? " or another version of it" : "");
+    const char *folder = vendor == GPU_CUDA ? HALO_CUDA_LIBRARY_DIR : HALO_HIP_LIBRARY_DIR;
+    char message[HALO_DL_MESSAGE_BYTES];
+    if (!halo_dl_open(&(halo_dl_library){names, folder, wanted, addresses}, true, message))
+        return gpu_fail("cannot load %s%s: %s", names[0], names[1] ? " or another version of it" : "", message);
+    for (size_t i = 0; i < used; i++) memcpy(slots[i], &addresses[i], sizeof addresses[i]);
+    return true;
+}
+
+bool gpu_load_compiler(gpu_vendor vendor, const gpu_symbol symbols[], size_t count) {
+    static const char *const cuda[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so", NULL};
+    /* Up to ROCm 6 the runtime itself holds hiprtc. */
+    static const char *const hip[] = {"libhiprtc.so.7", "libamdhip64.so.6", "libamdhip64.so.5", NULL};
+    if (vendor == GPU_CUDA) halo_dl_open_nvrtc_builtins();
+    return gpu_load(vendor, vendor == GPU_CUDA ? cuda : hip, symbols, count);
 }
 
 static bool make_current(int ordinal) {

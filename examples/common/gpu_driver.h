@@ -18,10 +18,13 @@ typedef struct {
 } gpu_symbol;
 
 /*
- * Fills `count` slots from the first library of `names`, a list that ends in NULL, that the loader finds or that lies
- * in the toolkit that the build found. The last symbol is the one that a library must have in order to be chosen.
+ * Fills `count` slots from the first library of `names`, a list that ends in NULL, that has them all. Libraries are
+ * looked for as halo looks for them. After a failure the slots are unchanged.
  */
 bool gpu_load(gpu_vendor vendor, const char *const names[], const gpu_symbol symbols[], size_t count);
+
+/* The same for NVRTC or hiprtc. */
+bool gpu_load_compiler(gpu_vendor vendor, const gpu_symbol symbols[], size_t count);
 
 /* Sets gpu_error(), and returns false. */
 bool gpu_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -23,9 +23,6 @@ static struct {
 } rtc;
 
 static bool load_compiler(void) {
-    static const char *const cuda[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2", "libnvrtc.so", NULL};
-    /* Up to ROCm 6 the runtime itself holds hiprtc. */
-    static const char *const hip[] = {"libhiprtc.so.7", "libamdhip64.so.6", "libamdhip64.so.5", NULL};
     static const gpu_symbol symbols[] = {
         {&rtc.compile, "nvrtcCompileProgram", "hiprtcCompileProgram"},
         {&rtc.log_size, "nvrtcGetProgramLogSize", "hiprtcGetProgramLogSize"},
@@ -35,8 +32,7 @@ static bool load_compiler(void) {
         {&rtc.destroy, "nvrtcDestroyProgram", "hiprtcDestroyProgram"},
         {&rtc.create, "nvrtcCreateProgram", "hiprtcCreateProgram"},
     };
-    gpu_vendor vendor = gpu_vendor_in_use();
-    return rtc.create || gpu_load(vendor, vendor == GPU_CUDA ? cuda : hip, symbols, sizeof symbols / sizeof *symbols);
+    return rtc.create || gpu_load_compiler(gpu_vendor_in_use(), symbols, sizeof symbols / sizeof *symbols);
 }
 
 /* One of a program's outputs, for the caller to free, or NULL. */

@@ -1,6 +1,13 @@
 # The adapters need only the vendors' headers: their libraries are loaded when a program runs.
 target_sources(halo_objects PRIVATE adapter.c device.c loader.c range.c)
 
+# Compiled into the library and into the programs, so that both find the vendors' libraries in the same way.
+add_library(halo_dl INTERFACE)
+target_sources(halo_dl INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/dl.c")
+target_include_directories(halo_dl INTERFACE "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(halo_dl INTERFACE ${CMAKE_DL_LIBS})
+target_link_libraries(halo_objects PRIVATE halo_dl)
+
 # Sets `variable` to the number that `header` defines as `macro`, or to 0.
 function(halo_read_macro variable header macro)
   set(line "")
@@ -49,9 +56,9 @@ if(HALO_HAVE_CUDA)
   halo_library_folder(HALO_CUDA_LIBRARY_DIR nvrtc "${HALO_CUDA_INCLUDE_DIR}")
   target_sources(halo_objects PRIVATE cuda.c nvrtc.c)
   target_include_directories(halo_objects SYSTEM PRIVATE "${HALO_CUDA_INCLUDE_DIR}")
-  target_compile_definitions(halo_objects PRIVATE HALO_HAVE_CUDA HALO_NVRTC_SONAME="libnvrtc.so.${nvrtc_version}"
-                                                  HALO_NVRTC_BUILTINS="${builtins}"
-                                                  HALO_CUDA_LIBRARY_DIR="${HALO_CUDA_LIBRARY_DIR}")
+  target_compile_definitions(halo_objects PRIVATE HALO_HAVE_CUDA HALO_NVRTC_SONAME="libnvrtc.so.${nvrtc_version}")
+  target_compile_definitions(halo_dl INTERFACE HALO_NVRTC_BUILTINS="${builtins}"
+                                               HALO_CUDA_LIBRARY_DIR="${HALO_CUDA_LIBRARY_DIR}")
   if(EXISTS "${HALO_CUDA_INCLUDE_DIR}/nvtx3/nvToolsExt.h")
     target_compile_definitions(halo_objects PRIVATE HALO_HAVE_NVTX)
   endif()
@@ -74,6 +81,6 @@ if(HALO_HAVE_HIP)
   halo_library_folder(HALO_HIP_LIBRARY_DIR amdhip64 "${HALO_HIP_INCLUDE_DIR}")
   target_sources(halo_objects PRIVATE hip.c hiprtc.c)
   target_include_directories(halo_objects SYSTEM PRIVATE "${HALO_HIP_INCLUDE_DIR}")
-  target_compile_definitions(halo_objects PRIVATE HALO_HAVE_HIP __HIP_PLATFORM_AMD__
-                                                  HALO_HIP_LIBRARY_DIR="${HALO_HIP_LIBRARY_DIR}")
+  target_compile_definitions(halo_objects PRIVATE HALO_HAVE_HIP __HIP_PLATFORM_AMD__)
+  target_compile_definitions(halo_dl INTERFACE HALO_HIP_LIBRARY_DIR="${HALO_HIP_LIBRARY_DIR}")
 endif()

@@ -30,7 +30,7 @@ static const char *const symbols[] = {FUNCTIONS(HALO_SYMBOL) NULL};
 /* clang-format on */
 
 static const char *const files[] = {"libcuda.so.1", NULL};
-static halo_loader loader = {files, symbols, &cuda, false};
+static halo_loader loader = {files, NULL, symbols, &cuda, false};
 
 _Static_assert(sizeof(CUipcMemHandle) == sizeof(halo_ipc_handle), "a handle is copied whole");
 

@@ -24,9 +24,8 @@ static struct { FUNCTIONS(HALO_MEMBER) } hip;
 static const char *const symbols[] = {FUNCTIONS(HALO_SYMBOL) NULL};
 /* clang-format on */
 
-#define RUNTIME "libamdhip64.so." HALO_STRING(HIP_VERSION_MAJOR)
-static const char *const files[] = {RUNTIME, HALO_HIP_LIBRARY_DIR "/" RUNTIME, NULL};
-static halo_loader loader = {files, symbols, &hip, false};
+static const char *const files[] = {"libamdhip64.so." HALO_STRING(HIP_VERSION_MAJOR), NULL};
+static halo_loader loader = {files, HALO_HIP_LIBRARY_DIR, symbols, &hip, false};
 
 _Static_assert(sizeof(hipIpcMemHandle_t) == sizeof(halo_ipc_handle), "a handle is copied whole");
 

@@ -21,8 +21,8 @@ static const char *const symbols[] = {FUNCTIONS(HALO_SYMBOL) NULL};
 #else
 #define COMPILER "libamdhip64.so." HALO_STRING(HIP_VERSION_MAJOR)
 #endif
-static const char *const files[] = {COMPILER, HALO_HIP_LIBRARY_DIR "/" COMPILER, NULL};
-static halo_loader loader = {files, symbols, &hiprtc, false};
+static const char *const files[] = {COMPILER, NULL};
+static halo_loader loader = {files, HALO_HIP_LIBRARY_DIR, symbols, &hiprtc, false};
 
 static halo_status check(hiprtcResult result, const char *call) {
     if (result == HIPRTC_SUCCESS) return HALO_OK;

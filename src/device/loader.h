@@ -3,6 +3,7 @@
 #define HALO_DEVICE_LOADER_H
 
 #include "core/status.h"
+#include "device/dl.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -18,9 +19,8 @@
 #define HALO_SYMBOL(function) HALO_STRING(function),
 
 typedef struct {
-    const char *const *files;   /* to try in order; ends with NULL */
-    const char *const *symbols; /* ends with NULL */
-    void *table;                /* one function pointer for each symbol */
+    const char *const *files, *folder, *const *symbols; /* as in halo_dl_library */
+    void *table;
     atomic_bool ready;
 } halo_loader;
 

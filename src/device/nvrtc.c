@@ -16,16 +16,8 @@ static struct { FUNCTIONS(HALO_MEMBER) } nvrtc;
 static const char *const symbols[] = {FUNCTIONS(HALO_SYMBOL) NULL};
 /* clang-format on */
 
-static const char *const files[] = {HALO_NVRTC_SONAME, HALO_CUDA_LIBRARY_DIR "/" HALO_NVRTC_SONAME, NULL};
-static halo_loader loader = {files, symbols, &nvrtc, false};
-
-/*
- * NVRTC opens this library by its bare name when it first compiles. That fails in a toolkit that is off the system's
- * search path, unless the library is loaded already. Another release of NVRTC finds its own, or says that it cannot.
- */
-static const char *const builtins_files[] = {HALO_NVRTC_BUILTINS, HALO_CUDA_LIBRARY_DIR "/" HALO_NVRTC_BUILTINS, NULL};
-static const char *const no_symbols[] = {NULL};
-static halo_loader builtins = {builtins_files, no_symbols, NULL, false};
+static const char *const files[] = {HALO_NVRTC_SONAME, NULL};
+static halo_loader loader = {files, HALO_CUDA_LIBRARY_DIR, symbols, &nvrtc, false};
 
 static halo_status check(nvrtcResult result, const char *call) {
     if (result == NVRTC_SUCCESS) return HALO_OK;
@@ -62,7 +54,7 @@ static halo_status compile(nvrtcProgram program, const char *architecture, halo_
 halo_status halo_nvrtc_compile(const char *architecture, const char *source, halo_code *code) {
     nvrtcProgram program = NULL;
     HALO_TRY(halo_loader_open(&loader));
-    (void)halo_loader_open(&builtins);
+    halo_dl_open_nvrtc_builtins();
     HALO_TRY(CALL(nvrtcCreateProgram, &program, source, "halo.cu", 0, NULL, NULL));
     const halo_status status = compile(program, architecture, code);
     nvrtc.nvrtcDestroyProgram(&program);

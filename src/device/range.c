@@ -18,7 +18,7 @@ static struct {
 static const char *const files[] = {"librocprofiler-sdk-roctx.so.1", "librocprofiler-sdk-roctx.so.0", "libroctx64.so.4",
                                     "libroctx64.so.1", NULL};
 static const char *const symbols[] = {"roctxRangePushA", "roctxRangePop", NULL};
-static halo_loader loader = {files, symbols, &roctx, false};
+static halo_loader loader = {files, NULL, symbols, &roctx, false};
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static bool has_roctx;

@@ -26,9 +26,6 @@ foreach(architecture IN LISTS architectures)
                 ENVIRONMENT TEST_ARCHITECTURE=${architecture} TIMEOUT 1800)
 endforeach()
 
-# Without the system's cache, the toolkit's libraries are found only where the build saw them.
-find_program(HALO_DYNAMIC_LINKER ld.so)
-mark_as_advanced(HALO_DYNAMIC_LINKER)
 if(HALO_HAVE_CUDA AND HALO_DYNAMIC_LINKER)
   halo_add_test(kernels.rtc.off_path LABELS rtc ENVIRONMENT TEST_ARCHITECTURE=sm_90
                 COMMAND ${HALO_DYNAMIC_LINKER} --inhibit-cache $<TARGET_FILE:test_kernels_rtc> "local memory*")

@@ -99,11 +99,10 @@ TEST_CASE("the vendor's own compiler takes both kernels", "[rtc]") {
     int (*create)(void **, const char *, const char *, int, const char *const *, const char *const *) = nullptr;
     int (*compile)(void *, int, const char *const *) = nullptr;
     int (*destroy)(void **) = nullptr;
-    const char *const library[] = {std::getenv("TEST_RTC_LIBRARY"), nullptr};
     const gpu_symbol symbols[] = {{&create, "nvrtcCreateProgram", "hiprtcCreateProgram"},
                                   {&compile, "nvrtcCompileProgram", "hiprtcCompileProgram"},
                                   {&destroy, "nvrtcDestroyProgram", "hiprtcDestroyProgram"}};
-    if (!gpu_load(hip ? GPU_HIP : GPU_CUDA, library, symbols, 3)) FAIL(gpu_error());
+    if (!gpu_load_compiler(hip ? GPU_HIP : GPU_CUDA, symbols, 3)) FAIL(gpu_error());
     const std::string text = std::string(gpu_kernel_prelude) + cannon_norm_source + cannon_transpose_source;
     const char *const architecture = hip ? "--gpu-architecture=gfx90a" : "--gpu-architecture=sm_90";
     void *program = nullptr;

@@ -40,8 +40,14 @@ static void run_case(const settings *chosen, int index, halo_context *context, c
 }
 
 static void write_report(const report *r, output_format kind, const char *path) {
-    static void (*const writers[FORMATS])(FILE *, const report *) = {table_write_summary, csv_write, json_write,
-                                                                     chart_write};
+    static void (*const writers[FORMATS])(FILE *, const report *) = {
+        [FORMAT_TABLE] = table_write_summary,
+        [FORMAT_CSV] = csv_write,
+        [FORMAT_SVG] = chart_write,
+#ifdef OUTPUT_WITH_JANSSON
+        [FORMAT_JSON] = json_write,
+#endif
+    };
     if (!path || job.rank != 0) return;
     FILE *file = output_open(path);
     writers[kind](file, r);
@@ -63,6 +69,8 @@ int main(int argc, char **argv) {
     check_options(chosen.rules.options, "");
     for (const entrant *e = chosen.rules.entrants; e < chosen.rules.entrants + chosen.rules.count; e++)
         if (strchr(e->name, ':')) check_options(chosen.rules.options, e->options);
+    if (chosen.format == FORMAT_JSON) output_require_json("--format json");
+    if (chosen.path[FORMAT_JSON]) output_require_json("--json");
     for (output_format kind = 0; kind < FORMATS; kind++)
         if (chosen.path[kind]) output_require(chosen.path[kind]);
 

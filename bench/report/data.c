@@ -45,71 +45,66 @@ void csv_write(FILE *file, const report *r) {
         for (int who = 0; who < r->settings->rules.count; who++) csv_row(file, r, c, who);
 }
 
-/* `lead` is what comes before the key. A text that is NULL or empty is null. */
-static void json_text(FILE *file, const char *lead, const char *key, const char *text) {
-    fprintf(file, "%s\"%s\": ", lead, key);
-    if (text && *text)
-        output_json_text(file, text);
-    else
-        fputs("null", file);
-}
+#ifdef OUTPUT_WITH_JANSSON
+#include "output_json.h"
 
-static void json_number(FILE *file, const char *key, double number) {
-    fprintf(file, ", \"%s\": ", key);
-    output_json_number(file, number);
-}
-
-static void json_case(FILE *file, const report *r, int index) {
-    const case_report *c = &r->cases[index];
+static void add_results(json_t *results, const report *r, int index) {
     const race_rules *rules = &r->settings->rules;
-    json_text(file, index ? ",\n  {" : "\n  {", "name", c->name);
-    json_text(file, ", ", "shape", c->facts.shape);
-    json_number(file, "elements", (double)c->facts.elements);
-    json_number(file, "bytes", (double)c->facts.bytes);
-    fputs(", \"results\": [", file);
     for (int who = 0; who < rules->count; who++) {
-        json_text(file, who ? ",\n    {" : "\n    {", "contestant", rules->entrants[who].name);
-        json_text(file, ", ", "role", role_names[rules->entrants[who].kind->role]);
-        json_text(file, ", ", "skipped", c->results[who].skipped);
-        const figures row = figures_of(r, index, who);
-        for (int i = 0; i < LENGTH(row.at); i++) json_number(file, figure_names[i], row.at[i]);
-        json_number(file, "window_speed", report_speed(r, index, who, BEST_WINDOW));
-        fputc('}', file);
+        json_t *row = output_json_append(results, json_object());
+        output_json_set(row, "contestant", output_json_text(rules->entrants[who].name));
+        output_json_set(row, "role", output_json_text(role_names[rules->entrants[who].kind->role]));
+        output_json_set(row, "skipped", output_json_text(r->cases[index].results[who].skipped));
+        const figures all = figures_of(r, index, who);
+        for (int i = 0; i < LENGTH(all.at); i++) output_json_set(row, figure_names[i], output_json_number(all.at[i]));
+        output_json_set(row, "window_speed", output_json_number(report_speed(r, index, who, BEST_WINDOW)));
     }
-    fputs("]}", file);
 }
 
-static void json_summary(FILE *file, const report *r) {
+static void add_cases(json_t *cases, const report *r) {
+    for (int index = 0; index < r->count; index++) {
+        const case_report *c = &r->cases[index];
+        json_t *row = output_json_append(cases, json_object());
+        output_json_set(row, "name", output_json_text(c->name));
+        output_json_set(row, "shape", output_json_text(c->facts.shape));
+        output_json_set(row, "elements", json_integer(c->facts.elements));
+        output_json_set(row, "bytes", json_integer(c->facts.bytes));
+        add_results(output_json_set(row, "results", json_array()), r, index);
+    }
+}
+
+static void add_summary(json_t *summary, const report *r) {
     const race_rules *rules = &r->settings->rules;
-    int rows = 0;
     for (int who = 0; who < rules->count; who++)
         for (int rival = BEST_BASELINE; rival < rules->count; rival++) {
             if (rules->entrants[who].kind->role == ROLE_BASELINE) break;
             if (rival != BEST_BASELINE && rules->entrants[rival].kind->role != ROLE_BASELINE) continue;
             const standing s = report_standing(r, who, rival);
             if (!s.cases) continue;
-            json_text(file, rows++ ? ",\n  {" : "\n  {", "contestant", rules->entrants[who].name);
-            json_text(file, ", ", "against", rival == BEST_BASELINE ? "best" : rules->entrants[rival].name);
-            json_number(file, "speed", s.mean);
-            json_number(file, "lowest_speed", s.lowest);
-            json_number(file, "cases", s.cases);
-            fputc('}', file);
+            const char *against = rival == BEST_BASELINE ? "best" : rules->entrants[rival].name;
+            json_t *row = output_json_append(summary, json_object());
+            output_json_set(row, "contestant", output_json_text(rules->entrants[who].name));
+            output_json_set(row, "against", output_json_text(against));
+            output_json_set(row, "speed", output_json_number(s.mean));
+            output_json_set(row, "lowest_speed", output_json_number(s.lowest));
+            output_json_set(row, "cases", json_integer(s.cases));
         }
 }
 
 void json_write(FILE *file, const report *r) {
-    json_text(file, "{", "version", halo_library_version());
-    json_text(file, ", ", "mode", r->settings->mode->name);
-    json_number(file, "ranks", job.size);
-    json_number(file, "nodes", r->nodes);
-    json_number(file, "runs", r->settings->runs);
-    json_text(file, ",\n ", "cpu", r->cpu);
-    json_text(file, ", ", "gpu", r->cases[0].facts.gpu);
-    json_text(file, ", ", "mpi", r->mpi);
-    json_text(file, ", ", "options", r->settings->rules.options);
-    fprintf(file, ", \"thread_multiple\": %s,\n \"cases\": [", job.thread_multiple ? "true" : "false");
-    for (int c = 0; c < r->count; c++) json_case(file, r, c);
-    fputs("],\n \"summary\": [", file);
-    json_summary(file, r);
-    fputs("]}\n", file);
+    json_t *top = json_object();
+    output_json_set(top, "version", output_json_text(halo_library_version()));
+    output_json_set(top, "mode", output_json_text(r->settings->mode->name));
+    output_json_set(top, "ranks", json_integer(job.size));
+    output_json_set(top, "nodes", json_integer(r->nodes));
+    output_json_set(top, "runs", json_integer(r->settings->runs));
+    output_json_set(top, "cpu", output_json_text(r->cpu));
+    output_json_set(top, "gpu", output_json_text(r->cases[0].facts.gpu));
+    output_json_set(top, "mpi", output_json_text(r->mpi));
+    output_json_set(top, "options", output_json_text(r->settings->rules.options));
+    output_json_set(top, "thread_multiple", json_boolean(job.thread_multiple));
+    add_cases(output_json_set(top, "cases", json_array()), r);
+    add_summary(output_json_set(top, "summary", json_array()), r);
+    output_json_write(file, top);
 }
+#endif

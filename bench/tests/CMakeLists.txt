@@ -14,7 +14,14 @@ foreach(fault missed shifted interior wall)
 endforeach()
 halo_bench_fault(late "faulty failed verification in case small: 1 received words")
 
-foreach(group Shapes Formats Flags)
+set(format csv)
+set(groups "")
+if(HALO_HAVE_JANSSON)
+  set(format json)
+  set(groups Shapes Formats Flags)
+endif()
+
+foreach(group IN LISTS groups)
   string(TOLOWER ${group} name)
   # Open MPI otherwise waits a second or two before it ends a job that has failed.
   halo_add_test(bench.${name} LABELS mpi ENVIRONMENT OMPI_MCA_odls_base_sigkill_timeout=0
@@ -24,7 +31,7 @@ endforeach()
 
 # The first runs through the timing too, but what it measures on the simulator means nothing.
 halo_add_gpu_test(bench.device RANKS 1 2
-  COMMAND halo-bench --device --cells 5x4x3 --fields 2 --seconds 0 --rounds 1 --thread-multiple --format json)
+  COMMAND halo-bench --device --cells 5x4x3 --fields 2 --seconds 0 --rounds 1 --thread-multiple --format ${format})
 halo_add_gpu_test(bench.device_aware AWARE SIM_ONLY VENDORS cuda RANKS 2
   COMMAND halo-bench --device --gpu-aware --grid 7x4 --width 2,1 --fields 2 --type i16 --thread-multiple --verify-only)
 
@@ -34,6 +41,7 @@ foreach(test IN LISTS tests)
   if(test MATCHES "device_aware")
     set_tests_properties(${test} PROPERTIES FAIL_REGULAR_EXPRESSION "skipped")
   elseif(test MATCHES "sim_")
-    set_tests_properties(${test} PROPERTIES FAIL_REGULAR_EXPRESSION "\"role\": \"halo\", \"skipped\": \"")
+    set_tests_properties(${test} PROPERTIES FAIL_REGULAR_EXPRESSION
+                         "\"role\": \"halo\", \"skipped\": \";,halo,[0-9][^\n]*[^,\n]\n")
   endif()
 endforeach()

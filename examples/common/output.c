@@ -4,8 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,6 +25,14 @@ void output_require(const char *path) {
     int error = cli_is_root() && strcmp(path, "-") != 0 ? obstacle_to(path) : 0;
     MPI_Bcast(&error, 1, MPI_INT, 0, MPI_COMM_WORLD);
     if (error) cli_refuse("cannot write %s: %s", path, strerror(error));
+}
+
+void output_require_json(const char *flag) {
+#ifdef OUTPUT_WITH_JANSSON
+    (void)flag;
+#else
+    cli_refuse("%s needs a build with Jansson (libjansson-dev, HALO_WITH_JANSSON)", flag);
+#endif
 }
 
 FILE *output_open(const char *path) {
@@ -67,26 +73,12 @@ static void write_text(FILE *file, const char *text, void (*write_ascii)(FILE *,
     }
 }
 
-static void json_ascii(FILE *file, char c) {
-    if (c < ' ')
-        fprintf(file, "\\u%04x", (unsigned)c);
-    else
-        fprintf(file, "%s%c", c == '"' || c == '\\' ? "\\" : "", c);
+static void plain_ascii(FILE *file, char c) {
+    fputc(c, file);
 }
 
-void output_json_text(FILE *file, const char *text) {
-    fputc('"', file);
-    write_text(file, text, json_ascii);
-    fputc('"', file);
-}
-
-void output_json_number(FILE *file, double number) {
-    char text[32] = "null";
-    for (int digits = 15; digits <= 17 && isfinite(number); digits++) {
-        (void)snprintf(text, sizeof text, "%.*g", digits, number);
-        if (strtod(text, NULL) == number) break;
-    }
-    fputs(text, file);
+void output_plain_text(FILE *file, const char *text) {
+    write_text(file, text, plain_ascii);
 }
 
 static void csv_ascii(FILE *file, char c) {

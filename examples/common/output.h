@@ -15,11 +15,11 @@ void output_require(const char *path);
 FILE *output_open(const char *path);
 void output_close(FILE *file, const char *path);
 
-/* A JSON string, with its quotes. */
-void output_json_text(FILE *file, const char *text);
+/* Refuses `flag`, which asks for JSON, in a build without Jansson. Collective. */
+void output_require_json(const char *flag);
 
-/* A JSON number that reads back with the same bits; null if it is not finite. */
-void output_json_number(FILE *file, double number);
+/* Text with no escapes. */
+void output_plain_text(FILE *file, const char *text);
 
 /* One CSV cell. Text that a spreadsheet would take for a formula gets a leading apostrophe. */
 void output_csv_text(FILE *file, const char *text);

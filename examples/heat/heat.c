@@ -1,11 +1,10 @@
 /* Heat diffuses in a periodic unit cube. docs/tutorial.md walks through this file. */
 #include "heat.h"
 #include "cli.h"
-#include "output.h"
+#include "picture.h"
 #include "problem.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static const int ghosts[3] = {1, 1, 1};
 
@@ -51,7 +50,7 @@ static void run(halo_context *ctx, const halo_grid *grid, halo_view *u, halo_vie
 int main(int argc, char **argv) {
     int64_t cells = 96;
     int steps = 200;
-    const char *picture = "heat.png";
+    const char *picture = PICTURE_DEFAULT;
     const cli_flag flags[] = {
         cli_int64("cells", &cells, 1, 16384, "cells on each axis"),
         cli_int("steps", &steps, 0, INT_MAX, "time steps"),
@@ -61,8 +60,7 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     cli_parse(HEAT_PROGRAM, "Diffuses heat in a periodic cube, and checks it against the exact solution.", flags, argc,
               argv);
-    if (strcmp(picture, "-") == 0) cli_refuse("--picture needs a file: the report goes to stdout");
-    if (*picture) output_require(picture);
+    if (*picture) problem_require_picture(picture);
     void *stream;
     const halo_memory memory = heat_open(cli_rank_on_node(), &stream);
 

@@ -2,6 +2,7 @@
 
 #include "cli.h"
 #include "heat.h"
+#include "output.h"
 #include "picture.h"
 
 #include <inttypes.h>
@@ -77,6 +78,15 @@ static void reduce(void *values, int64_t count, MPI_Datatype type, MPI_Op op) {
     MPI_Reduce(cli_is_root() ? MPI_IN_PLACE : values, values, (int)count, type, op, 0, MPI_COMM_WORLD);
 }
 
+void problem_require_picture(const char *picture) {
+#ifndef HEAT_WITH_PNG
+    cli_refuse("--picture needs a build with libpng (libpng-dev, HALO_WITH_PNG)");
+#endif
+    if (strcmp(picture, "-") == 0) cli_refuse("--picture needs a file: the report goes to stdout");
+    output_require(picture);
+}
+
+#ifdef HEAT_WITH_PNG
 static void draw(const problem *block, const double *u, const char *picture) {
     const int64_t side = block->cells;
     double *slice = calloc((size_t)(side * side), sizeof *slice);
@@ -92,6 +102,7 @@ static void draw(const problem *block, const double *u, const char *picture) {
     }
     free(slice);
 }
+#endif
 
 void problem_report(const problem *block, const double *u, int steps, const char *picture) {
     const double time = steps * HEAT_DT / (double)(block->cells * block->cells);
@@ -105,5 +116,9 @@ void problem_report(const problem *block, const double *u, int steps, const char
     reduce(&error, 1, MPI_DOUBLE, MPI_MAX);
     reduce(&checksum, 1, MPI_UINT64_T, MPI_SUM);
     if (cli_is_root()) printf("largest error: %.3e at time %.3g\nchecksum: %016" PRIx64 "\n", error, time, checksum);
+#ifdef HEAT_WITH_PNG
     if (*picture) draw(block, u, picture);
+#else
+    (void)picture;
+#endif
 }

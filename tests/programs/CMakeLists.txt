@@ -13,6 +13,9 @@ set(common ENVIRONMENT "${launcher}" "TEST_BIN=$<TARGET_FILE_DIR:halo-info>" "TE
 
 halo_add_test(programs.flags LABELS mpi COMMAND ${python} "${here}/flags.py" ${common})
 halo_add_test(programs.heat LABELS mpi COMMAND ${python} "${here}/heat.py" Host ${common})
+if(HALO_HAVE_PNG)
+  halo_add_test(programs.picture LABELS mpi COMMAND ${python} "${here}/heat.py" Picture ${common})
+endif()
 halo_add_test(programs.info LABELS mpi COMMAND ${python} "${here}/info.py" Host Split ${common})
 halo_add_test(programs.options_page LABELS mpi
               COMMAND ${python} "${PROJECT_SOURCE_DIR}/scripts/options-page" check $<TARGET_FILE:halo-info>)

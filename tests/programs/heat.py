@@ -25,10 +25,12 @@ def pixel_rows(png: bytes) -> list[bytes]:
     while at < len(png):
         end = at + 8 + int.from_bytes(png[at : at + 4], "big")
         assert zlib.crc32(png[at + 4 : end]) == int.from_bytes(png[end : end + 4], "big")
-        chunks[png[at + 4 : at + 8]], at = png[at + 8 : end], end + 4
+        kind = png[at + 4 : at + 8]
+        chunks[kind], at = chunks.get(kind, b"") + png[at + 8 : end], end + 4
     width, height = struct.unpack(">II", chunks[b"IHDR"][:8])
     data = zlib.decompress(chunks[b"IDAT"])
     assert len(data) == height * (width + 1)
+    assert not any(data[:: width + 1]), "a row is filtered"
     return [data[row * (width + 1) + 1 : (row + 1) * (width + 1)] for row in range(height)]
 
 
@@ -42,12 +44,18 @@ class Host(unittest.TestCase):
     def test_more_ranks_than_cells(self) -> None:
         self.assertEqual(heat(2, 3, 3), heat(2, 3, 1))
 
+    def test_second_order(self) -> None:
+        self.assertAlmostEqual(heat(32, 20, 2)[0] / heat(64, 80, 2)[0], 4, delta=0.3)
+
+
+class Picture(unittest.TestCase):
+    def test_a_full_disk_is_reported(self) -> None:
+        errors = run("halo-heat", "--steps", 0, "--picture", "/dev/full", code=1).stderr
+        self.assertIn("cannot write /dev/full: No space left", errors)
+
     def test_a_picture_that_cannot_be_written_is_refused_before_the_run(self) -> None:
         for picture in f"{os.devnull}/heat.png", "-":
             self.assertEqual(run("halo-heat", "--picture", picture, code=2).stdout, "")
-
-    def test_second_order(self) -> None:
-        self.assertAlmostEqual(heat(32, 20, 2)[0] / heat(64, 80, 2)[0], 4, delta=0.3)
 
     def test_picture_is_hottest_at_the_widest_spot(self) -> None:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "cli.h"
+#include "output.h"
 
 #include <float.h>
 #include <math.h>
@@ -113,6 +114,7 @@ options options_parse(int argc, char *argv[]) {
     settle_problem(&o, &raw);
     if (!o.repeat) o.repeat = o.compare ? COMPARE_REPEAT : 1;
     if (o.out && strcmp(o.out, "/dev/stdout") == 0) o.out = "-";
+    if (o.json) output_require_json("--json");
     if (o.json && o.out && strcmp(o.out, "-") == 0) cli_refuse("--json and --out - cannot both have stdout");
     return o;
 }

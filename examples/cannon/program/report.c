@@ -2,9 +2,8 @@
 
 #include "gpu.h"
 #include "machine.h"
-#include "output.h"
 
-#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static double gflops(const report *r, double seconds) {
@@ -56,54 +55,54 @@ static void print_text(FILE *file, const report *r, const options *o) {
     fprintf(file, "check      passed: residual %.2g, tolerance %.2g\n", r->check.residual, r->check.tolerance);
 }
 
-static void json_number(const char *key, double number) {
-    printf(", \"%s\": ", key);
-    output_json_number(stdout, number);
-}
-
-static void json_text(const char *key, const char *text) {
-    printf(", \"%s\": ", key);
-    output_json_text(stdout, text);
-}
+#ifdef OUTPUT_WITH_JANSSON
+#include "output_json.h"
 
 static void print_json(const report *r, const options *o) {
     const cannon_problem *p = &r->problem;
-    printf("{\"m\": %d, \"n\": %d, \"k\": %d, \"ranks\": %d, \"grid\": [%d, %d]", p->m, p->n, p->k,
-           p->grid[0] * p->grid[1], p->grid[0], p->grid[1]);
-    json_text("type", options_type_name(p->type));
-    json_text("device", device_name(r));
-    json_text("blas", blas_name(r));
-    json_number("repeat", o->repeat);
-    json_number("seconds", r->stats.seconds);
-    json_number("gflops", gflops(r, r->stats.seconds));
-    json_number("wait_seconds", r->stats.wait_seconds);
-    json_number("bytes_sent", (double)r->stats.bytes_sent);
-    json_number("buffer_bytes", (double)r->buffer_bytes);
+    json_t *top = json_object();
+    output_json_set(top, "m", json_integer(p->m));
+    output_json_set(top, "n", json_integer(p->n));
+    output_json_set(top, "k", json_integer(p->k));
+    output_json_set(top, "ranks", json_integer(p->grid[0] * p->grid[1]));
+    output_json_set(top, "grid", json_pack("[ii]", p->grid[0], p->grid[1]));
+    output_json_set(top, "type", output_json_text(options_type_name(p->type)));
+    output_json_set(top, "device", output_json_text(device_name(r)));
+    output_json_set(top, "blas", output_json_text(blas_name(r)));
+    output_json_set(top, "repeat", json_integer(o->repeat));
+    output_json_set(top, "seconds", output_json_number(r->stats.seconds));
+    output_json_set(top, "gflops", output_json_number(gflops(r, r->stats.seconds)));
+    output_json_set(top, "wait_seconds", output_json_number(r->stats.wait_seconds));
+    output_json_set(top, "bytes_sent", json_integer(r->stats.bytes_sent));
+    output_json_set(top, "buffer_bytes", json_integer(r->buffer_bytes));
     if (p->block) {
-        printf(", \"block\": %d, \"blocks\": [%lld, %lld, %lld]", p->block, (long long)r->blocks[CANNON_A],
-               (long long)r->blocks[CANNON_B], (long long)r->blocks[CANNON_C]);
-        json_number("filter", p->filter);
-        json_number("products", (double)r->stats.products);
-        json_number("products_skipped", (double)r->stats.skipped);
+        output_json_set(top, "block", json_integer(p->block));
+        json_t *blocks = output_json_set(top, "blocks", json_array());
+        for (int matrix = CANNON_A; matrix <= CANNON_C; matrix++)
+            output_json_append(blocks, json_integer(r->blocks[matrix]));
+        output_json_set(top, "filter", output_json_number(p->filter));
+        output_json_set(top, "products", json_integer(r->stats.products));
+        output_json_set(top, "products_skipped", json_integer(r->stats.skipped));
     }
     if (p->on_gpu) {
-        json_number("bytes_uploaded", (double)r->uploaded);
-        json_number("bytes_downloaded", (double)r->downloaded);
+        output_json_set(top, "bytes_uploaded", json_integer(r->uploaded));
+        output_json_set(top, "bytes_downloaded", json_integer(r->downloaded));
     }
     if (o->compare) {
-        json_number("local_seconds", r->local_seconds);
-        json_number("pdgemm_seconds", r->why_no_pdgemm ? NAN : r->pdgemm.seconds);
-        json_number("pdgemm_block", r->why_no_pdgemm ? NAN : (double)r->pdgemm.block);
+        output_json_set(top, "local_seconds", output_json_number(r->local_seconds));
+        output_json_set(top, "pdgemm_seconds", r->why_no_pdgemm ? json_null() : output_json_number(r->pdgemm.seconds));
+        output_json_set(top, "pdgemm_block", r->why_no_pdgemm ? json_null() : json_integer(r->pdgemm.block));
     }
-    json_number("residual", r->check.residual);
-    json_number("tolerance", r->check.tolerance);
-    puts("}");
+    output_json_set(top, "residual", output_json_number(r->check.residual));
+    output_json_set(top, "tolerance", output_json_number(r->check.tolerance));
+    output_json_write(stdout, top);
     if (r->why_no_pdgemm) fprintf(stderr, "halo-cannon: ScaLAPACK was not run: %s\n", r->why_no_pdgemm);
 }
+#endif
 
 void report_print(const report *r, const options *o) {
-    if (o->json)
-        print_json(r, o);
-    else
-        print_text(o->out && strcmp(o->out, "-") == 0 ? stderr : stdout, r, o);
+#ifdef OUTPUT_WITH_JANSSON
+    if (o->json) print_json(r, o);
+#endif
+    if (!o->json) print_text(o->out && strcmp(o->out, "-") == 0 ? stderr : stdout, r, o);
 }

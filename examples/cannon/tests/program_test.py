@@ -173,9 +173,16 @@ class Failures(Case):
 class Device(Case):
     def test_the_gpu_gives_what_the_host_gives(self) -> None:
         flags = ["--size", "40,30,20", "--values", "integers"]
-        result, report = self.multiply(*flags, "--device", os.environ.get("TEST_GPU", "gpu"), ranks=2)
-        self.assertEqual(result, self.multiply(*flags, ranks=1)[0])
-        self.assertEqual((report["bytes_uploaded"], report["bytes_downloaded"]), (70 * 20 * 8, 40 * 30 * 8))
+        device = ["--device", os.environ.get("TEST_GPU", "gpu")]
+        run("halo-cannon", *flags, "--out", self.out, ranks=1)
+        expected = parse(self.out.read_text())
+        self.out.unlink()
+        text = run("halo-cannon", *flags, *device, "--out", self.out, ranks=2).stdout
+        self.assertEqual(parse(self.out.read_text()), expected)
+        self.assertIn(f"{70 * 20 * 8 / 1e6} MB uploaded, {40 * 30 * 8 / 1e6} MB downloaded", text)
+        if os.environ["TEST_JANSSON"] == "ON":
+            report = self.multiply(*flags, *device, ranks=2)[1]
+            self.assertEqual((report["bytes_uploaded"], report["bytes_downloaded"]), (70 * 20 * 8, 40 * 30 * 8))
 
 
 if __name__ == "__main__":

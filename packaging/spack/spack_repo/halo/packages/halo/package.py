@@ -18,6 +18,8 @@ class Halo(CMakePackage):
     variant("shared", default=True, description="Build shared libraries")
     variant("programs", default=True, description="Build halo-info, halo-bench and the examples")
     variant("cannon", default=False, when="+programs", description="Build halo-cannon")
+    variant("png", default=True, when="+programs", description="Let halo-heat draw its picture")
+    variant("json", default=True, when="+programs", description="Let halo-bench and halo-cannon write JSON")
     variant("fortran", default=False, description="Build the halo_f08 module")
     variant("ucx", default=False, description="Build the ucx transport")
     variant("cuda", default=False, description="Exchange arrays on NVIDIA GPUs")
@@ -30,6 +32,8 @@ class Halo(CMakePackage):
     depends_on("hwloc@2:")
     # Not every provider of "blas" has cblas.h.
     depends_on("openblas", when="+cannon")
+    depends_on("libpng@1.6:", when="+png")
+    depends_on("jansson@2.8:", when="+json")
     depends_on("ucx@1.13:", when="+ucx")
     # Kernels are compiled at run time, so no GPU architecture is named here.
     depends_on("cuda@11.2:", when="+cuda")
@@ -43,6 +47,8 @@ class Halo(CMakePackage):
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("HALO_BUILD_PROGRAMS", "programs"),
             self.define("HALO_WITH_CBLAS", self.spec.satisfies("+cannon")),
+            self.define("HALO_WITH_PNG", self.spec.satisfies("+png")),
+            self.define("HALO_WITH_JANSSON", self.spec.satisfies("+json")),
             self.define_from_variant("HALO_WITH_FORTRAN", "fortran"),
             self.define_from_variant("HALO_WITH_UCX", "ucx"),
             self.define_from_variant("HALO_WITH_CUDA", "cuda"),

@@ -1,1 +1,2 @@
-target_sources(halo_objects PRIVATE alloc.c copy.c mail.c options.c progress.c sort.c status.c text.c thread.c view.c)
+target_sources(halo_objects PRIVATE alloc.c copy.c drafts.c mail.c options.c
+               progress.c sort.c status.c text.c thread.c view.c)

@@ -60,27 +60,33 @@ void halo_trim(void *items, size_t *capacity, size_t count, size_t size) {
     *capacity = count;
 }
 
-void *halo_pool_alloc(halo_pool *pool, size_t count, size_t size) {
+void *halo_pool_take(halo_pool *pool, size_t count, size_t size) {
     if (too_large(count, size)) return exhausted(count, size);
     const size_t bytes = halo_round_up(count * size, alignof(max_align_t));
     struct halo_pool_page *page = pool->pages;
     if (!page || page->size - page->used < bytes) {
         const int alone = bytes > POOL_PAGE_BYTES / 4;
         const size_t room = alone ? bytes : POOL_PAGE_BYTES;
-        page = halo_calloc(1, sizeof *page + room);
+        page = halo_buffer_alloc(sizeof *page + room);
         if (!page) return NULL;
+        page->used = 0;
         page->size = room;
         /* A large item goes behind the page in use, which keeps its room for small ones. */
-        struct halo_pool_page **link = alone && pool->pages ? &pool->pages->next : &pool->pages;
-        page->next = *link;
-        *link = page;
+        struct halo_pool_page **place = alone && pool->pages ? &pool->pages->next : &pool->pages;
+        page->next = *place;
+        *place = page;
     }
     page->used += bytes;
     return page->bytes + (page->used - bytes);
 }
 
+void *halo_pool_alloc(halo_pool *pool, size_t count, size_t size) {
+    void *items = halo_pool_take(pool, count, size);
+    return items ? memset(items, 0, count * size) : NULL;
+}
+
 void *halo_pool_copy(halo_pool *pool, const void *items, size_t count, size_t size) {
-    void *copy = halo_pool_alloc(pool, count, size);
+    void *copy = halo_pool_take(pool, count, size);
     if (copy && count != 0) memcpy(copy, items, count * size);
     return copy;
 }

@@ -39,6 +39,9 @@ typedef struct {
 
 /* Zeroed, and aligned for any type. NULL only on failure. */
 void *halo_pool_alloc(halo_pool *pool, size_t count, size_t size);
+
+/* As halo_pool_alloc(), but not zeroed. */
+void *halo_pool_take(halo_pool *pool, size_t count, size_t size);
 void *halo_pool_copy(halo_pool *pool, const void *items, size_t count, size_t size);
 void halo_pool_clear(halo_pool *pool);
 

@@ -14,6 +14,13 @@ halo_letter *halo_mail_find(const halo_mail *mail, int peer) {
     return place < mail->count && mail->items[place].peer == peer ? &mail->items[place] : NULL;
 }
 
+halo_status halo_letter_append(halo_letter *letter, const void *data, size_t bytes) {
+    HALO_TRY(halo_reserve(&letter->bytes.items, &letter->bytes.capacity, letter->bytes.count + bytes, 1));
+    if (data && bytes != 0) memcpy(letter->bytes.items + letter->bytes.count, data, bytes);
+    letter->bytes.count += bytes;
+    return HALO_OK;
+}
+
 halo_status halo_mail_write(halo_mail *mail, int peer, const void *data, size_t bytes) {
     halo_letter *letter = halo_mail_find(mail, peer);
     if (!letter) {
@@ -21,10 +28,7 @@ halo_status halo_mail_write(halo_mail *mail, int peer, const void *data, size_t 
         HALO_TRY(HALO_INSERT(mail, place, (halo_letter){.peer = peer}));
         letter = &mail->items[place];
     }
-    HALO_TRY(halo_reserve(&letter->bytes.items, &letter->bytes.capacity, letter->bytes.count + bytes, 1));
-    if (data && bytes != 0) memcpy(letter->bytes.items + letter->bytes.count, data, bytes);
-    letter->bytes.count += bytes;
-    return HALO_OK;
+    return halo_letter_append(letter, data, bytes);
 }
 
 void halo_mail_clear(halo_mail *mail) {

@@ -17,6 +17,9 @@ typedef HALO_ARRAY(halo_letter) halo_mail;
 /* Appends to the letter for `peer`. With `data` NULL, it appends bytes that the caller fills in. */
 halo_status halo_mail_write(halo_mail *mail, int peer, const void *data, size_t bytes);
 
+/* The same, for a letter in hand. */
+halo_status halo_letter_append(halo_letter *letter, const void *data, size_t bytes);
+
 /* NULL if there is none. */
 halo_letter *halo_mail_find(const halo_mail *mail, int peer);
 

@@ -22,21 +22,19 @@ static void sort_digit(const halo_keyed from[], halo_keyed to[], size_t count, i
     for (size_t i = 0; i < count; i++) to[place[(from[i].key >> shift) % DIGITS]++] = from[i];
 }
 
-halo_status halo_sort_keyed(halo_keyed keyed[], size_t count) {
-    if (count <= FEW) {
-        insertion_sort(keyed, count);
-        return HALO_OK;
-    }
-    uint64_t varying = 0;
-    bool sorted = true;
-    for (size_t i = 1; i < count; i++) {
-        varying |= keyed[i].key ^ keyed[0].key;
-        sorted = sorted && keyed[i - 1].key <= keyed[i].key;
-    }
-    if (sorted) return HALO_OK;
+static bool is_sorted(const halo_keyed keyed[], size_t count) {
+    for (size_t i = 1; i < count; i++)
+        if (keyed[i - 1].key > keyed[i].key) return false;
+    return true;
+}
 
-    halo_keyed *spare = halo_buffer_alloc(count * sizeof *spare), *from = keyed;
-    if (!spare) return HALO_ERR_MEMORY;
+/* A radix sort from the lowest digit, which skips the digits that all keys share. */
+void halo_sort_keyed_with(halo_keyed keyed[], size_t count, halo_keyed spare[]) {
+    if (count <= FEW) insertion_sort(keyed, count);
+    if (count <= FEW || is_sorted(keyed, count)) return;
+    uint64_t varying = 0;
+    for (size_t i = 1; i < count; i++) varying |= keyed[i].key ^ keyed[0].key;
+    halo_keyed *from = keyed;
     for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
         if ((varying >> shift) % DIGITS == 0) continue;
         halo_keyed *to = from == keyed ? spare : keyed;
@@ -44,6 +42,14 @@ halo_status halo_sort_keyed(halo_keyed keyed[], size_t count) {
         from = to;
     }
     if (from != keyed) memcpy(keyed, from, count * sizeof *keyed);
+}
+
+halo_status halo_sort_keyed(halo_keyed keyed[], size_t count) {
+    if (count <= FEW) insertion_sort(keyed, count);
+    if (count <= FEW || is_sorted(keyed, count)) return HALO_OK;
+    halo_keyed *spare = halo_buffer_alloc(count * sizeof *spare);
+    if (!spare) return HALO_ERR_MEMORY;
+    halo_sort_keyed_with(keyed, count, spare);
     free(spare);
     return HALO_OK;
 }

@@ -11,6 +11,9 @@ typedef struct {
 
 halo_status halo_sort_keyed(halo_keyed keyed[], size_t count);
 
+/* The same, with room for `count` more in `spare`. It allocates nothing. */
+void halo_sort_keyed_with(halo_keyed keyed[], size_t count, halo_keyed spare[]);
+
 typedef uint64_t halo_key_fn(const void *item, const void *user);
 
 halo_status halo_sort_by(void *items, size_t count, size_t size, halo_key_fn *key, const void *user);

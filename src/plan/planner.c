@@ -80,7 +80,7 @@ int halo_planner_rounds(const halo_planner *planner) {
     return STEP_CUT - (planner->common.numbered ? STEP_ENROL : STEP_ASK);
 }
 
-static halo_status ask(halo_planner *planner, const halo_mail *inbox, halo_mail *outbox) {
+static halo_status ask(halo_planner *planner, const halo_mail *inbox, halo_drafts *outbox) {
     const halo_common *common = &planner->common;
     halo_ghost_owners owners = {0};
     halo_status status = common->numbered ? halo_directory_read(common, inbox, &owners) : HALO_OK;
@@ -92,7 +92,7 @@ static halo_status ask(halo_planner *planner, const halo_mail *inbox, halo_mail 
     return status == HALO_OK ? halo_faces_announce(common->spec, outbox) : status;
 }
 
-static halo_status serve(halo_planner *planner, const halo_mail *inbox, halo_mail *outbox) {
+static halo_status serve(halo_planner *planner, const halo_mail *inbox, halo_drafts *outbox) {
     HALO_TRY(halo_requests_serve(&planner->common, &planner->matches, inbox));
     for (int flow = 0; flow < 2; flow++) {
         planner->traffic[flow].pieces = planner->matches.pieces[flow];
@@ -101,7 +101,7 @@ static halo_status serve(halo_planner *planner, const halo_mail *inbox, halo_mai
     return halo_limits_write(&planner->limits, planner->common.spec, planner->traffic, outbox);
 }
 
-halo_status halo_planner_step(halo_planner *planner, const halo_mail *inbox, halo_mail *outbox) {
+static halo_status step(halo_planner *planner, const halo_mail *inbox, halo_drafts *outbox) {
     assert(planner->step <= STEP_CUT);
     switch (planner->step++) {
     case STEP_ENROL: return halo_directory_enrol(&planner->common, outbox);
@@ -110,6 +110,14 @@ halo_status halo_planner_step(halo_planner *planner, const halo_mail *inbox, hal
     case STEP_SERVE: return serve(planner, inbox, outbox);
     default: return halo_limits_apply(&planner->limits, planner->common.spec, planner->traffic, inbox);
     }
+}
+
+halo_status halo_planner_step(halo_planner *planner, const halo_mail *inbox, halo_mail *outbox) {
+    halo_drafts drafts = {0};
+    halo_status status = step(planner, inbox, &drafts);
+    if (status == HALO_OK) status = halo_drafts_post(&drafts, outbox);
+    halo_drafts_clear(&drafts);
+    return status;
 }
 
 halo_status halo_planner_schedule(const halo_planner *planner, halo_schedule *schedule) {

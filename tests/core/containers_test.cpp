@@ -6,7 +6,7 @@
 #include <vector>
 
 extern "C" {
-#include "core/mail.h"
+#include "core/drafts.h"
 #include "core/text.h"
 }
 
@@ -84,4 +84,27 @@ TEST_CASE("Mail holds one letter for each peer, in rank order, and reads back wh
     REQUIRE((halo_letter_read(&reader, read, 0) && !halo_letter_read(&reader, read, 1)));
     halo_mail_clear(&mail);
     REQUIRE(mail.count == 0);
+}
+
+TEST_CASE("Drafts in any order join the mail in rank order") {
+    const int peers = GENERATE(5, 1000), earlier = GENERATE(0, 1);
+    halo_mail mail{};
+    if (earlier) REQUIRE_OK(halo_mail_write(&mail, 3, &peers, sizeof peers));
+    halo_drafts drafts{};
+    for (int i = 0; i < 2 * peers; i++) {
+        const int peer = i * 7 % peers;
+        REQUIRE(halo_drafts_have(&drafts, peer) == (i >= peers));
+        REQUIRE_OK(halo_drafts_write(&drafts, peer, &peer, sizeof peer));
+    }
+    REQUIRE_OK(halo_drafts_post(&drafts, &mail));
+    halo_drafts_clear(&drafts);
+    REQUIRE(mail.count == size_t(peers));
+    for (int peer = 0; peer < peers; peer++) {
+        std::vector<int> expected{peer, peer}, read;
+        if (earlier && peer == 3) expected.insert(expected.begin(), peers);
+        halo_reader reader = halo_letter_open(&mail.items[peer]);
+        for (int number; halo_letter_read(&reader, &number, sizeof number);) read.push_back(number);
+        REQUIRE(read == expected);
+    }
+    halo_mail_clear(&mail);
 }

@@ -2,7 +2,8 @@
 #include "plan/world.hpp"
 
 extern "C" {
-#include "plan/spec/footprint.h"
+#include "plan/spec/pairs.h"
+#include "plan/spec/rows.h"
 }
 
 #include <algorithm>
@@ -72,6 +73,40 @@ TEST_CASE("footprints overlap exactly when they share a byte") {
                 if (meet && (all[a].written || all[b].written) && pairs.count({a, b}) != 1)
                     FAIL("round " << round << ": " << a << " and " << b << " are not paired once");
             }
+        }
+    }
+}
+
+TEST_CASE("going row by row connects the written footprints that meet, and finds each read that meets one") {
+    constexpr int count = 12;
+    Dice dice(2);
+    for (int round = 0; round < 500; round++) {
+        std::vector<std::multiset<int64_t>> bytes(count);
+        std::vector<halo_footprint> all;
+        for (auto &own : bytes) {
+            all.push_back(random_footprint(dice, own));
+            all.back().array = int(all.size()) - 1;
+            all.back().written = dice.one_in(3);
+        }
+        std::multiset<std::pair<int, int>> pairs;
+        const halo_footprint_list list{all.data(), all.size(), all.size()};
+        Numbers memory(halo_rows_bytes(count) / sizeof(int64_t) + 1, -1);
+        REQUIRE_OK(halo_rows_pair(&list, memory.data(), note_pair, &pairs));
+
+        const auto meet = [&](int a, int b) {
+            return std::any_of(bytes[a].begin(), bytes[a].end(), [&](int64_t x) { return bytes[b].count(x); });
+        };
+        // Goes from a written footprint through visited pairs that meet, and never on through one that is read.
+        const std::function<void(int, std::set<int> &)> spread = [&](int from, std::set<int> &reached) {
+            if (!reached.insert(from).second || !all[from].written) return;
+            for (int to = 0; to < count; to++)
+                if (pairs.count(std::minmax(from, to)) && meet(from, to)) spread(to, reached);
+        };
+        for (int a = 0; a < count; a++) {
+            std::set<int> reached;
+            spread(a, reached);
+            for (int b = 0; b < count && all[a].written; b++)
+                if (meet(a, b) && !reached.count(b)) FAIL("round " << round << ": " << a << " misses " << b);
         }
     }
 }
@@ -231,4 +266,31 @@ TEST_CASE("a list's entry is received once, and then not sent") {
                   "entry 9, which is received from rank 0 with tag 5");
     REQUIRE_FAILS(commit({1, 8, 1}, {9, 0, 8}, 1), HALO_ERR_ARGUMENT, "and also sent to rank 0");
     REQUIRE_FAILS(commit({1, 8, 1}, {9, 0, 8}, 2), HALO_ERR_ARGUMENT, "field 1 and field 0 overlap");
+}
+
+TEST_CASE("lists that share an entry are refused, whether they are runs, dense or sparse") {
+    const int64_t entries = GENERATE(int64_t{300}, int64_t{1} << 40);
+    Dice dice(3);
+    int refused = 0;
+    for (int round = 0; round < 500; round++) {
+        World world(1);
+        const halo_view view = dense(nullptr, {entries});
+        std::set<int64_t> received[2];
+        bool shared = false;
+        for (int field = 0; field < 2; field++) REQUIRE_OK(halo_spec_add_list(world[0].spec, &view));
+        for (const halo_flow flow : {HALO_FLOW_RECV, HALO_FLOW_RECV, HALO_FLOW_SEND, HALO_FLOW_SEND}) {
+            const int field = dice.roll(0, 1), run = dice.roll(0, 1), first = dice.roll(0, 160);
+            Numbers list(dice.roll(0, run ? 140 : 6));
+            for (size_t i = 0; i < list.size(); i++) {
+                list[i] = run ? first + int64_t(i) : dice.roll(0, 299);
+                shared = shared || received[field].count(list[i]);
+                if (flow == HALO_FLOW_RECV) received[field].insert(list[i]);
+            }
+            REQUIRE_OK(halo_spec_add_indices(world[0].spec, field, flow, 0, 0, HALO_TYPE_I64, int64_t(list.size()),
+                                             list.data()));
+        }
+        REQUIRE(halo_spec_check(world[0].spec) == (shared ? HALO_ERR_ARGUMENT : HALO_OK));
+        refused += shared;
+    }
+    CHECK((refused > 100 && refused < 400));
 }

@@ -29,6 +29,7 @@ struct halo_domain {
     halo_box *boxes;
     holder *holders;
     halo_tree tree;
+    void *tree_memory;
 };
 
 halo_box halo_block_box(const halo_block *block) {
@@ -62,7 +63,7 @@ halo_domain *halo_domain_retain(halo_domain *domain) {
 void halo_domain_release(halo_domain *domain) {
     if (!domain || atomic_fetch_sub(&domain->references, 1) > 1) return;
     halo_domain_release(domain->unfolded);
-    halo_tree_clear(&domain->tree);
+    free(domain->tree_memory);
     free(domain->blocks);
     free(domain->orders);
     free(domain->boxes);
@@ -182,7 +183,11 @@ static halo_status index_blocks(halo_domain *domain, const halo_block blocks[], 
         domain->holders[count] = (holder){blocks[i].rank, number};
         if (!halo_box_is_empty(ndim, &domain->boxes[count])) count++;
     }
-    HALO_TRY(halo_tree_build(&domain->tree, ndim, domain->boxes, count));
+    if (!(domain->tree_memory = halo_buffer_alloc(halo_tree_bytes(count)))) return HALO_ERR_MEMORY;
+    halo_keyed *spare = halo_buffer_alloc(count * sizeof *spare);
+    if (!spare) return HALO_ERR_MEMORY;
+    domain->tree = halo_tree_build(ndim, domain->boxes, count, domain->tree_memory, spare);
+    free(spare);
 
     overlap o = {.ndim = ndim};
     for (int block = 0; block < domain->nblocks; block++) {

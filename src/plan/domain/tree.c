@@ -1,7 +1,5 @@
 #include "plan/domain/tree.h"
 
-#include <stdlib.h>
-
 enum { LEAF_BOXES = 8 };
 
 /* The axis on which the boxes are smallest against their bound, so that two halves overlap least. */
@@ -16,39 +14,39 @@ static int split_axis(const halo_tree *tree, const halo_box *bound, size_t begin
     return best;
 }
 
-static halo_status build(halo_tree *tree, size_t node, size_t begin, size_t end) {
+static void build(halo_tree *tree, halo_keyed spare[], size_t node, size_t begin, size_t end) {
     halo_box *bound = &tree->bounds[node];
     *bound = tree->boxes[tree->leaves[begin].item];
     for (size_t i = begin + 1; i < end; i++) halo_box_enclose(tree->ndim, bound, &tree->boxes[tree->leaves[i].item]);
-    if (end - begin <= LEAF_BOXES) return HALO_OK;
+    if (end - begin <= LEAF_BOXES) return;
 
     const int axis = split_axis(tree, bound, begin, end);
     for (size_t i = begin; i < end; i++) {
         const halo_box *box = &tree->boxes[tree->leaves[i].item];
         tree->leaves[i].key = (uint64_t)(box->first[axis] - bound->first[axis] + box->count[axis] / 2);
     }
-    HALO_TRY(halo_sort_keyed(tree->leaves + begin, end - begin));
+    halo_sort_keyed_with(tree->leaves + begin, end - begin, spare);
     const size_t middle = begin + (end - begin) / 2;
-    HALO_TRY(build(tree, 2 * node + 1, begin, middle));
-    return build(tree, 2 * node + 2, middle, end);
+    build(tree, spare, 2 * node + 1, begin, middle);
+    build(tree, spare, 2 * node + 2, middle, end);
 }
 
-halo_status halo_tree_build(halo_tree *tree, int ndim, const halo_box boxes[], size_t count) {
-    *tree = (halo_tree){.ndim = ndim, .count = count, .boxes = boxes};
-    if (count == 0) return HALO_OK;
+static size_t node_count(size_t boxes) {
     size_t nodes = 1;
-    for (size_t largest = count; largest > LEAF_BOXES; largest = (largest + 1) / 2) nodes = 2 * nodes + 1;
-    tree->leaves = halo_calloc(count, sizeof *tree->leaves);
-    tree->bounds = halo_calloc(nodes, sizeof *tree->bounds);
-    if (!tree->leaves || !tree->bounds) return HALO_ERR_MEMORY;
-    for (size_t i = 0; i < count; i++) tree->leaves[i].item = i;
-    return build(tree, 0, 0, count);
+    for (size_t largest = boxes; largest > LEAF_BOXES; largest = (largest + 1) / 2) nodes = 2 * nodes + 1;
+    return nodes;
 }
 
-void halo_tree_clear(halo_tree *tree) {
-    free(tree->leaves);
-    free(tree->bounds);
-    *tree = (halo_tree){0};
+size_t halo_tree_bytes(size_t count) {
+    return node_count(count) * sizeof(halo_box) + count * sizeof(halo_keyed);
+}
+
+halo_tree halo_tree_build(int ndim, const halo_box boxes[], size_t count, void *memory, halo_keyed spare[]) {
+    halo_tree tree = {.ndim = ndim, .count = count, .boxes = boxes, .bounds = memory};
+    tree.leaves = (halo_keyed *)(tree.bounds + node_count(count));
+    for (size_t i = 0; i < count; i++) tree.leaves[i].item = i;
+    if (count > 0) build(&tree, spare, 0, 0, count);
+    return tree;
 }
 
 typedef struct {

@@ -13,9 +13,13 @@ typedef struct {
     halo_box *bounds;   /* by node; the children of node n are 2n + 1 and 2n + 2 */
 } halo_tree;
 
-/* The boxes must outlive the tree, and not be empty. The tree must be cleared, also after a failure. */
-halo_status halo_tree_build(halo_tree *tree, int ndim, const halo_box boxes[], size_t count);
-void halo_tree_clear(halo_tree *tree);
+size_t halo_tree_bytes(size_t count);
+
+/*
+ * The tree lives in `memory`, of that many bytes, and refers to the boxes, none of which is empty. `spare` is room for
+ * `count` keys during the call. It allocates nothing.
+ */
+halo_tree halo_tree_build(int ndim, const halo_box boxes[], size_t count, void *memory, halo_keyed spare[]);
 
 typedef halo_status halo_found_fn(void *user, size_t box);
 

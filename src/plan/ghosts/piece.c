@@ -15,20 +15,22 @@ halo_piece halo_piece_of(const halo_spec *spec, int array, int peer, int group) 
     return piece;
 }
 
-void halo_piece_select(halo_piece *piece, const int64_t index[], int64_t count) {
-    int64_t consecutive = 0;
-    while (consecutive < count && index[consecutive] - index[0] == consecutive) consecutive++;
+static void select_entries(halo_piece *piece, const int64_t index[], int64_t count, bool consecutive) {
     piece->box.count[0] = count;
-    if (consecutive < count)
+    if (!consecutive)
         piece->index = index;
     else if (count > 0)
         piece->box.first[0] = index[0];
 }
 
+void halo_piece_select(halo_piece *piece, const int64_t index[], int64_t count) {
+    select_entries(piece, index, count, halo_entries_are_consecutive(index, count));
+}
+
 halo_piece halo_face_piece(const halo_spec *spec, const halo_face *face) {
     halo_piece piece =
         halo_piece_of(spec, spec->fields.items[face->field]->info.first_array, face->peer, HALO_GROUP_FACES);
-    if (face->index) halo_piece_select(&piece, face->index, face->count);
+    if (face->index) select_entries(&piece, face->index, face->count, face->consecutive);
     return piece;
 }
 

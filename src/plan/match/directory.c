@@ -31,11 +31,11 @@ static int home_of(const halo_common *common, int64_t number) {
     return (int)(page_key(number) % (uint64_t)common->spec->nranks);
 }
 
-static halo_status post(const halo_common *common, card posted, halo_mail *outbox) {
-    return halo_mail_write(outbox, home_of(common, posted.number), &posted, sizeof posted);
+static halo_status post(const halo_common *common, card posted, halo_drafts *outbox) {
+    return halo_drafts_write(outbox, home_of(common, posted.number), &posted, sizeof posted);
 }
 
-halo_status halo_directory_enrol(const halo_common *common, halo_mail *outbox) {
+halo_status halo_directory_enrol(const halo_common *common, halo_drafts *outbox) {
     for (int group = 0; group < halo_common_count(common); group++) {
         const halo_numbering *numbers = &halo_common_entry(common, group)->numbering;
         for (int64_t first = 0, end = 1; first < numbers->nowned; first = end++) {
@@ -59,7 +59,7 @@ static const char *label_of(const halo_common *common, const filed *entry) {
 }
 
 /* `run` is the last run that starts at or before the card's number, or NULL. */
-static halo_status process(const halo_common *common, const filed *next, const filed *run, halo_mail *outbox) {
+static halo_status process(const halo_common *common, const filed *next, const filed *run, halo_drafts *outbox) {
     const card *c = &next->card;
     const bool owned = run && run->card.group == c->group && c->number - run->card.number < run->card.count;
     if (c->count > 0 && !owned) return HALO_OK;
@@ -72,12 +72,12 @@ static halo_status process(const halo_common *common, const filed *next, const f
                          "%s: number %" PRId64 " has two owners: entry %" PRId64 " of rank %d, and entry %" PRId64
                          " of rank %d",
                          label_of(common, next), c->number, entry, run->writer, c->entry, next->writer);
-    return halo_mail_write(outbox, next->writer, &(answer){c->entry, entry, c->group, run->writer}, sizeof(answer));
+    return halo_drafts_write(outbox, next->writer, &(answer){c->entry, entry, c->group, run->writer}, sizeof(answer));
 }
 
 /* It keeps a mismatch and goes on, since a rank's own mistake would outrank it. */
 static halo_status answer_all(const halo_common *common, const filed cards[], halo_keyed order[], size_t count,
-                              halo_failure *mismatch, halo_mail *outbox) {
+                              halo_failure *mismatch, halo_drafts *outbox) {
     /* By field, then by number, with a run before the questions about its first number. */
     for (size_t i = 0; i < count; i++)
         order[i] = (halo_keyed){(uint64_t)cards[i].card.number << 1 | (cards[i].card.count == 0), i};
@@ -118,7 +118,7 @@ static void deal(const halo_mail *inbox, size_t ndrawers, size_t next[], filed c
     }
 }
 
-static halo_status answer_drawers(const halo_common *common, const halo_mail *inbox, cabinet *c, halo_mail *outbox) {
+static halo_status answer_drawers(const halo_common *common, const halo_mail *inbox, cabinet *c, halo_drafts *outbox) {
     deal(inbox, c->ndrawers, c->next + 1, NULL);
     for (size_t drawer = 1; drawer < c->ndrawers; drawer++) c->next[drawer] += c->next[drawer - 1];
     deal(inbox, c->ndrawers, c->next, c->cards);
@@ -131,7 +131,7 @@ static halo_status answer_drawers(const halo_common *common, const halo_mail *in
     return halo_failure_raise(&mismatch);
 }
 
-halo_status halo_directory_answer(const halo_common *common, const halo_mail *inbox, halo_mail *outbox) {
+halo_status halo_directory_answer(const halo_common *common, const halo_mail *inbox, halo_drafts *outbox) {
     size_t count = 0;
     for (size_t i = 0; i < inbox->count; i++) count += inbox->items[i].bytes.count / sizeof(card);
     cabinet c = {.ndrawers = count / PAGE_NUMBERS + 1, .cards = halo_buffer_alloc(count * sizeof(filed))};
@@ -165,10 +165,10 @@ void halo_ghost_owners_clear(halo_ghost_owners *owners) {
 }
 
 static halo_status ask_owners(const halo_common *common, halo_matches *matches, int group, const halo_keyed owners[],
-                              halo_keyed order[], int64_t entries[], halo_mail *outbox) {
+                              halo_keyed order[], int64_t entries[], halo_drafts *outbox) {
     const halo_spec_entry *field = halo_common_entry(common, group);
     const size_t count = (size_t)field->numbering.nghosts;
-    int64_t *index = halo_pool_alloc(&matches->pool, count, sizeof *index);
+    int64_t *index = halo_pool_take(&matches->pool, count, sizeof *index);
     if (!index) return HALO_ERR_MEMORY;
     for (size_t i = 0; i < count; i++) order[i] = (halo_keyed){owners[i].key, i};
     HALO_TRY(halo_sort_keyed(order, count));
@@ -187,7 +187,7 @@ static halo_status ask_owners(const halo_common *common, halo_matches *matches, 
 }
 
 halo_status halo_directory_ask(const halo_common *common, halo_matches *matches, int group,
-                               const halo_ghost_owners *owners, halo_mail *outbox) {
+                               const halo_ghost_owners *owners, halo_drafts *outbox) {
     const size_t count = (size_t)halo_common_entry(common, group)->numbering.nghosts;
     halo_keyed *order = halo_buffer_alloc(count * sizeof *order);
     int64_t *entries = halo_buffer_alloc(count * sizeof *entries);

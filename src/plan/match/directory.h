@@ -2,7 +2,7 @@
 #ifndef HALO_PLAN_MATCH_DIRECTORY_H
 #define HALO_PLAN_MATCH_DIRECTORY_H
 
-#include "core/mail.h"
+#include "core/drafts.h"
 #include "core/sort.h"
 #include "plan/match/common.h"
 #include "plan/match/matches.h"
@@ -16,10 +16,10 @@ typedef struct {
 void halo_ghost_owners_clear(halo_ghost_owners *owners);
 
 /* Three steps, with a delivery between them. The last one reads the answers, and then asks the owners. */
-halo_status halo_directory_enrol(const halo_common *common, halo_mail *outbox);
-halo_status halo_directory_answer(const halo_common *common, const halo_mail *inbox, halo_mail *outbox);
+halo_status halo_directory_enrol(const halo_common *common, halo_drafts *outbox);
+halo_status halo_directory_answer(const halo_common *common, const halo_mail *inbox, halo_drafts *outbox);
 halo_status halo_directory_read(const halo_common *common, const halo_mail *inbox, halo_ghost_owners *owners);
 halo_status halo_directory_ask(const halo_common *common, halo_matches *matches, int group,
-                               const halo_ghost_owners *owners, halo_mail *outbox);
+                               const halo_ghost_owners *owners, halo_drafts *outbox);
 
 #endif

@@ -40,7 +40,7 @@ static void describe(const halo_spec *spec, halo_flow flow, const halo_face *fac
     note->index_order = face->index || note->variable || (spec->reverse && halo_view_may_repeat(view));
 }
 
-halo_status halo_faces_announce(const halo_spec *spec, halo_mail *outbox) {
+halo_status halo_faces_announce(const halo_spec *spec, halo_drafts *outbox) {
     halo_status status = HALO_OK;
     for (halo_flow flow = HALO_FLOW_SEND; flow <= HALO_FLOW_RECV && status == HALO_OK; flow++) {
         halo_keyed *sorted;

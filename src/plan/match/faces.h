@@ -2,7 +2,7 @@
 #ifndef HALO_PLAN_MATCH_FACES_H
 #define HALO_PLAN_MATCH_FACES_H
 
-#include "core/mail.h"
+#include "core/drafts.h"
 #include "plan/match/matches.h"
 
 /* What a rank tells a peer about a face or a list. */
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef HALO_ARRAY(halo_face_note) halo_face_notes;
 
-halo_status halo_faces_announce(const halo_spec *spec, halo_mail *outbox);
+halo_status halo_faces_announce(const halo_spec *spec, halo_drafts *outbox);
 
 /* `theirs` are the peers' notes on faces of the other flow, in the order received. */
 halo_status halo_faces_match(const halo_spec *spec, halo_matches *matches, halo_flow flow,

@@ -21,22 +21,22 @@ typedef struct {
 
 typedef struct {
     halo_piece_list *pieces;
-    halo_mail *outbox;
+    halo_drafts *outbox;
 } box_writer;
 
 static halo_status request_box(void *user, const halo_piece *piece, int block, const halo_box *box) {
     const box_writer *writer = user;
-    halo_mail *outbox = writer->outbox;
+    halo_drafts *outbox = writer->outbox;
     box_note note = {
         {piece->key[0], piece->key[1]}, piece->group, block, .negate = piece->negate, .itself = piece->itself};
     memcpy(note.order, piece->order, sizeof note.order);
     HALO_TRY(halo_note_write(outbox, piece->peer, HALO_NOTE_BOX, &note, sizeof note));
-    HALO_TRY(halo_mail_write(outbox, piece->peer, box->first, (size_t)piece->ndim * sizeof(int64_t)));
-    HALO_TRY(halo_mail_write(outbox, piece->peer, box->count, (size_t)piece->ndim * sizeof(int64_t)));
+    HALO_TRY(halo_drafts_write(outbox, piece->peer, box->first, (size_t)piece->ndim * sizeof(int64_t)));
+    HALO_TRY(halo_drafts_write(outbox, piece->peer, box->count, (size_t)piece->ndim * sizeof(int64_t)));
     return HALO_PUSH(writer->pieces, *piece);
 }
 
-halo_status halo_request_ghosts(const halo_common *common, halo_matches *matches, int group, halo_mail *outbox) {
+halo_status halo_request_ghosts(const halo_common *common, halo_matches *matches, int group, halo_drafts *outbox) {
     box_writer writer = {halo_matches_pieces(matches, common->spec, HALO_FLOW_RECV), outbox};
     return halo_ghosts_find(common->spec, common->fields.items[group], group, request_box, &writer, &matches->fills);
 }
@@ -57,17 +57,17 @@ static halo_status serve_box(const halo_common *common, halo_matches *matches, i
 }
 
 halo_status halo_request_entries(const halo_common *common, halo_matches *matches, const halo_piece *piece,
-                                 const int64_t entries[], halo_mail *outbox) {
+                                 const int64_t entries[], halo_drafts *outbox) {
     const entries_note note = {piece->group, piece->box.count[0]};
     HALO_TRY(halo_note_write(outbox, piece->peer, HALO_NOTE_ENTRIES, &note, sizeof note));
-    HALO_TRY(halo_mail_write(outbox, piece->peer, entries, (size_t)note.count * sizeof *entries));
+    HALO_TRY(halo_drafts_write(outbox, piece->peer, entries, (size_t)note.count * sizeof *entries));
     return HALO_PUSH(halo_matches_pieces(matches, common->spec, HALO_FLOW_RECV), *piece);
 }
 
 static halo_status serve_entries(const halo_common *common, halo_matches *matches, int peer, halo_reader *letter) {
     entries_note note;
     HALO_TRY(halo_note_read(letter, &note, sizeof note));
-    int64_t *entries = halo_pool_alloc(&matches->pool, (size_t)note.count, sizeof *entries);
+    int64_t *entries = halo_pool_take(&matches->pool, (size_t)note.count, sizeof *entries);
     if (!entries) return HALO_ERR_MEMORY;
     HALO_TRY(halo_note_read(letter, entries, (size_t)note.count * sizeof *entries));
     const int group = (int)note.group;

@@ -1,6 +1,6 @@
 #include "plan/schedule/aliases.h"
 
-#include "plan/spec/footprint.h"
+#include "plan/spec/pairs.h"
 
 #include <stdlib.h>
 
@@ -45,11 +45,16 @@ static halo_status note_bindings(const halo_spec *spec, const int bases[], halo_
     for (int array = 0; spec->reverse && array < schedule->narrays; array++) {
         const halo_view *view = &spec->arrays.items[array].view;
         if (spec->arrays.items[array].ignored || halo_view_count(view) == 0) continue;
-        halo_binding binding = {.array = array, .combined = bases[array] >= 0, .checked = (uintptr_t)view->data};
-        halo_view_bounds(view, &binding.low, &binding.high);
-        HALO_TRY(HALO_PUSH(&schedule->bindings, binding));
+        halo_footprint footprint = halo_footprint_of_view(view);
+        footprint.array = (int)schedule->bindings.count;
+        footprint.written = bases[array] >= 0;
+        footprint.staged = halo_array_is_volatile(spec, array);
+        HALO_TRY(HALO_PUSH(&schedule->footprints, footprint));
+        const uintptr_t data = (uintptr_t)view->data;
+        HALO_TRY(HALO_PUSH(&schedule->bindings, (halo_binding){array, data, (int64_t)(footprint.address - data)}));
     }
-    return HALO_OK;
+    schedule->pair_memory = halo_pool_take(&schedule->pool, halo_footprints_pair_bytes(&schedule->footprints), 1);
+    return schedule->pair_memory ? HALO_OK : HALO_ERR_MEMORY;
 }
 
 halo_status halo_terms_find_bases(const halo_spec *spec, halo_term_list *terms, halo_schedule *schedule) {

@@ -17,19 +17,19 @@ static size_t end_of_peer(const halo_piece_list *pieces, size_t first) {
 
 /* A letter holds the writer's cuts, then whether each of its sends, and of its receives, fits in place. */
 static halo_status write_flow(const halo_limits *limits, const halo_spec *spec, halo_traffic *traffic, halo_flow flow,
-                              halo_mail *outbox) {
+                              halo_drafts *outbox) {
     halo_piece_list *pieces = &traffic->pieces;
     HALO_TRIM(pieces);
     HALO_TRY(HALO_SORT(pieces, peer_of, NULL));
     for (size_t i = 0; i < pieces->count; i++) {
         halo_piece *piece = &pieces->items[i];
         if (piece->peer == spec->rank) continue;
-        if (!halo_mail_find(outbox, piece->peer)) {
+        if (!halo_drafts_have(outbox, piece->peer)) {
             const halo_cuts cuts = limits->cuts(limits->user, piece->peer);
-            HALO_TRY(halo_mail_write(outbox, piece->peer, &cuts, sizeof cuts));
+            HALO_TRY(halo_drafts_write(outbox, piece->peer, &cuts, sizeof cuts));
         }
         piece->in_place = halo_piece_fits_in_place(spec, piece, flow);
-        HALO_TRY(halo_mail_write(outbox, piece->peer, &piece->in_place, sizeof piece->in_place));
+        HALO_TRY(halo_drafts_write(outbox, piece->peer, &piece->in_place, sizeof piece->in_place));
     }
     return HALO_OK;
 }
@@ -55,7 +55,7 @@ static halo_status cut(const halo_limits *limits, const halo_spec *spec, halo_tr
 }
 
 halo_status halo_limits_write(const halo_limits *limits, const halo_spec *spec, halo_traffic traffic[2],
-                              halo_mail *outbox) {
+                              halo_drafts *outbox) {
     HALO_TRY(write_flow(limits, spec, &traffic[HALO_FLOW_SEND], HALO_FLOW_SEND, outbox));
     return write_flow(limits, spec, &traffic[HALO_FLOW_RECV], HALO_FLOW_RECV, outbox);
 }

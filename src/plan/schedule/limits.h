@@ -2,7 +2,7 @@
 #ifndef HALO_PLAN_SCHEDULE_LIMITS_H
 #define HALO_PLAN_SCHEDULE_LIMITS_H
 
-#include "core/mail.h"
+#include "core/drafts.h"
 #include "plan/schedule/traffic.h"
 
 /* Whose cuts they are. */
@@ -13,7 +13,7 @@ typedef struct {
 
 /* Sorts the pieces of both flows by peer, and writes to each peer. */
 halo_status halo_limits_write(const halo_limits *limits, const halo_spec *spec, halo_traffic traffic[2],
-                              halo_mail *outbox);
+                              halo_drafts *outbox);
 
 /* Reads the peers' letters, and cuts the pieces of both flows into messages. */
 halo_status halo_limits_apply(const halo_limits *limits, const halo_spec *spec, halo_traffic traffic[2],

@@ -11,6 +11,7 @@ void halo_schedule_clear(halo_schedule *schedule) {
     free(schedule->unpack.items);
     free(schedule->aliases.items);
     free(schedule->bindings.items);
+    free(schedule->footprints.items);
     halo_pool_clear(&schedule->pool);
     *schedule = (halo_schedule){0};
 }

@@ -4,6 +4,7 @@
 
 #include "core/copy.h"
 #include "core/text.h"
+#include "plan/spec/footprint.h"
 #include "plan/spec/spec.h"
 
 /* Bytes for one other rank. A pair's messages have the same sizes and order at both ends. */
@@ -32,9 +33,8 @@ typedef struct {
 /* Where an array of a reverse plan was last seen to suit the schedule. */
 typedef struct {
     int array;
-    bool combined;     /* into */
     uintptr_t checked; /* its `data` then, or 0 */
-    int64_t low, high; /* its view's bounds */
+    int64_t low;       /* from its `data` to its lowest byte */
 } halo_binding;
 
 /*
@@ -57,6 +57,8 @@ typedef struct {
 
     HALO_ARRAY(halo_alias) aliases;
     HALO_ARRAY(halo_binding) bindings; /* none if no rebind can matter */
+    halo_footprint_list footprints;    /* one for each binding, with its number as `array` */
+    void *pair_memory;                 /* in which to look for overlaps among those */
 
     halo_pool pool;
 } halo_schedule;

@@ -71,16 +71,21 @@ static halo_status emit_range(halo_copy_list *list, halo_pool *pool, const halo_
     return HALO_OK;
 }
 
+/*
+ * A run that starts at `first` must hold `shortest` entries, so it is tested from the last of those backwards. An
+ * uneven step there rules out every earlier start too, and an irregular list is crossed in a few dozen tests.
+ */
 halo_status halo_copy_emit(halo_copy_list *list, halo_pool *pool, const halo_copy *copy) {
     const int64_t count = copy->extent[0], shortest = halo_int_max(SHORTEST_RUN, count / MOST_RUNS);
     int64_t done = 0;
     for (int64_t first = halo_copy_is_indexed(copy) ? 0 : count; count - first >= shortest;) {
-        int64_t end = first + 2;
-        while (end < count && is_run(copy, end)) end++;
-        if (end - first < shortest) {
-            first = end - 1;
+        int64_t end = first + shortest, at = end - 1;
+        while (at >= first + 2 && is_run(copy, at)) at--;
+        if (at >= first + 2) {
+            first = at - 1;
             continue;
         }
+        while (end < count && is_run(copy, end)) end++;
         HALO_TRY(emit_range(list, pool, copy, done, first));
         HALO_TRY(emit_range(list, pool, copy, first, end));
         first = done = end;

@@ -6,7 +6,7 @@
 #define HALO_PLAN_SPEC_ACCESSES_H
 
 #include "plan/spec/fields.h"
-#include "plan/spec/footprint.h"
+#include "plan/spec/pairs.h"
 
 enum { HALO_FEWEST_ENTRIES = 64 };
 

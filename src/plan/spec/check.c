@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum { WORD_BITS = 64, MOST_WORDS_PER_INDEX = 16 };
+
 static halo_status check_reverse(const halo_spec_entry *entry, halo_op op) {
     if (entry->info.variable) return HALO_FAIL(HALO_ERR_UNSUPPORTED, "a reverse plan cannot have a variable face");
     const halo_type_info *type = halo_datatype_info(entry->type);
@@ -50,11 +52,7 @@ static halo_status check_uses(const halo_spec *spec, halo_keyed uses[], size_t c
     return HALO_OK;
 }
 
-/* An entry is received once. In a forward plan it is then not sent; in reverse, it is read as it was at start. */
-static halo_status check_lists(const halo_spec *spec) {
-    const size_t nlists = spec->faces[HALO_FLOW_RECV].count + (spec->reverse ? 0 : spec->faces[HALO_FLOW_SEND].count);
-    size_t count = 0;
-    for (size_t list = 0; list < nlists; list++) count += (size_t)list_at(spec, list)->count;
+static halo_status sort_lists(const halo_spec *spec, size_t nlists, size_t count) {
     halo_keyed *uses = halo_buffer_alloc(count * sizeof *uses), *use = uses;
     if (!uses) return HALO_ERR_MEMORY;
     for (size_t list = 0; list < nlists; list++) {
@@ -64,6 +62,64 @@ static halo_status check_lists(const halo_spec *spec) {
     const halo_status status = check_uses(spec, uses, count);
     free(uses);
     return status;
+}
+
+/* Says whether an entry of the list was marked already, and marks them all if the list is received. */
+static bool meets_marks(const halo_face *list, bool received, uint64_t marks[]) {
+    const int64_t *index = list->index, count = list->count;
+    uint64_t met = 0;
+    if (list->consecutive && count > 0) {
+        for (int64_t at = index[0], end = at + count, bits; at < end; at += bits) {
+            bits = halo_int_min(WORD_BITS - at % WORD_BITS, end - at);
+            const uint64_t run = UINT64_MAX >> (WORD_BITS - bits) << at % WORD_BITS;
+            met |= marks[at / WORD_BITS] & run;
+            if (received) marks[at / WORD_BITS] |= run;
+        }
+        return met != 0;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        const uint64_t word = (uint64_t)index[i] / WORD_BITS, bit = UINT64_C(1) << (uint64_t)index[i] % WORD_BITS;
+        met |= marks[word] & bit;
+        if (received) marks[word] |= bit;
+    }
+    return met != 0;
+}
+
+/* A bit for each entry of each list field. It leaves `*apart` false if the lists are too sparse for that to pay. */
+static halo_status mark_lists(const halo_spec *spec, size_t nlists, size_t count, size_t first_word[], bool *apart) {
+    size_t words = 0;
+    for (size_t field = 0; field < spec->fields.count; field++) {
+        const halo_field_info *info = &spec->fields.items[field]->info;
+        if (info->kind != HALO_FIELD_LIST) continue;
+        first_word[field] = words;
+        words += (size_t)spec->arrays.items[info->first_array].view.extent[0] / WORD_BITS + 1;
+        if (words / MOST_WORDS_PER_INDEX > count) return HALO_OK;
+    }
+    uint64_t *marks = halo_calloc(words, sizeof *marks);
+    if (!marks) return HALO_ERR_MEMORY;
+    *apart = true;
+    for (size_t i = 0; i < nlists && *apart; i++) {
+        const halo_face *list = list_at(spec, i);
+        *apart = !meets_marks(list, i < spec->faces[HALO_FLOW_RECV].count, marks + first_word[list->field]);
+    }
+    free(marks);
+    return HALO_OK;
+}
+
+/*
+ * An entry is received once. In a forward plan it is then not sent; in reverse, it is read as it was at start. A
+ * bitmap clears most plans. Sorting the entries is slower, but suits any lists and finds the two at fault.
+ */
+static halo_status check_lists(const halo_spec *spec) {
+    const size_t nlists = spec->faces[HALO_FLOW_RECV].count + (spec->reverse ? 0 : spec->faces[HALO_FLOW_SEND].count);
+    size_t count = 0;
+    for (size_t list = 0; list < nlists; list++) count += (size_t)list_at(spec, list)->count;
+    if (count == 0) return HALO_OK;
+    size_t *first_word = halo_calloc(spec->fields.count, sizeof *first_word);
+    bool apart = false;
+    const halo_status status = first_word ? mark_lists(spec, nlists, count, first_word, &apart) : HALO_ERR_MEMORY;
+    free(first_word);
+    return status != HALO_OK || apart ? status : sort_lists(spec, nlists, count);
 }
 
 halo_status halo_spec_check_fields(const halo_spec *spec) {

@@ -16,6 +16,13 @@ halo_status halo_spec_find(const halo_spec *spec, int field, halo_field_kind kin
     return (*entry)->info.kind == kind ? HALO_OK : HALO_REFUSE("it is not %s", wanted);
 }
 
+bool halo_entries_are_consecutive(const int64_t index[], int64_t count) {
+    if (count > 0 && index[count - 1] - index[0] != count - 1) return false;
+    int64_t differences = 0;
+    for (int64_t i = 1; i < count; i++) differences |= index[i] - index[i - 1] - 1;
+    return differences == 0;
+}
+
 halo_status halo_spec_check_view(const halo_view *view) {
     HALO_REQUIRE(view);
     HALO_TRY(halo_view_check(view));

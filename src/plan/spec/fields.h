@@ -25,6 +25,7 @@ typedef struct {
     int field, peer, tag;
     const int64_t *index; /* NULL for a face */
     int64_t count;        /* of indices */
+    bool consecutive;     /* each index is one more than the last */
 } halo_face;
 
 typedef HALO_ARRAY(halo_face) halo_face_list;
@@ -48,6 +49,8 @@ static inline const char *halo_entry_label(const halo_spec_entry *entry) {
 
 /* On failure, puts the field's label before the error message. The field may be the one that is being added. */
 halo_status halo_spec_blame(const halo_spec *spec, int field, halo_status status);
+
+bool halo_entries_are_consecutive(const int64_t index[], int64_t count);
 
 /* Checks a view that will be used. */
 halo_status halo_spec_check_view(const halo_view *view);

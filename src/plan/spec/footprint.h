@@ -13,8 +13,8 @@ typedef struct {
     int64_t stride[HALO_MAX_DIMS]; /* from 0, rising */
 
     bool written;
-    int array; /* for the caller */
-    bool staged;
+    int array;   /* for the caller */
+    bool staged; /* for the caller too; only footprints that agree in it stand in for one another */
 } halo_footprint;
 
 typedef HALO_ARRAY(halo_footprint) halo_footprint_list;
@@ -23,6 +23,9 @@ typedef HALO_ARRAY(halo_footprint) halo_footprint_list;
 halo_footprint halo_footprint_of(uint64_t address, halo_datatype type, int ndim, const int64_t extent[],
                                  const int64_t stride[]);
 halo_footprint halo_footprint_of_view(const halo_view *view);
+
+/* From the first byte to the last, over the `ndim` smallest strides. */
+int64_t halo_footprint_reach(const halo_footprint *footprint, int ndim);
 
 /* The exact question is hard for odd strides, so the search for an answer is bounded. */
 typedef enum { HALO_OVERLAP_NO, HALO_OVERLAP_UNKNOWN, HALO_OVERLAP_YES } halo_overlap;
@@ -34,11 +37,5 @@ halo_overlap halo_footprint_repeats(const halo_footprint *footprint);
 bool halo_view_may_repeat(const halo_view *view);
 
 typedef halo_status halo_pair_fn(void *user, const halo_footprint *written, const halo_footprint *other);
-
-/*
- * Visits, once each, the pairs that overlap and of which one is written, and few other pairs. A written footprint
- * that repeats an earlier one may be paired with that one only.
- */
-halo_status halo_footprints_pair(const halo_footprint_list *footprints, halo_pair_fn *visit, void *user);
 
 #endif

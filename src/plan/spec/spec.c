@@ -96,6 +96,38 @@ halo_status halo_spec_add_list(halo_spec *spec, const halo_view *view) {
     return append_one(spec, (halo_spec_entry){.info.kind = HALO_FIELD_LIST}, view, 1);
 }
 
+/* Says whether all lie from 0 to `last`. The loops have no branch, so that they are vectorised. */
+static bool widen(halo_datatype type, int64_t count, const void *restrict numbers, int64_t last,
+                  int64_t *restrict own) {
+    if (type == HALO_TYPE_I32) {
+        const int32_t *given = numbers, most = (int32_t)halo_int_min(last, INT32_MAX);
+        int outside = 0;
+        for (int64_t i = 0; i < count; i++) {
+            own[i] = (uint32_t)given[i];
+            outside |= (given[i] < 0) | (given[i] > most);
+        }
+        return !outside;
+    }
+    const int64_t *given = numbers;
+    uint64_t signs = 0;
+    for (int64_t i = 0; i < count; i++) {
+        own[i] = given[i];
+        signs |= (uint64_t)given[i] | ((uint64_t)last - (uint64_t)given[i]);
+    }
+    return signs >> 63 == 0;
+}
+
+static halo_status refuse_numbers(const char *name, halo_datatype type, const void *numbers, int64_t last) {
+    for (int64_t i = 0;; i++) {
+        const int64_t number = type == HALO_TYPE_I32 ? ((const int32_t *)numbers)[i] : ((const int64_t *)numbers)[i];
+        if (number < 0)
+            return HALO_REFUSE("`%s` holds %" PRId64 " at position %" PRId64 ", not 0 or more", name, number, i);
+        if (number > last)
+            return HALO_REFUSE("`%s` holds %" PRId64 " at position %" PRId64 ", but the array has %" PRId64 " entries",
+                               name, number, i, last + 1);
+    }
+}
+
 /* Copies the argument called `name`, whose numbers must lie from 0 to `last`. */
 static halo_status copy_numbers(halo_spec *spec, const char *name, halo_datatype type, int64_t count,
                                 const void *numbers, int64_t last, const int64_t **copy) {
@@ -103,16 +135,9 @@ static halo_status copy_numbers(halo_spec *spec, const char *name, halo_datatype
         return HALO_REFUSE("`index_type` is %d (%s), not I32 or I64", type, halo_datatype_info(type)->name);
     if (count < 0) return HALO_REFUSE("the length of `%s` is %" PRId64 ", not 0 or more", name, count);
     if (count > 0 && !numbers) return HALO_REFUSE("`%s` is NULL", name);
-    int64_t *own = halo_pool_alloc(&spec->pool, (size_t)count, sizeof *own);
+    int64_t *own = halo_pool_take(&spec->pool, (size_t)count, sizeof *own);
     if (!own) return HALO_ERR_MEMORY;
-    for (int64_t i = 0; i < count; i++) {
-        own[i] = type == HALO_TYPE_I32 ? ((const int32_t *)numbers)[i] : ((const int64_t *)numbers)[i];
-        if (own[i] < 0)
-            return HALO_REFUSE("`%s` holds %" PRId64 " at position %" PRId64 ", not 0 or more", name, own[i], i);
-        if (own[i] > last)
-            return HALO_REFUSE("`%s` holds %" PRId64 " at position %" PRId64 ", but the array has %" PRId64 " entries",
-                               name, own[i], i, last + 1);
-    }
+    if (!widen(type, count, numbers, last, own)) return refuse_numbers(name, type, numbers, last);
     *copy = own;
     return HALO_OK;
 }
@@ -151,6 +176,7 @@ static halo_status add_indices(halo_spec *spec, halo_flow flow, halo_face list, 
     if (list.count > HALO_MAX_VIEW_BYTES / halo_int_max(entry_bytes, 1))
         return HALO_REFUSE("the size of a list of %" PRId64 " entries overflows 2^56 bytes", list.count);
     HALO_TRY(copy_numbers(spec, "indices", index_type, list.count, indices, entries - 1, &list.index));
+    list.consecutive = halo_entries_are_consecutive(list.index, list.count);
     return list.peer == HALO_PEER_NONE ? HALO_OK : HALO_PUSH(&spec->faces[flow], list);
 }
 

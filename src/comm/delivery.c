@@ -1,8 +1,9 @@
 /*
- * Letters reach ranks that do not expect them. Each is sent synchronously; a rank whose letters have all been
- * taken enters a nonblocking barrier, and takes letters until the barrier ends.
+ * Letters reach ranks that do not expect them. Each is sent synchronously. A rank whose letters have all been taken
+ * enters a nonblocking reduction, and takes letters until that ends: by then every letter of every rank has arrived.
+ * The reduction also carries the ranks' statuses, so a delivery is one collective call.
  */
-#include "comm/group.h"
+#include "comm/delivery.h"
 
 #include "core/progress.h"
 
@@ -14,15 +15,20 @@
  */
 enum { PIECE_BYTES = 64 << 10 };
 
+/* A rank can be one delivery ahead of another, but never two. */
+static int tag_of(const halo_group *group) {
+    return group->deliveries % 2 ? HALO_TAG_ODD_LETTER : HALO_TAG_EVEN_LETTER;
+}
+
 static void discard(halo_group *group, int peer) {
     char piece[PIECE_BYTES];
-    (void)MPI_Recv(piece, PIECE_BYTES, MPI_BYTE, peer, HALO_TAG_LETTER, group->comm, MPI_STATUS_IGNORE);
+    (void)MPI_Recv(piece, PIECE_BYTES, MPI_BYTE, peer, tag_of(group), group->comm, MPI_STATUS_IGNORE);
 }
 
 /* Takes one piece, if one is waiting. */
 static halo_status take(halo_group *group, halo_mail *inbox, halo_failure *failure, int *found) {
     MPI_Status envelope;
-    HALO_TRY(HALO_MPI_INSIST(MPI_Iprobe(MPI_ANY_SOURCE, HALO_TAG_LETTER, group->comm, found, &envelope)));
+    HALO_TRY(HALO_MPI_INSIST(MPI_Iprobe(MPI_ANY_SOURCE, tag_of(group), group->comm, found, &envelope)));
     if (!*found) return HALO_OK;
     int bytes;
     HALO_TRY(HALO_MPI_INSIST(MPI_Get_count(&envelope, MPI_BYTE, &bytes)));
@@ -34,7 +40,7 @@ static halo_status take(halo_group *group, halo_mail *inbox, halo_failure *failu
     }
     const halo_letter *letter = halo_mail_find(inbox, peer);
     void *data = bytes == 0 ? NULL : letter->bytes.items + letter->bytes.count - bytes;
-    HALO_TRY(HALO_MPI_INSIST(MPI_Irecv(data, bytes, MPI_BYTE, peer, HALO_TAG_LETTER, group->comm, &request)));
+    HALO_TRY(HALO_MPI_INSIST(MPI_Irecv(data, bytes, MPI_BYTE, peer, tag_of(group), group->comm, &request)));
     (void)halo_failure_keep(failure, halo_mpi_wait(&request));
     return HALO_OK;
 }
@@ -49,7 +55,7 @@ static halo_status send(halo_group *group, const halo_letter *letter, MPI_Reques
         const size_t left = letter->bytes.count - done;
         HALO_TRY(HALO_MPI(MPI_Issend(left == 0 ? NULL : letter->bytes.items + done,
                                      left < PIECE_BYTES ? (int)left : PIECE_BYTES, MPI_BYTE, letter->peer,
-                                     HALO_TAG_LETTER, group->comm, &sends[*nsends])));
+                                     tag_of(group), group->comm, &sends[*nsends])));
         ++*nsends;
     }
     return HALO_OK;
@@ -58,27 +64,32 @@ static halo_status send(halo_group *group, const halo_letter *letter, MPI_Reques
 static halo_status circulate(halo_group *group, MPI_Request sends[], int nsends, halo_mail *inbox,
                              halo_failure *failure) {
     halo_waiter waiter = {0};
-    MPI_Request barrier = MPI_REQUEST_NULL;
+    halo_vote vote;
+    MPI_Request reduction = MPI_REQUEST_NULL;
     for (int sent = 0, ended = 0; !ended;) {
         int found;
         HALO_TRY(take(group, inbox, failure, &found));
         if (sent) {
-            HALO_TRY(halo_mpi_test(&barrier, &ended));
+            HALO_TRY(halo_mpi_test(&reduction, &ended));
         } else {
             /* A letter may be lost, which the ranks can agree on only if this one stays in the loop. */
             if (halo_failure_keep(failure, HALO_MPI(MPI_Testall(nsends, sends, &sent, MPI_STATUSES_IGNORE))) != HALO_OK)
                 HALO_TRY(HALO_MPI(MPI_Testall(nsends, sends, &sent, MPI_STATUSES_IGNORE)));
-            if (sent) HALO_TRY(HALO_MPI_INSIST(MPI_Ibarrier(group->comm, &barrier)));
+            if (sent) halo_vote_cast(group, halo_failure_raise(failure), &vote);
+            if (sent)
+                HALO_TRY(HALO_MPI_INSIST(
+                    MPI_Iallreduce(MPI_IN_PLACE, &vote.worst, 1, MPI_INT64_T, MPI_MAX, group->comm, &reduction)));
         }
         if (!found && !ended) (void)halo_wait_round(&waiter);
     }
-    return HALO_OK;
+    return halo_vote_count(group, &vote);
 }
 
-halo_status halo_group_deliver(halo_group *group, halo_status status, halo_mail *outbox, halo_mail *inbox) {
+/* Empties the outbox. A letter can fail to arrive after the rank has voted, which `*own` then tells. */
+static halo_status deliver(halo_group *group, halo_status *own, halo_mail *outbox, halo_mail *inbox) {
     halo_failure failure;
     failure.status = HALO_OK;
-    (void)halo_failure_keep(&failure, status);
+    (void)halo_failure_keep(&failure, *own);
     size_t pieces = 0;
     for (size_t i = 0; i < outbox->count; i++) pieces += count_pieces(&outbox->items[i]);
     MPI_Request *sends = halo_calloc(pieces, sizeof(MPI_Request));
@@ -89,9 +100,23 @@ halo_status halo_group_deliver(halo_group *group, halo_status status, halo_mail 
 
     halo_mail_clear(inbox);
     MPI_Request none;
-    (void)halo_failure_keep(&failure, circulate(group, sends ? sends : &none, nsends, inbox, &failure));
+    const halo_status status = circulate(group, sends ? sends : &none, nsends, inbox, &failure);
+    group->deliveries++;
     free(sends);
     halo_mail_clear(outbox);
-    /* Nobody leaves the agreement before all have left the loop, so the next delivery can use the same tag. */
-    return halo_group_agree(group, halo_failure_raise(&failure));
+    if (status == HALO_OK) *own = halo_failure_raise(&failure);
+    return status;
+}
+
+halo_status halo_group_correspond(halo_group *group, halo_status *own, int nsteps, halo_mail_step *take_step,
+                                  void *user) {
+    halo_mail inbox = {0}, outbox = {0};
+    halo_status status = HALO_OK;
+    for (int step = 0; step < nsteps && status == HALO_OK; step++) {
+        if (*own == HALO_OK) *own = take_step(user, step, &inbox, &outbox);
+        if (step + 1 < nsteps) status = deliver(group, own, &outbox, &inbox);
+    }
+    halo_mail_clear(&inbox);
+    halo_mail_clear(&outbox);
+    return status;
 }

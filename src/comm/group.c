@@ -1,5 +1,7 @@
 #include "comm/group.h"
 
+#include "core/alloc.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -43,22 +45,29 @@ static halo_status broadcast(halo_group *group, void *data, int bytes, int root)
     return HALO_MPI_COLLECTIVE(&request, MPI_Ibcast, data, bytes, MPI_BYTE, root, group->comm);
 }
 
-halo_status halo_group_agree(halo_group *group, halo_status status) {
-    group->speaker = group->rank;
-    halo_failure failure;
-    failure.status = HALO_OK;
-    if (status != HALO_OK) {
-        if (group->size > 1) halo_error_set("on rank %d: %s", group->rank, halo_last_error());
-        (void)halo_failure_keep(&failure, status);
-    }
-    const int64_t grade = status == HALO_OK ? 2 : status == HALO_ERR_MISMATCH;
-    int64_t worst = grade << 32 | group->rank;
-    HALO_TRY(halo_group_reduce(group, &worst, 1, MPI_INT64_T, MPI_MIN));
-    if (worst >> 32 == 2) return HALO_OK;
+/* A vote is its gravity, then the complement of the rank. 0 is a success. */
+enum { GRAVITY_MISMATCH = 1, GRAVITY_OWN = 2 };
 
-    group->speaker = (int)(worst & INT_MAX);
-    HALO_TRY(broadcast(group, &failure, sizeof failure, group->speaker));
-    return halo_failure_raise(&failure);
+void halo_vote_cast(halo_group *group, halo_status status, halo_vote *vote) {
+    group->speaker = group->rank;
+    vote->worst = 0;
+    vote->failure.status = HALO_OK;
+    if (status == HALO_OK) return;
+    if (group->size > 1) halo_error_set("on rank %d: %s", group->rank, halo_last_error());
+    (void)halo_failure_keep(&vote->failure, status);
+    const int64_t gravity = status == HALO_ERR_MISMATCH ? GRAVITY_MISMATCH : GRAVITY_OWN;
+    vote->worst = gravity << 32 | (INT_MAX - group->rank);
+}
+
+halo_status halo_vote_count(halo_group *group, halo_vote *vote) {
+    if (vote->worst == 0) return HALO_OK;
+    group->speaker = INT_MAX - (int)(vote->worst & INT_MAX);
+    HALO_TRY(broadcast(group, &vote->failure, sizeof vote->failure, group->speaker));
+    return halo_failure_raise(&vote->failure);
+}
+
+halo_status halo_group_agree(halo_group *group, halo_status status) {
+    return halo_group_compare(group, status, NULL, 0, NULL);
 }
 
 /* Names the lowest rank that holds each of the dispute's values, and puts the lower rank first. */
@@ -75,22 +84,28 @@ static halo_status find_witnesses(halo_group *group, int64_t own, halo_dispute *
 halo_status halo_group_compare(halo_group *group, halo_status status, const int64_t facts[], size_t count,
                                halo_dispute *dispute) {
     enum { BATCH = 1024 };
-    HALO_TRY(halo_group_agree(group, status));
-    for (size_t first = 0; first < count; first += BATCH) {
-        /* The greatest complement is the complement of the least, so one reduction finds both. */
-        int64_t most[BATCH][2];
+    halo_vote vote;
+    halo_vote_cast(group, status, &vote);
+    size_t first = 0;
+    do {
+        /* The greatest complement is the complement of the least, so one reduction finds both. The vote comes last. */
+        int64_t most[BATCH + 1][2];
         const int length = count - first < BATCH ? (int)(count - first) : BATCH;
         for (int i = 0; i < length; i++) {
-            most[i][0] = facts[first + i];
-            most[i][1] = facts[first + i] == HALO_FACT_UNKNOWN ? HALO_FACT_UNKNOWN : ~facts[first + i];
+            most[i][0] = status == HALO_OK ? facts[first + i] : HALO_FACT_UNKNOWN;
+            most[i][1] = most[i][0] == HALO_FACT_UNKNOWN ? HALO_FACT_UNKNOWN : ~most[i][0];
         }
-        HALO_TRY(halo_group_reduce(group, most, 2 * length, MPI_INT64_T, MPI_MAX));
+        most[length][0] = vote.worst;
+        HALO_TRY(halo_group_reduce(group, most, 2 * length + 1, MPI_INT64_T, MPI_MAX));
+        vote.worst = most[length][0];
+        HALO_TRY(halo_vote_count(group, &vote));
         for (int i = 0; i < length; i++) {
             if (most[i][0] == HALO_FACT_UNKNOWN || most[i][0] == ~most[i][1]) continue;
             *dispute = (halo_dispute){.index = first + i, .value = {~most[i][1], most[i][0]}};
             return find_witnesses(group, facts[first + i], dispute);
         }
-    }
+        first += BATCH;
+    } while (first < count);
     return HALO_OK;
 }
 

@@ -1,17 +1,36 @@
 #include "comm/tags.h"
 
+#include <string.h>
+
 enum { LEAST_TAG_LIMIT = 32767 }; /* what every MPI guarantees */
 
 static uint64_t bit_of(int number) {
     return (uint64_t)1 << number % 64;
 }
 
-halo_status halo_tags_count(halo_tags *tags, halo_group *group, halo_tag_census *census) {
+halo_tag_sample halo_tags_sample(halo_tags *tags) {
+    halo_tag_sample sample = {0};
     for (int word = 0; word < HALO_TAG_WORDS; word++) {
-        census->held[word] = atomic_load(&tags->held[word]);
-        census->burnt[word] = atomic_load(&tags->burnt[word]);
+        const uint64_t held = atomic_load(&tags->held[word]), burnt = atomic_load(&tags->burnt[word]);
+        if (word < HALO_TAG_SAMPLE_WORDS)
+            sample.held[word] = held, sample.burnt[word] = burnt;
+        else
+            sample.more |= held | burnt;
     }
-    HALO_TRY(halo_group_reduce(group, census, 2 * HALO_TAG_WORDS, MPI_UINT64_T, MPI_BOR));
+    return sample;
+}
+
+halo_status halo_tags_count(halo_tags *tags, halo_group *group, const halo_tag_sample *all, halo_tag_census *census) {
+    *census = (halo_tag_census){0};
+    memcpy(census->held, all->held, sizeof all->held);
+    memcpy(census->burnt, all->burnt, sizeof all->burnt);
+    if (all->more) {
+        for (int word = HALO_TAG_SAMPLE_WORDS; word < HALO_TAG_WORDS; word++) {
+            census->held[word] = atomic_load(&tags->held[word]);
+            census->burnt[word] = atomic_load(&tags->burnt[word]);
+        }
+        HALO_TRY(halo_group_reduce(group, census, 2 * HALO_TAG_WORDS, MPI_UINT64_T, MPI_BOR));
+    }
     for (int word = 0; word < HALO_TAG_WORDS; word++)
         if (census->burnt[word] != 0) atomic_fetch_or(&tags->burnt[word], census->burnt[word]);
     return HALO_OK;

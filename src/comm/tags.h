@@ -24,8 +24,17 @@ typedef struct {
     uint64_t held[HALO_TAG_WORDS], burnt[HALO_TAG_WORDS];
 } halo_tag_census;
 
-/* Collective. */
-halo_status halo_tags_count(halo_tags *tags, halo_group *group, halo_tag_census *census);
+/* The lowest 256 numbers, which are all that most programs use. It is small enough to ride on another reduction. */
+enum { HALO_TAG_SAMPLE_WORDS = 4 };
+typedef struct {
+    uint64_t held[HALO_TAG_SAMPLE_WORDS], burnt[HALO_TAG_SAMPLE_WORDS];
+    uint64_t more; /* not 0 if a higher number is held or burnt */
+} halo_tag_sample;
+
+halo_tag_sample halo_tags_sample(halo_tags *tags);
+
+/* Collective, but it communicates only if it needs more than `all`, the bitwise or of the ranks' samples. */
+halo_status halo_tags_count(halo_tags *tags, halo_group *group, const halo_tag_sample *all, halo_tag_census *census);
 
 bool halo_tag_census_holds(const halo_tag_census *census, int number);
 

@@ -1,5 +1,6 @@
 #include "core/progress.h"
 
+#include <assert.h>
 #include <sched.h>
 #include <stddef.h>
 #include <time.h>
@@ -45,6 +46,8 @@ void halo_work_unlock(halo_work *work) {
 }
 
 void halo_work_add(halo_work *work) {
+    assert(!work->listed);
+    work->listed = true;
     lock(&list_locked);
     work->previous = newest;
     work->next = NULL;
@@ -55,6 +58,8 @@ void halo_work_add(halo_work *work) {
 }
 
 void halo_work_remove(halo_work *work) {
+    assert(work->listed);
+    work->listed = false;
     /* A thread that is advancing the work holds its lock until it is back in the list. */
     lock(&work->locked);
     lock(&list_locked);
@@ -70,6 +75,7 @@ bool halo_progress_is_idle(void) {
 }
 
 bool halo_progress_all(halo_runner runner) {
+    if (halo_progress_is_idle()) return false;
     bool moved = false;
     lock(&list_locked);
     for (halo_work *work = oldest, *next; work; work = next) {

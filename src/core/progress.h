@@ -14,6 +14,7 @@ typedef struct halo_work {
     /* Does what needs no waiting, and says whether it did anything. It runs with the work locked. */
     bool (*advance)(struct halo_work *self, halo_runner runner);
     atomic_bool locked;
+    bool listed; /* only its owner reads this */
     struct halo_work *previous, *next;
 } halo_work;
 
@@ -21,7 +22,7 @@ typedef struct halo_work {
 void halo_work_lock(halo_work *work);
 void halo_work_unlock(halo_work *work);
 
-/* Call these without the work's lock. After removal no other thread touches the work. */
+/* Call these without the work's lock, and only to change `listed`. After removal no other thread touches the work. */
 void halo_work_add(halo_work *work);
 void halo_work_remove(halo_work *work);
 

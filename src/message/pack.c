@@ -2,7 +2,7 @@
 
 #include "kernels/gpu.h"
 #include "kernels/host.h"
-#include "runtime/plan.h"
+#include "runtime/api/locate.h"
 
 #include <inttypes.h>
 #include <string.h>

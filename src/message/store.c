@@ -13,7 +13,7 @@ enum {
 };
 
 typedef struct {
-    halo_annex annex;
+    halo_extension extension;
     halo_depot host; /* the GPUs' follow it, under the context's lock */
     halo_type_cache datatypes;
 } store;
@@ -48,8 +48,8 @@ static void depot_trim(halo_depot *depot, halo_temporary_kind kind) {
     }
 }
 
-static void store_free(halo_annex *annex) {
-    store *own = (store *)annex;
+static void store_free(halo_extension *extension) {
+    store *own = (store *)extension;
     for (halo_depot *depot = own->host.next, *next; depot; depot = next) {
         next = depot->next;
         depot_trim(depot, HALO_TEMPORARY_PINNED);
@@ -64,13 +64,13 @@ static void store_free(halo_annex *annex) {
 
 /* NULL on failure. */
 static store *store_of(halo_context *ctx) {
-    halo_annex *present = ctx->messages;
+    halo_extension *present = ctx->messages;
     if (present) return (store *)present;
     store *made = halo_calloc(1, sizeof *made);
     if (!made) return NULL;
-    made->annex.free = store_free;
+    made->extension.free = store_free;
     made->host.lock = made->datatypes.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    if (atomic_compare_exchange_strong(&ctx->messages, &present, &made->annex)) return made;
+    if (atomic_compare_exchange_strong(&ctx->messages, &present, &made->extension)) return made;
     free(made);
     return (store *)present;
 }

@@ -1,5 +1,8 @@
-target_sources(halo_objects PRIVATE
-  alarm.c buffers.c check_races.c check_sums.c commit.c context.c context_describe.c describe.c engine.c exchange.c
-  exports.c field.c grid.c host_free.c locate.c machine.c meeting.c memory.c meter.c plan.c progress_thread.c rebind.c
-  run.c stand_in.c stats.c stores.c stream.c tasks.c trace.c tune.c update.c watch.c wiring.c wiring_ipc.c wiring_shm.c
-  wiring_ucx.c)
+target_sources(halo_objects PRIVATE context.c meeting.c
+  api/commit.c api/context.c api/context_describe.c api/field.c api/grid.c api/locate.c api/memory.c api/plan.c
+  api/rebind.c api/run.c api/stats.c api/update.c api/update_cache.c
+  commit/agreement.c commit/buffers.c commit/commit.c commit/compile.c commit/single_copy.c commit/stand_in.c
+  commit/tasks.c commit/tune.c
+  exchange/exchange.c exchange/host_driver.c exchange/host_free_driver.c exchange/machine.c exchange/program.c
+  exchange/progress_thread.c exchange/setup.c exchange/stores.c exchange/stream.c exchange/stream_driver.c exchange/watch.c
+  diagnostics/checksums.c diagnostics/describe.c diagnostics/meter.c diagnostics/races.c diagnostics/trace.c)

@@ -1,5 +1,6 @@
-/* How a collective call begins: all ranks must be in the same one, with the same options. */
-#include "runtime/context.h"
+#include "runtime/meeting.h"
+
+#include <string.h>
 
 halo_status halo_context_enter(halo_context *ctx, halo_meeting call, halo_status status) {
     static const char *const names[] = {"halo_context_destroy", "halo_grid_create", "halo_grid_update",
@@ -32,14 +33,24 @@ halo_status halo_context_enter(halo_context *ctx, halo_meeting call, halo_status
                      seen[0][1], names[seen[0][0]], seen[1][1], names[-seen[1][0]]);
 }
 
+/* The first few are choices among words. */
+static const char *const keys[HALO_SHARED_OPTIONS] = {"transport", "network", "check",       "tune",
+                                                      "stats",     "trace",   "update_cache"};
+enum { CHOICES = 5 };
+
+void halo_options_list_shared(const halo_options *options, int64_t facts[HALO_SHARED_OPTIONS]) {
+    const int64_t values[HALO_SHARED_OPTIONS] = {options->transport,   options->network, options->check,
+                                                 options->tune,        options->stats,   options->trace[0] != '\0',
+                                                 options->update_cache};
+    memcpy(facts, values, sizeof values);
+}
+
 halo_status halo_context_compare_options(halo_context *ctx, halo_status status, const halo_options *options) {
-    static const char *const keys[] = {"transport", "network", "check", "tune", "stats", "trace", "update_cache"};
-    enum { CHOICES = 5, COUNT = sizeof keys / sizeof keys[0] };
-    const int64_t facts[COUNT] = {options->transport, options->network,          options->check,       options->tune,
-                                  options->stats,     options->trace[0] != '\0', options->update_cache};
-    halo_dispute dispute = {.index = COUNT};
-    status = halo_group_compare(&ctx->group, status, facts, COUNT, &dispute);
-    if (dispute.index == COUNT) return status;
+    int64_t facts[HALO_SHARED_OPTIONS];
+    halo_options_list_shared(options, facts);
+    halo_dispute dispute = {.index = HALO_SHARED_OPTIONS};
+    status = halo_group_compare(&ctx->group, status, facts, HALO_SHARED_OPTIONS, &dispute);
+    if (dispute.index == HALO_SHARED_OPTIONS) return status;
     const char *key = keys[dispute.index];
     if (dispute.index >= CHOICES)
         return HALO_FAIL(status, "the option %s differs between rank %d and rank %d; all ranks must share it", key,

@@ -1,4 +1,4 @@
-target_sources(halo_objects PRIVATE mpi.c shm.c)
+target_sources(halo_objects PRIVATE alarm.c connect.c exports.c ipc.c mpi.c network.c ring.c ring_memory.c shm.c)
 
 # UCX is loaded at run time, by its usual name or else from where it was found. 1.13 first takes memory handles.
 halo_optional(UCX "The ucx transport")
@@ -11,7 +11,7 @@ if(HALO_WITH_UCX)
 endif()
 halo_resolve(UCX ucx_found "UCX 1.13 or later (libucx-dev)")
 if(HALO_HAVE_UCX)
-  target_sources(halo_objects PRIVATE ucx.c)
+  target_sources(halo_objects PRIVATE ucx.c ucx_worker.c)
   target_include_directories(halo_objects SYSTEM PRIVATE "${HALO_UCX_INCLUDE_DIR}")
   target_compile_definitions(halo_objects PRIVATE HALO_UCX_FILE="${HALO_UCX_LIBRARY}")
 else()

@@ -1,13 +1,21 @@
 #include "transport/mpi.h"
 
+#include "comm/awareness.h"
+
 #include <limits.h>
+
+/* For each vendor, why MPI is given none of its device memory; NULL if every rank's MPI takes it. */
+typedef struct {
+    const char *refusal[HALO_VENDOR_HIP + 1];
+} mpi_state;
 
 typedef struct {
     halo_channel head;
     MPI_Comm comm;
     int tag;
-    bool one_way;
+    bool one_way; /* nothing comes back from the peer that would keep the sender from running ahead */
     MPI_Request request;
+    const mpi_state *state;
 } mpi_channel;
 
 static halo_status start(mpi_channel *channel, void *data, int count, MPI_Datatype type) {
@@ -70,15 +78,68 @@ static bool cancel(halo_channel *head) {
     return ended;
 }
 
-halo_channel *halo_mpi_channel(halo_pool *pool, halo_channel head, MPI_Comm comm, int tag, bool one_way) {
-    static const halo_transport transport = {.name = "mpi",
-                                             .calls_mpi = true,
-                                             .in_order = true,
-                                             .publish = publish,
-                                             .post = post,
-                                             .poll = poll,
-                                             .cancel = cancel};
-    head.transport = &transport;
-    const mpi_channel channel = {head, comm, tag, one_way, .request = MPI_REQUEST_NULL};
+static const char *refuses_device(const halo_channel *head, halo_vendor vendor) {
+    return ((const mpi_channel *)head)->state->refusal[vendor];
+}
+
+halo_channel *halo_mpi_channel(halo_pool *pool, const halo_channel *wanted, MPI_Comm comm, int tag) {
+    static const halo_channel_ops ops = {
+        "mpi",        .calls_mpi = true, .in_order = true, .publish = publish,
+        .post = post, .poll = poll,      .cancel = cancel, .refuses_device = refuses_device};
+    mpi_channel channel = {*wanted, comm, tag, .request = MPI_REQUEST_NULL};
+    channel.head.ops = &ops;
     return halo_pool_copy(pool, &channel, 1, sizeof channel);
 }
+
+static halo_status open_channels(halo_connections *all, const mpi_state *state, halo_messages range, bool one_way) {
+    for (int i = range.first; i < range.end; i++) {
+        if (all->channels[i]->ops) continue;
+        mpi_channel *made = (mpi_channel *)halo_mpi_channel(&all->pool, all->channels[i], all->network->group->comm,
+                                                            halo_connections_tag(all, HALO_TAG_DATA));
+        if (!made) return HALO_ERR_MEMORY;
+        made->one_way = one_way;
+        made->state = state;
+        all->channels[i] = &made->head;
+    }
+    return HALO_OK;
+}
+
+static halo_status connect(halo_connections *all, void *state, const halo_mail *inbox, halo_mail *outbox) {
+    (void)inbox, (void)outbox;
+    for (const halo_peer *peer = all->peers; peer < all->peers + all->npeers; peer++) {
+        HALO_TRY(open_channels(all, state, peer->sends, halo_messages_are_none(peer->recvs)));
+        HALO_TRY(open_channels(all, state, peer->recvs, false));
+    }
+    return HALO_OK;
+}
+
+/* Asking MPI takes longer than the rest of a small commit, so a context asks once. */
+static halo_awareness awareness_of(const halo_connections *all, halo_vendor vendor) {
+    halo_awareness given = {0};
+    halo_awareness *answer = all->options->gpu_aware == HALO_SWITCH_AUTO ? &all->network->asked[vendor] : &given;
+    if (!answer->reason) answer->aware = halo_mpi_is_gpu_aware(vendor, all->options->gpu_aware, &answer->reason);
+    return *answer;
+}
+
+/* A bit for each vendor whose buffers this rank's MPI does not take. */
+static unsigned survey(const halo_connections *all, void *state) {
+    unsigned refusals = 0;
+    for (halo_vendor vendor = HALO_VENDOR_CUDA; vendor <= HALO_VENDOR_HIP; vendor++) {
+        const halo_awareness own = awareness_of(all, vendor);
+        ((mpi_state *)state)->refusal[vendor] = own.aware ? NULL : own.reason;
+        refusals |= (unsigned)!own.aware << vendor;
+    }
+    return refusals;
+}
+
+static bool applies(const halo_connections *all, void *state, unsigned refusals) {
+    (void)all;
+    for (halo_vendor vendor = HALO_VENDOR_CUDA; vendor <= HALO_VENDOR_HIP; vendor++) {
+        const char **refusal = &((mpi_state *)state)->refusal[vendor];
+        if (refusals >> vendor & 1 && !*refusal) *refusal = "another rank's MPI says no";
+    }
+    return true;
+}
+
+const halo_transport halo_mpi_transport = {
+    .state_bytes = sizeof(mpi_state), .survey = survey, .applies = applies, .setup = {connect}};

@@ -2,13 +2,11 @@
 #ifndef HALO_TRANSPORT_MPI_H
 #define HALO_TRANSPORT_MPI_H
 
-#include "comm/mpi_calls.h"
 #include "transport/transport.h"
 
-/*
- * `head` gives the peer, the direction and the size. A `one_way` sender gets nothing back from the peer that would
- * keep it from running ahead, so it sends synchronously. NULL if memory runs out.
- */
-halo_channel *halo_mpi_channel(halo_pool *pool, halo_channel head, MPI_Comm comm, int tag, bool one_way);
+extern const halo_transport halo_mpi_transport;
+
+/* A channel for host memory, outside any set-up. NULL if memory runs out. */
+halo_channel *halo_mpi_channel(halo_pool *pool, const halo_channel *wanted, MPI_Comm comm, int tag);
 
 #endif

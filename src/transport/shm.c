@@ -1,167 +1,128 @@
+/*
+ * Each rank places the rings of its receives, and writes to every peer that it could map: whether it had room, and if
+ * so where they are. A pair uses shared memory only if both have written.
+ */
 #include "transport/shm.h"
 
-#include "core/prefetch.h"
-
-#include <stdalign.h>
-#include <stdatomic.h>
-#include <string.h>
-
-/* Processors fetch cache lines in pairs, so what different ranks write is kept this far apart. */
-enum { APART = 2 * HALO_CACHE_LINE };
-
-/* The start of a slot is asked for all at once, because the loops prefetch only from some way in. */
-enum { EARLY_BYTES = 4096 };
+#include "transport/ring.h"
 
 typedef struct {
-    alignas(APART) _Atomic uint64_t released; /* the receiver writes this; the sender, the rest */
-    alignas(APART) _Atomic uint64_t published;
-    struct {
-        uint64_t length, lent;
-    } note[2];
-    uint64_t lent_offsets[]; /* of each array in the sender's arena, for one slot and then the other */
-} control_block;
+    halo_ring_memory memory;
+    halo_ring_place *places; /* for each channel */
+    const char *no_room;     /* why this rank could place no rings */
+} shm_state;
 
-typedef struct {
-    halo_channel head;
-    control_block *control;
-    uint64_t count;    /* messages that this end has published, or seen arrive */
-    uint64_t released; /* as far as this end knows */
-    bool lent;         /* the latest message */
-    char *target;
-    const halo_mapping *own, *peer;
-    halo_ring_place place;
-    int64_t span;
-} shm_channel;
+/* The parts of a rank's ring memory. The last is not reserved. */
+enum { CONTROLS, SLOTS, LAZY_SLOTS, PARTS };
 
-size_t halo_ring_control_bytes(int narrays) {
-    return halo_round_up(offsetof(control_block, lent_offsets) + 2 * (size_t)narrays * sizeof(uint64_t), APART);
+/* A ring for a whole contiguous array would double the program's memory, so it waits until it is needed. */
+static bool is_lazy(const halo_channel *channel) {
+    return channel->loan.expected && channel->loan.span != HALO_NO_SPAN;
 }
 
-size_t halo_ring_slot_bytes(size_t message_bytes) {
-    return halo_round_up(message_bytes, APART);
+/* Lays the rings out from `start`, and gives the end of each part. */
+static void lay_out(const halo_connections *all, size_t start, halo_ring_place places[], size_t ends[PARTS]) {
+    for (int part = CONTROLS; part < PARTS; ends[part++] = start) {
+        for (const halo_peer *peer = all->peers; peer < all->peers + all->npeers; peer++) {
+            for (int i = peer->recvs.first; peer->near && i < peer->recvs.end; i++) {
+                const halo_channel *channel = all->channels[i];
+                if (channel->ops) continue;
+                if (part == CONTROLS) {
+                    places[i] = (halo_ring_place){start, 0, channel->loan.narrays, is_lazy(channel)};
+                    start += halo_ring_control_bytes(channel->loan.narrays);
+                } else if (is_lazy(channel) == (part == LAZY_SLOTS)) {
+                    places[i].slots = start;
+                    start += halo_ring_slots_bytes(channel->bytes);
+                }
+            }
+        }
+    }
 }
 
-static uint64_t *offsets_of(const shm_channel *channel, uint64_t message) {
-    return &channel->control->lent_offsets[message % 2 * (uint64_t)channel->place.narrays];
-}
-
-/* Whether the receiver has released all but `allowed` messages. The counter is read only if the answer needs it. */
-static bool caught_up(shm_channel *channel, uint64_t allowed) {
-    if (channel->count - channel->released > allowed)
-        channel->released = atomic_load_explicit(&channel->control->released, memory_order_acquire);
-    return channel->count - channel->released <= allowed;
-}
-
-static void warm(const halo_channel *head, uint64_t message) {
-    const char *slot = head->ring[message % 2];
-    for (size_t done = 0; !head->ring_on_device && done < head->bytes && done < EARLY_BYTES; done += HALO_CACHE_LINE)
-        head->sends ? halo_prefetch_write(slot + done) : halo_prefetch_read(slot + done);
-}
-
-static halo_status acquire(halo_channel *head, bool *ready) {
-    shm_channel *channel = (shm_channel *)head;
-    *ready = caught_up(channel, 1);
-    if (*ready && !channel->lent) warm(head, channel->count);
+static halo_status place_rings(halo_connections *all, shm_state *shm) {
+    size_t ends[PARTS];
+    lay_out(all, 0, shm->places, ends);
+    if (ends[CONTROLS] == 0) return HALO_OK;
+    HALO_TRY(halo_ring_memory_take(&all->network->rings, ends[LAZY_SLOTS], ends[SLOTS], &shm->memory));
+    all->ring_bytes += ends[SLOTS];
+    lay_out(all, shm->memory.lease.offset, shm->places, ends);
     return HALO_OK;
 }
 
-static void announce(shm_channel *channel, size_t length, bool lent) {
-    channel->lent = lent;
-    channel->control->note[channel->count % 2].length = length;
-    channel->control->note[channel->count % 2].lent = lent;
-    atomic_store_explicit(&channel->control->published, ++channel->count, memory_order_release);
+static size_t place_bytes(halo_messages range) {
+    return (size_t)(range.end - range.first) * sizeof(halo_ring_place);
 }
 
-static halo_status publish(halo_channel *head, const void *data, size_t length) {
-    shm_channel *channel = (shm_channel *)head;
-    char *slot = head->ring[channel->count % 2];
-    if (data != slot) memcpy(slot, data, length);
-    announce(channel, length, false);
-    /* The peer's message is yet to come, so now is the cheap time to prepare for the next. */
-    if (caught_up(channel, 1)) warm(head, channel->count);
+static halo_status offer(halo_connections *all, void *state, const halo_mail *inbox, halo_mail *outbox) {
+    (void)inbox;
+    shm_state *shm = state;
+    const bool named = all->options->transport == HALO_TRANSPORT_SHM;
+    for (const halo_peer *peer = all->peers; peer < all->peers + all->npeers; peer++)
+        if (named && peer->unreachable)
+            return HALO_FAIL(HALO_ERR_UNSUPPORTED, "transport=shm cannot reach rank %d: %s", peer->rank,
+                             peer->unreachable);
+    shm->places = halo_pool_alloc(&all->pool, (size_t)all->nchannels, sizeof(halo_ring_place));
+    if (!shm->places) return HALO_ERR_MEMORY;
+    const halo_status placed = place_rings(all, shm);
+    if (placed != HALO_OK && named)
+        return HALO_FAIL(placed, "transport=shm has no room for its rings: %s", halo_last_error());
+    if (placed != HALO_OK) shm->no_room = halo_connections_keep_reason(all);
+    for (const halo_peer *peer = all->peers; peer < all->peers + all->npeers; peer++)
+        if (peer->near)
+            HALO_TRY(halo_mail_write(outbox, peer->rank, &shm->places[peer->recvs.first],
+                                     shm->no_room ? 0 : place_bytes(peer->recvs)));
     return HALO_OK;
 }
 
-halo_status halo_shm_lend(halo_channel *head, char *const base[], const int arrays[], size_t length, bool *lent) {
-    shm_channel *channel = (shm_channel *)head;
-    *lent = true;
-    for (int i = 0; i < channel->place.narrays && *lent; i++) *lent = halo_mapping_holds(channel->own, base[arrays[i]]);
-    if (*lent) {
-        uint64_t *offsets = offsets_of(channel, channel->count);
-        for (int i = 0; i < channel->place.narrays; i++) offsets[i] = (uint64_t)(base[arrays[i]] - channel->own->base);
-        announce(channel, length, true);
-    } else if (channel->place.lazy) {
-        HALO_TRY(halo_mapping_reserve(channel->peer, channel->place.slots, 2 * halo_ring_slot_bytes(head->bytes)));
-        channel->place.lazy = false;
+static halo_status open_rings(halo_connections *all, const shm_state *shm, const halo_peer *peer, halo_messages range) {
+    for (int i = range.first; i < range.end; i++) {
+        if (all->channels[i]->ops) continue;
+        halo_channel *made = halo_ring_open(&all->pool, all->channels[i], &all->network->node->arena.mapping,
+                                            peer->mapping, shm->places[i], NULL);
+        if (!made) return HALO_ERR_MEMORY;
+        all->channels[i] = made;
     }
     return HALO_OK;
 }
 
-bool halo_shm_borrow(const halo_channel *head, char *arrays[]) {
-    const shm_channel *channel = (const shm_channel *)head;
-    if (!channel->lent || channel->span != INT64_MIN) return false;
-    const uint64_t *offsets = offsets_of(channel, channel->count - 1);
-    for (int i = 0; i < channel->place.narrays; i++) arrays[i] = channel->peer->base + offsets[i];
-    return true;
-}
-
-static halo_status post(halo_channel *head, void *data) {
-    ((shm_channel *)head)->target = data;
-    return HALO_OK;
-}
-
-static void take(shm_channel *channel) {
-    const uint64_t message = channel->count++;
-    const size_t length = channel->head.length = channel->control->note[message % 2].length;
-    const char *from = channel->head.ring[message % 2];
-    channel->lent = channel->control->note[message % 2].lent;
-    if (channel->lent) {
-        if (channel->span == INT64_MIN) return;
-        from = channel->peer->base + *offsets_of(channel, message) + channel->span;
-    } else {
-        warm(&channel->head, message);
+/* This rank's first send is the peer's first receive, and so on, so both ends make the same pairs. */
+static void pair_rings(const halo_connections *all, const halo_peer *peer) {
+    for (int s = peer->sends.first, r = peer->recvs.first; s < peer->sends.end && r < peer->recvs.end; s++, r++) {
+        halo_channel *send = all->channels[s], *recv = all->channels[r];
+        if (send->ops && recv->ops && send->ops->ring == HALO_RING_HOST && recv->ops->ring == HALO_RING_HOST)
+            halo_ring_pair(send, recv);
     }
-    if (from != channel->target) memcpy(channel->target, from, length);
 }
 
-static halo_status poll(halo_channel *head, bool *done) {
-    shm_channel *channel = (shm_channel *)head;
-    if (head->sends) {
-        *done = !channel->lent || caught_up(channel, 0);
-    } else {
-        *done = atomic_load_explicit(&channel->control->published, memory_order_acquire) > channel->count;
-        if (*done) take(channel);
+static halo_status connect(halo_connections *all, void *state, const halo_mail *inbox, halo_mail *outbox) {
+    (void)outbox;
+    const shm_state *shm = state;
+    for (halo_peer *peer = all->peers; peer < all->peers + all->npeers; peer++) {
+        const halo_letter *letter = halo_mail_find(inbox, peer->rank);
+        if (peer->near && !letter) peer->reason = "the peer could not set up shared memory";
+        if (!peer->near || !letter) continue;
+        if (!shm->no_room)
+            HALO_TRY(open_rings(all, shm, peer, peer->recvs));
+        else if (!halo_messages_are_none(peer->recvs))
+            peer->reason = shm->no_room;
+        halo_reader reader = halo_letter_open(letter);
+        if (halo_letter_read(&reader, &shm->places[peer->sends.first], place_bytes(peer->sends)))
+            HALO_TRY(open_rings(all, shm, peer, peer->sends));
+        else
+            peer->reason = "the peer's shared memory ran out";
+        pair_rings(all, peer);
     }
     return HALO_OK;
 }
 
-static void release(halo_channel *head) {
-    shm_channel *channel = (shm_channel *)head;
-    atomic_store_explicit(&channel->control->released, ++channel->released, memory_order_release);
+static bool applies(const halo_connections *all, void *state, unsigned surveyed) {
+    (void)state, (void)surveyed;
+    return halo_options_may_share(all->options);
 }
 
-#define OPERATIONS .acquire = acquire, .publish = publish, .post = post, .poll = poll, .release = release
-
-static halo_channel *open_ring(halo_pool *pool, shm_channel *channel, char *control, char *slots) {
-    channel->control = (control_block *)control;
-    channel->head.ring[0] = slots;
-    channel->head.ring[1] = slots + halo_ring_slot_bytes(channel->head.bytes);
-    return halo_pool_copy(pool, channel, 1, sizeof *channel);
+static void free_rings(halo_connections *all, void *state, bool peers_are_done) {
+    if (peers_are_done) halo_ring_memory_give(&all->network->rings, ((shm_state *)state)->memory);
 }
 
-halo_channel *halo_shm_channel(halo_pool *pool, halo_channel head, const halo_mapping *own, const halo_mapping *peer,
-                               halo_ring_place place, int64_t span) {
-    static const halo_transport transport = {.name = "shm", OPERATIONS};
-    head.transport = &transport;
-    shm_channel channel = {.head = head, .own = own, .peer = peer, .place = place, .span = span};
-    char *arena = (head.sends ? peer : own)->base;
-    return open_ring(pool, &channel, arena + place.control, arena + place.slots);
-}
-
-halo_channel *halo_ipc_channel(halo_pool *pool, halo_channel head, char *control, char *device_slots) {
-    static const halo_transport transport = {.name = "ipc", OPERATIONS};
-    head.transport = &transport;
-    head.ring_on_device = true;
-    shm_channel channel = {.head = head};
-    return open_ring(pool, &channel, control, device_slots);
-}
+const halo_transport halo_shm_transport = {
+    .state_bytes = sizeof(shm_state), .applies = applies, .setup = {offer, connect}, .free = free_rings};

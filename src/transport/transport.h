@@ -1,69 +1,46 @@
 /*
- * A channel moves one message of a plan to or from one peer, once per exchange. No operation waits.
- *
- *   sender:    acquire, until ready -> fill -> publish -> poll, until the data may be reused
- *   receiver:  post -> poll, until arrived -> read -> release
+ * A transport owns its whole life. At commit the transports come one after another, and each takes those channels
+ * that are left and that it can serve. Both ends of a channel must decide alike, so a transport that cannot serve a
+ * peer tells it so, and the channel falls to the next. channel.h has the operations that then move the messages.
  */
 #ifndef HALO_TRANSPORT_TRANSPORT_H
 #define HALO_TRANSPORT_TRANSPORT_H
 
-#include "core/alloc.h"
+#include "core/mail.h"
+#include "core/text.h"
+#include "transport/connections.h"
 
-#include <stdbool.h>
+enum { HALO_MOST_SETUP_STEPS = 4, HALO_SURVEY_BITS = 8 };
 
-typedef struct halo_channel halo_channel;
+/* `state` is the transport's own for one plan. The mail is as for halo_mail_step. */
+typedef halo_status halo_setup_step(halo_connections *all, void *state, const halo_mail *inbox, halo_mail *outbox);
 
+/* Only `applies` and one step of `setup` are required. */
 typedef struct {
-    const char *name;
-    bool calls_mpi;
-    bool in_order; /* the channels of one plan and peer must be published, and posted, in their order */
+    size_t state_bytes; /* the state starts zeroed */
 
-    /* Optional: whether the peer has room for the next message. */
-    halo_status (*acquire)(halo_channel *channel, bool *ready);
+    /* At the start and at the end of a context. `shut` is also called if `open` failed or never ran. */
+    halo_status (*open)(halo_network *network, const halo_options *options);
+    void (*shut)(halo_network *network);
 
-    /* `data` is this exchange's ring slot, or memory of the caller's. */
-    halo_status (*publish)(halo_channel *channel, const void *data, size_t length);
+    /* At each commit, and before `shut`: frees what it has had to keep for longer than a context. */
+    void (*sweep)(void);
 
-    /* Says where the next message is to land: in this exchange's ring slot, or in memory of the caller's. */
-    halo_status (*post)(halo_channel *channel, void *data);
+    /* What the other ranks must know of this one, in HALO_SURVEY_BITS bits. `applies` gets their bitwise or. */
+    unsigned (*survey)(const halo_connections *all, void *state);
 
-    /* On arrival it sets `length`. */
-    halo_status (*poll)(halo_channel *channel, bool *done);
+    /* Whether the steps are taken. The answer must be the same on every rank. */
+    bool (*applies)(const halo_connections *all, void *state, unsigned surveyed);
+    halo_setup_step *setup[HALO_MOST_SETUP_STEPS];
 
-    /* Optional: makes room for another. */
-    void (*release)(halo_channel *channel);
+    /* Adds lines on a peer to the plan's description. */
+    void (*describe)(const halo_connections *all, const void *state, int peer, halo_text *text);
 
-    /* Optional: says that a buffer of the caller's will be used for every exchange, or with NULL that none is. */
-    void (*pin)(halo_channel *channel, void *data);
+    /* The plan is destroyed, in any state of set-up. It must not wait for a peer. */
+    void (*close)(halo_connections *all, void *state);
 
-    /* Optional: gives up a message on its way. False means that its memory may still be touched, and must stay. */
-    bool (*cancel)(halo_channel *channel);
+    /* Later: frees what peers could see. If they are not done with it, the context is ending. */
+    void (*free)(halo_connections *all, void *state, bool peers_are_done);
 } halo_transport;
-
-/* The head of each transport's own structure. */
-struct halo_channel {
-    const halo_transport *transport;
-    int peer;
-    bool sends;
-    size_t bytes;  /* the most that a message holds */
-    size_t length; /* what the latest one held */
-
-    /* The transport's own buffers, if it has any. Exchange number n, from 0, uses ring[n % 2]. */
-    char *ring[2];
-    bool ring_on_device;
-};
-
-static inline halo_status halo_channel_acquire(halo_channel *channel, bool *ready) {
-    *ready = true;
-    return channel->transport->acquire ? channel->transport->acquire(channel, ready) : HALO_OK;
-}
-
-static inline void halo_channel_release(halo_channel *channel) {
-    if (channel->transport->release) channel->transport->release(channel);
-}
-
-static inline bool halo_channel_cancel(halo_channel *channel) {
-    return !channel->transport->cancel || channel->transport->cancel(channel);
-}
 
 #endif

@@ -1,296 +1,90 @@
+/* Peers swap their workers' addresses, and connect to one another only. */
 #include "transport/ucx.h"
 
-#include "core/progress.h"
-#include "core/thread.h"
-#include "device/loader.h"
+#include "transport/ucx_worker.h"
 
-#include <pthread.h>
-#include <stdlib.h>
-#include <time.h>
-#include <ucp/api/ucp.h>
-
-/* Loaded on demand: UCX hooks the allocator and the signals of every process that holds it. */
-#define FUNCTIONS(X)                                                                                                   \
-    X(ucs_status_string)                                                                                               \
-    X(ucp_init_version)                                                                                                \
-    X(ucp_context_query)                                                                                               \
-    X(ucp_cleanup)                                                                                                     \
-    X(ucp_worker_create)                                                                                               \
-    X(ucp_worker_destroy)                                                                                              \
-    X(ucp_worker_get_address)                                                                                          \
-    X(ucp_worker_release_address)                                                                                      \
-    X(ucp_worker_progress)                                                                                             \
-    X(ucp_worker_flush_nbx)                                                                                            \
-    X(ucp_ep_create)                                                                                                   \
-    X(ucp_mem_map)                                                                                                     \
-    X(ucp_mem_unmap)                                                                                                   \
-    X(ucp_tag_send_nbx)                                                                                                \
-    X(ucp_tag_send_sync_nbx)                                                                                           \
-    X(ucp_tag_recv_nbx)                                                                                                \
-    X(ucp_request_check_status)                                                                                        \
-    X(ucp_tag_recv_request_test)                                                                                       \
-    X(ucp_request_cancel)                                                                                              \
-    X(ucp_request_free)
-
-static struct { FUNCTIONS(HALO_MEMBER) } api;
+enum { RANK_BITS = 26, MESSAGE_BITS = 24 }; /* of a tag; the plan's number has the rest */
 
 typedef struct {
-    int rank;
-    ucp_ep_h handle;
-} endpoint;
+    bool in_use; /* the plan counts as a user of the worker */
+} ucx_state;
 
-struct halo_ucx {
-    halo_work work;       /* listed while there are users, so that every wait answers the peers */
-    pthread_mutex_t lock; /* around every call on the worker */
-    pthread_mutex_t users_lock;
-    int users;
-    int in_flight;   /* requests */
-    int quiet_looks; /* by the sweeper, since anything happened */
-    bool swept;      /* the sweeper runs */
-    pthread_t sweeper;
-    pthread_cond_t closing;
-    ucp_context_h context;
-    ucp_worker_h worker;
-    ucp_address_t *address;
-    size_t address_bytes;
-    uint64_t memory_types;
-    HALO_ARRAY(endpoint) endpoints;
-};
-
-typedef struct {
-    halo_channel head;
-    halo_ucx *ucx;
-    ucp_ep_h endpoint;
-    ucp_tag_t tag;
-    bool one_way;
-    void *request; /* NULL once the message is through */
-    void *pinned;
-    ucp_mem_h registration;
-} ucx_channel;
-
-static halo_status status_of(ucs_status_t status, const char *call) {
-    return status == UCS_OK ? HALO_OK
-                            : HALO_FAIL(HALO_ERR_TRANSPORT, "%s failed: %s", call, api.ucs_status_string(status));
+static bool any_left(const halo_connections *all, halo_messages range) {
+    for (int i = range.first; i < range.end; i++)
+        if (!all->channels[i]->ops) return true;
+    return false;
 }
 
-#define UCX(function, ...) status_of(api.function(__VA_ARGS__), #function)
-
-static bool advance(halo_work *work, halo_runner runner) {
-    halo_ucx *ucx = (halo_ucx *)work;
-    /* UCX may call the GPU runtime, which the progress thread does only for a plan that allows it. */
-    if (runner == HALO_RUNNER_THREAD || pthread_mutex_trylock(&ucx->lock) != 0) return false;
-    const bool moved = api.ucp_worker_progress(ucx->worker) > 0;
-    pthread_mutex_unlock(&ucx->lock);
-    return moved;
+static halo_status start(halo_network *network, const halo_options *options) {
+    return network->ucx || !halo_options_want_ucx(options) ? HALO_OK : halo_ucx_open(&network->ucx);
 }
 
-/*
- * A request can end while UCX still has its acknowledgement, or its last bytes, in a queue. The program may then
- * block outside halo on the peer that waits for those, and a flush could wait in turn for a peer that has left. So a
- * thread looks after a worker that has no requests.
- */
-static void *sweep(void *argument) {
-    enum { BRISK_LOOKS = 500, BRISK_NANOSECONDS = 2000000, SLOW_NANOSECONDS = 100000000, SECOND = 1000000000 };
-    halo_ucx *ucx = argument;
-    pthread_mutex_lock(&ucx->lock);
-    while (ucx->swept) {
-        while (ucx->in_flight == 0 && api.ucp_worker_progress(ucx->worker) > 0) ucx->quiet_looks = 0;
-        if (ucx->quiet_looks < BRISK_LOOKS) ucx->quiet_looks++;
-        struct timespec until;
-        (void)clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_nsec += ucx->quiet_looks < BRISK_LOOKS ? BRISK_NANOSECONDS : SLOW_NANOSECONDS;
-        until = (struct timespec){until.tv_sec + until.tv_nsec / SECOND, until.tv_nsec % SECOND};
-        (void)pthread_cond_timedwait(&ucx->closing, &ucx->lock, &until);
+static halo_status offer(halo_connections *all, void *state, const halo_mail *inbox, halo_mail *outbox) {
+    (void)inbox;
+    ucx_state *own = state;
+    HALO_TRY(start(all->network, all->options));
+    size_t bytes;
+    const void *address = halo_ucx_address(all->network->ucx, &bytes);
+    for (const halo_peer *peer = all->peers; peer < all->peers + all->npeers; peer++) {
+        if (!any_left(all, peer->sends) && !any_left(all, peer->recvs)) continue;
+        if (!own->in_use) halo_ucx_use(all->network->ucx, true);
+        own->in_use = true;
+        HALO_TRY(halo_mail_write(outbox, peer->rank, address, bytes));
     }
-    pthread_mutex_unlock(&ucx->lock);
-    return NULL;
-}
-
-static halo_status start_worker(halo_ucx *ucx) {
-    const ucp_params_t wanted = {.field_mask = UCP_PARAM_FIELD_FEATURES, .features = UCP_FEATURE_TAG};
-    HALO_TRY(UCX(ucp_init_version, UCP_API_MAJOR, UCP_API_MINOR, &wanted, NULL, &ucx->context));
-    ucp_context_attr_t offered = {.field_mask = UCP_ATTR_FIELD_MEMORY_TYPES};
-    HALO_TRY(UCX(ucp_context_query, ucx->context, &offered));
-    ucx->memory_types = offered.memory_types;
-    const ucp_worker_params_t worker = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE,
-                                        .thread_mode = UCS_THREAD_MODE_SERIALIZED};
-    HALO_TRY(UCX(ucp_worker_create, ucx->context, &worker, &ucx->worker));
-    HALO_TRY(UCX(ucp_worker_get_address, ucx->worker, &ucx->address, &ucx->address_bytes));
-    ucx->swept = true;
-    const halo_status status = halo_thread_start(&ucx->sweeper, "halo-ucx", sweep, ucx);
-    if (status != HALO_OK) ucx->swept = false;
-    return status;
-}
-
-halo_status halo_ucx_open(halo_ucx **made) {
-    static const char *const files[] = {"libucp.so.0", HALO_UCX_FILE, NULL};
-    static const char *const symbols[] = {FUNCTIONS(HALO_SYMBOL) NULL};
-    static halo_loader loader = {.files = files, .symbols = symbols, .table = &api};
-    halo_ucx *ucx = halo_calloc(1, sizeof *ucx);
-    if (!ucx) return HALO_ERR_MEMORY;
-    ucx->work.advance = advance;
-    ucx->closing = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    ucx->lock = ucx->users_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    if (halo_loader_open(&loader) == HALO_OK && start_worker(ucx) == HALO_OK) {
-        *made = ucx;
-        return HALO_OK;
-    }
-    halo_ucx_close(ucx);
-    return HALO_FAIL(HALO_ERR_UNSUPPORTED, "transport=ucx cannot work here: %s", halo_last_error());
-}
-
-void halo_ucx_close(halo_ucx *ucx) {
-    if (!ucx) return;
-    if (ucx->swept) {
-        pthread_mutex_lock(&ucx->lock);
-        ucx->swept = false;
-        pthread_cond_signal(&ucx->closing);
-        pthread_mutex_unlock(&ucx->lock);
-        pthread_join(ucx->sweeper, NULL);
-    }
-    if (ucx->address) api.ucp_worker_release_address(ucx->worker, ucx->address);
-    /* This takes the endpoints with it. Closing them one by one would wait for the peers. */
-    if (ucx->worker) api.ucp_worker_destroy(ucx->worker);
-    if (ucx->context) api.ucp_cleanup(ucx->context);
-    free(ucx->endpoints.items);
-    free(ucx);
-}
-
-void halo_ucx_use(halo_ucx *ucx, bool used) {
-    pthread_mutex_lock(&ucx->users_lock);
-    if (used && ucx->users++ == 0) halo_work_add(&ucx->work);
-    if (!used && --ucx->users == 0) halo_work_remove(&ucx->work);
-    pthread_mutex_unlock(&ucx->users_lock);
-}
-
-const void *halo_ucx_address(const halo_ucx *ucx, size_t *bytes) {
-    *bytes = ucx->address_bytes;
-    return ucx->address;
-}
-
-bool halo_ucx_takes(const halo_ucx *ucx, halo_vendor vendor) {
-    return ucx->memory_types & UCS_BIT(vendor == HALO_VENDOR_CUDA ? UCS_MEMORY_TYPE_CUDA : UCS_MEMORY_TYPE_ROCM);
-}
-
-static ucp_ep_h endpoint_to(const halo_ucx *ucx, int rank) {
-    for (size_t i = 0; i < ucx->endpoints.count; i++)
-        if (ucx->endpoints.items[i].rank == rank) return ucx->endpoints.items[i].handle;
-    return NULL;
-}
-
-halo_status halo_ucx_connect(halo_ucx *ucx, int rank, const void *address) {
-    if (endpoint_to(ucx, rank)) return HALO_OK;
-    HALO_TRY(halo_reserve(&ucx->endpoints.items, &ucx->endpoints.capacity, ucx->endpoints.count + 1, sizeof(endpoint)));
-    const ucp_ep_params_t peer = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS, .address = address};
-    endpoint made = {rank, NULL};
-    pthread_mutex_lock(&ucx->lock);
-    const halo_status status = UCX(ucp_ep_create, ucx->worker, &peer, &made.handle);
-    pthread_mutex_unlock(&ucx->lock);
-    return status == HALO_OK ? HALO_PUSH(&ucx->endpoints, made) : status;
-}
-
-halo_status halo_ucx_flush(halo_ucx *ucx) {
-    pthread_mutex_lock(&ucx->lock);
-    void *request = api.ucp_worker_flush_nbx(ucx->worker, &(ucp_request_param_t){0});
-    ucs_status_t status = UCS_PTR_STATUS(request);
-    for (halo_waiter waiter = {0}; status == UCS_INPROGRESS; status = api.ucp_request_check_status(request)) {
-        pthread_mutex_unlock(&ucx->lock);
-        (void)halo_wait_round(&waiter);
-        pthread_mutex_lock(&ucx->lock);
-    }
-    if (UCS_PTR_IS_PTR(request)) api.ucp_request_free(request);
-    pthread_mutex_unlock(&ucx->lock);
-    return status_of(status, "ucp_worker_flush_nbx");
-}
-
-static halo_status start(ucx_channel *channel, void *data, size_t bytes) {
-    halo_ucx *ucx = channel->ucx;
-    /* A receive always gets a request, which is where its length is found. */
-    ucp_request_param_t how = {.op_attr_mask = channel->head.sends ? 0 : UCP_OP_ATTR_FLAG_NO_IMM_CMPL,
-                               .memh = channel->registration};
-    if (channel->registration && data == channel->pinned) how.op_attr_mask |= UCP_OP_ATTR_FIELD_MEMH;
-    pthread_mutex_lock(&ucx->lock);
-    void *request = !channel->head.sends
-                        ? api.ucp_tag_recv_nbx(ucx->worker, data, bytes, channel->tag, UINT64_MAX, &how)
-                    : channel->one_way ? api.ucp_tag_send_sync_nbx(channel->endpoint, data, bytes, channel->tag, &how)
-                                       : api.ucp_tag_send_nbx(channel->endpoint, data, bytes, channel->tag, &how);
-    ucx->in_flight += UCS_PTR_IS_PTR(request);
-    ucx->quiet_looks = 0;
-    pthread_mutex_unlock(&ucx->lock);
-    if (UCS_PTR_IS_ERR(request)) return status_of(UCS_PTR_STATUS(request), "starting a UCX message");
-    channel->request = request;
     return HALO_OK;
 }
 
-static halo_status publish(halo_channel *head, const void *data, size_t length) {
-    return start((ucx_channel *)head, (void *)data, length);
-}
-
-static halo_status post(halo_channel *head, void *data) {
-    return start((ucx_channel *)head, data, head->bytes);
-}
-
-static ucs_status_t look(ucx_channel *channel) {
-    if (channel->head.sends) return api.ucp_request_check_status(channel->request);
-    ucp_tag_recv_info_t envelope = {0};
-    const ucs_status_t status = api.ucp_tag_recv_request_test(channel->request, &envelope);
-    channel->head.length = envelope.length;
-    return status;
-}
-
-static ucs_status_t try_to_end(ucx_channel *channel) {
-    if (!channel->request) return UCS_OK;
-    pthread_mutex_lock(&channel->ucx->lock);
-    if (look(channel) == UCS_INPROGRESS) (void)api.ucp_worker_progress(channel->ucx->worker);
-    const ucs_status_t status = look(channel);
-    if (status != UCS_INPROGRESS) {
-        api.ucp_request_free(channel->request);
-        channel->ucx->in_flight--;
-        channel->request = NULL;
+static halo_status open_channels(halo_connections *all, const halo_peer *peer, bool sends) {
+    const halo_messages range = sends ? peer->sends : peer->recvs;
+    const int sender = sends ? all->network->group->rank : peer->rank;
+    const uint64_t tag = ((uint64_t)all->retired.number << RANK_BITS | (uint64_t)sender) << MESSAGE_BITS;
+    if (sender >> RANK_BITS || (range.end - range.first) >> MESSAGE_BITS)
+        return HALO_FAIL(HALO_ERR_UNSUPPORTED, "transport=ucx serves 2^26 ranks, and 2^24 messages to one peer");
+    for (int i = range.first; i < range.end; i++) {
+        if (all->channels[i]->ops) continue;
+        halo_channel *made =
+            halo_ucx_channel(&all->pool, all->channels[i], all->network->ucx, tag | (uint64_t)(i - range.first),
+                             halo_messages_are_none(peer->recvs), all->options->gpu_aware != HALO_SWITCH_OFF);
+        if (!made) return HALO_ERR_MEMORY;
+        all->channels[i] = made;
     }
-    pthread_mutex_unlock(&channel->ucx->lock);
-    return status;
+    return HALO_OK;
 }
 
-static halo_status poll(halo_channel *head, bool *done) {
-    const ucs_status_t status = try_to_end((ucx_channel *)head);
-    *done = status == UCS_OK;
-    return status == UCS_INPROGRESS ? HALO_OK : status_of(status, "a UCX message");
+static halo_status connect(halo_connections *all, void *state, const halo_mail *inbox, halo_mail *outbox) {
+    (void)state, (void)outbox;
+    for (const halo_peer *peer = all->peers; peer < all->peers + all->npeers; peer++) {
+        const halo_letter *address = halo_mail_find(inbox, peer->rank);
+        if (!address) continue;
+        HALO_TRY(halo_ucx_connect(all->network->ucx, peer->rank, halo_letter_open(address).at));
+        HALO_TRY(open_channels(all, peer, true));
+        HALO_TRY(open_channels(all, peer, false));
+    }
+    return HALO_OK;
 }
 
-/* Memory that cannot be registered still travels, only more slowly. */
-static void pin(halo_channel *head, void *data) {
-    ucx_channel *channel = (ucx_channel *)head;
-    halo_ucx *ucx = channel->ucx;
-    const ucp_mem_map_params_t range = {.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH,
-                                        .address = data,
-                                        .length = head->bytes};
-    pthread_mutex_lock(&ucx->lock);
-    if (channel->registration) (void)api.ucp_mem_unmap(ucx->context, channel->registration);
-    if (!data || api.ucp_mem_map(ucx->context, &range, &channel->registration) != UCS_OK) channel->registration = NULL;
-    channel->pinned = data;
-    pthread_mutex_unlock(&ucx->lock);
+/* A step of its own, because it would wait for ever for a peer that had failed to connect. */
+static halo_status flush(halo_connections *all, void *state, const halo_mail *inbox, halo_mail *outbox) {
+    (void)inbox, (void)outbox;
+    return ((ucx_state *)state)->in_use ? halo_ucx_flush(all->network->ucx) : HALO_OK;
 }
 
-static bool cancel(halo_channel *head) {
-    ucx_channel *channel = (ucx_channel *)head;
-    if (!channel->request) return true;
-    pthread_mutex_lock(&channel->ucx->lock);
-    api.ucp_request_cancel(channel->ucx->worker, channel->request);
-    const bool ended = api.ucp_request_check_status(channel->request) != UCS_INPROGRESS;
-    api.ucp_request_free(channel->request);
-    channel->ucx->in_flight--;
-    pthread_mutex_unlock(&channel->ucx->lock);
-    channel->request = NULL;
-    /* Like its buffer, the registration of a message that is still on its way must stay. */
-    if (!ended) channel->registration = NULL;
-    return ended;
+static bool applies(const halo_connections *all, void *state, unsigned surveyed) {
+    (void)state, (void)surveyed;
+    return halo_options_want_ucx(all->options);
 }
 
-halo_channel *halo_ucx_channel(halo_pool *pool, halo_channel head, halo_ucx *ucx, uint64_t tag, bool one_way) {
-    static const halo_transport transport = {
-        .name = "ucx", .publish = publish, .post = post, .poll = poll, .pin = pin, .cancel = cancel};
-    head.transport = &transport;
-    const ucx_channel channel = {head, ucx, endpoint_to(ucx, head.peer), tag, .one_way = one_way};
-    return halo_pool_copy(pool, &channel, 1, sizeof channel);
+static void stop_using(halo_connections *all, void *state) {
+    if (((ucx_state *)state)->in_use) halo_ucx_use(all->network->ucx, false);
 }
+
+static void shut(halo_network *network) {
+    halo_ucx_close(network->ucx);
+}
+
+const halo_transport halo_ucx_transport = {.state_bytes = sizeof(ucx_state),
+                                           .open = start,
+                                           .shut = shut,
+                                           .applies = applies,
+                                           .setup = {offer, connect, flush},
+                                           .close = stop_using};

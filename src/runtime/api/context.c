@@ -1,0 +1,81 @@
+/* Creating and destroying a context. */
+#include "comm/topology.h"
+#include "runtime/meeting.h"
+#include "transport/connect.h"
+
+#include <stdlib.h>
+
+static halo_status select_gpu(const halo_node *node) {
+    int count;
+    char pci_ids[HALO_MAX_DEVICES][32];
+    const halo_status status = halo_device_list(&count, pci_ids);
+    if (status == HALO_ERR_UNSUPPORTED) return HALO_OK; /* the same options serve nodes that have no GPU */
+    HALO_TRY(status);
+    hwloc_topology_t topology = halo_topology_with_devices();
+    const int nearest = halo_node_nearest_gpu(node, topology, count, pci_ids);
+    if (topology) hwloc_topology_destroy(topology);
+    return halo_device_select(nearest);
+}
+
+static halo_status set_up(halo_context *ctx) {
+    HALO_TRY(halo_context_compare_options(ctx, halo_mpi_watch_end(), &ctx->options));
+    HALO_TRY(halo_node_open(&ctx->node, &ctx->group, halo_transports_open(&ctx->network, &ctx->options)));
+    halo_status status = HALO_OK;
+    if (ctx->options.trace[0]) status = halo_journal_begin_trace(&ctx->journal, ctx->group.rank, ctx->options.trace);
+    if (status == HALO_OK && ctx->options.gpu_select == HALO_SELECT_NEAREST) status = select_gpu(&ctx->node);
+    status = halo_group_agree(&ctx->group, status);
+    ctx->journal.origin = halo_seconds();
+    return status;
+}
+
+halo_status halo_context_create(MPI_Comm comm, const char *options, halo_context **ctx) {
+    halo_options parsed;
+    halo_options_init(&parsed);
+    halo_failure failure = {0};
+    (void)halo_failure_keep(&failure, halo_refusal_take());
+    (void)halo_failure_keep(&failure, halo_options_parse(&parsed, options));
+    if (!ctx) (void)halo_failure_keep(&failure, HALO_FAIL(HALO_ERR_ARGUMENT, "`ctx` is NULL"));
+    const halo_log_level level = (halo_log_level)parsed.log;
+    halo_log_set_default(level);
+
+    halo_group group;
+    halo_status status = halo_group_open(&group, comm);
+    if (status != HALO_OK) return halo_report(level, __func__, status);
+    halo_context *made = halo_calloc(1, sizeof *made);
+    if (!made) (void)halo_failure_keep(&failure, HALO_ERR_MEMORY);
+    status = halo_group_agree(&group, halo_failure_raise(&failure));
+    if (status != HALO_OK || !made || !ctx) {
+        free(made);
+        halo_group_close(&group);
+        return halo_group_report(&group, level, __func__, status);
+    }
+
+    made->options = parsed;
+    made->group = group;
+    halo_network_init(&made->network, &made->group, &made->node);
+    made->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    atomic_init(&made->references, 1);
+    status = halo_context_report_once(made, __func__, set_up(made));
+    if (status == HALO_OK)
+        *ctx = made;
+    else
+        halo_context_release(made);
+    return status;
+}
+
+static halo_status wind_up(halo_context *ctx) {
+    halo_tag_census census;
+    HALO_TRY(halo_context_enter(ctx, HALO_MEET_DESTROY, HALO_OK));
+    halo_tag_sample sample = halo_tags_sample(&ctx->network.tags);
+    HALO_TRY(halo_group_reduce(&ctx->group, &sample, sizeof sample / sizeof(uint64_t), MPI_UINT64_T, MPI_BOR));
+    HALO_TRY(halo_transports_sweep(&ctx->network, &sample, &census));
+    return halo_journal_publish(&ctx->journal, &ctx->group);
+}
+
+halo_status halo_context_destroy(halo_context *ctx) {
+    if (!ctx) return HALO_OK;
+    ctx->group.speaker = ctx->group.rank;
+    const halo_status status = halo_context_report_once(ctx, __func__, halo_mpi_alive() ? wind_up(ctx) : HALO_OK);
+    halo_context_release(ctx);
+    return status;
+}

@@ -1,0 +1,86 @@
+#include "runtime/commit/buffers.h"
+
+enum {
+    /* Kernels reach smaller messages straight in pinned memory. Larger ones are worth a transfer of their own. */
+    STAGED_BYTES = 256 << 10,
+    BUFFER_ALIGN = 256
+};
+
+/* Hands out pieces of a block; with no block yet, it only adds up their sizes. */
+typedef struct {
+    char *block;
+    size_t used;
+} carver;
+
+static char *carve(carver *from, int64_t bytes) {
+    char *piece = from->block ? from->block + from->used : NULL;
+    from->used += halo_round_up((size_t)bytes, BUFFER_ALIGN);
+    return piece;
+}
+
+typedef struct {
+    carver host, pinned, device;
+} carvers;
+
+static bool takes_device_buffers(halo_program *program, const halo_channel *channel) {
+    if (channel->ops->ring != HALO_RING_NONE) return channel->ops->ring == HALO_RING_DEVICE;
+    const char *refusal = program->driver == HALO_DRIVER_HOST_FREE ? "host-free mode uses no GPU-aware library"
+                          : program->options->check                ? "check=on reads each message on the host"
+                                                    : channel->ops->refuses_device(channel, program->device->vendor);
+    if (refusal) program->why_pinned = refusal;
+    return !refusal;
+}
+
+static void place_message(halo_program *program, int message, carvers *from) {
+    halo_route *route = &program->routes[message];
+    const int users = program->users[halo_message_slot(program, message)];
+    const int64_t bytes = route->message->bytes;
+    const bool in_place = route->message->array >= 0, has_ring = route->channel->ops->ring != HALO_RING_NONE;
+    char *wire = NULL, *home = NULL; /* buffers of its own */
+    route->on_device = users & HALO_BY_DEVICE;
+    if (!route->on_device) {
+        if (!in_place && !has_ring) wire = carve(&from->host, bytes);
+    } else if (users == HALO_BY_DEVICE && takes_device_buffers(program, route->channel)) {
+        route->staged = in_place && has_ring;
+        if (!in_place && !has_ring) wire = carve(&from->device, bytes);
+    } else {
+        wire = carve(&from->pinned, bytes);
+        route->pinned = true;
+        route->staged = in_place || (users == HALO_BY_DEVICE && bytes >= STAGED_BYTES);
+        if (route->staged && !in_place) home = carve(&from->device, bytes);
+    }
+    for (int turn = 0; turn < 2; turn++) {
+        route->wire[turn] = wire ? wire : in_place && !route->staged ? NULL : route->channel->ring[turn];
+        route->home[turn] = in_place ? NULL : home ? home : route->wire[turn];
+    }
+}
+
+static void place_all(halo_program *program, carvers *from) {
+    for (int i = 0; i < program->nmessages; i++) place_message(program, i, from);
+    for (int i = 0; i < program->schedule.nscratch; i++) {
+        const int users = program->users[halo_scratch_slot(&program->schedule, i)];
+        carver *home = users == HALO_BY_DEVICE ? &from->device : users == HALO_BY_HOST ? &from->host : &from->pinned;
+        program->buffers.scratch[i] = carve(home, program->schedule.scratch_bytes[i]);
+    }
+}
+
+static halo_status device_block(halo_device *device, halo_space space, size_t bytes, char **block) {
+    void *data = NULL;
+    if (device && bytes != 0) HALO_TRY(device->ops->alloc(device, space, bytes, &data));
+    *block = data;
+    return HALO_OK;
+}
+
+halo_status halo_program_make_buffers(halo_program *program) {
+    halo_buffers *buffers = &program->buffers;
+    buffers->scratch = (char **)halo_pool_alloc(&program->pool, (size_t)program->schedule.nscratch, sizeof(char *));
+    if (!buffers->scratch) return HALO_ERR_MEMORY;
+    carvers sizes = {0};
+    place_all(program, &sizes);
+    buffers->bytes = sizes.host.used + sizes.pinned.used + sizes.device.used;
+    if (sizes.host.used != 0 && !(buffers->host = halo_buffer_alloc(sizes.host.used))) return HALO_ERR_MEMORY;
+    HALO_TRY(device_block(program->device, HALO_SPACE_PINNED, sizes.pinned.used, &buffers->pinned));
+    HALO_TRY(device_block(program->device, HALO_SPACE_DEVICE, sizes.device.used, &buffers->device));
+    place_all(program, &(carvers){{buffers->host, 0}, {buffers->pinned, 0}, {buffers->device, 0}});
+    return HALO_OK;
+}

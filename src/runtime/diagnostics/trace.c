@@ -1,0 +1,136 @@
+/* The timeline, in the JSON trace format that Perfetto opens: a process for each rank. Rank 0 writes the file. */
+#include "core/options.h"
+#include "core/text.h"
+#include "runtime/diagnostics/meter.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PIECE_BYTES = 64 << 10 };
+
+/* HALO_TRACE gives every context of the job the same path, so all but the first add a suffix. */
+static FILE *open_trace(const char *path) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static char latest[HALO_PATH_BYTES];
+    static int repeats;
+    pthread_mutex_lock(&lock);
+    const int repeat = repeats = strcmp(path, latest) == 0 ? repeats + 1 : 0;
+    (void)snprintf(latest, sizeof latest, "%s", path);
+    pthread_mutex_unlock(&lock);
+    int rank = 0;
+    (void)MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    char own[HALO_PATH_BYTES + 32];
+    (void)snprintf(own, sizeof own, "%s.%d.%d", path, rank, repeat);
+    /* Appending leaves an older trace as it is until this one is written. */
+    struct stat file;
+    const bool is_device = stat(path, &file) == 0 && !S_ISREG(file.st_mode);
+    return fopen(is_device || (rank == 0 && repeat == 0) ? path : own, "ae");
+}
+
+halo_status halo_journal_begin_trace(halo_journal *journal, int rank, const char *path) {
+    journal->spans = halo_calloc(HALO_MAX_SPANS, sizeof(halo_span));
+    if (!journal->spans) return HALO_ERR_MEMORY;
+    if (rank == 0 && !(journal->trace = open_trace(path)))
+        return HALO_FAIL(HALO_ERR_ARGUMENT, "the option trace names \"%s\", which cannot be written: %s", path,
+                         strerror(errno));
+    return HALO_OK;
+}
+
+/* The length of the UTF-8 character at `at`, or 0 if the bytes are none. */
+static int character_bytes(const unsigned char *at) {
+    const int bytes = *at < 0x80 ? 1 : *at < 0xc2 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : *at < 0xf5 ? 4 : 0;
+    for (int i = 1; i < bytes; i++)
+        if ((at[i] & 0xc0) != 0x80) return 0;
+    const bool too_low = (*at == 0xe0 && at[1] < 0xa0) || (*at == 0xf0 && at[1] < 0x90);
+    const bool too_high = (*at == 0xed && at[1] >= 0xa0) || (*at == 0xf4 && at[1] >= 0x90);
+    return too_low || too_high ? 0 : bytes;
+}
+
+static void add_escaped(halo_text *text, const char *name) {
+    for (const unsigned char *at = (const unsigned char *)name; *at;) {
+        const int bytes = character_bytes(at);
+        if (bytes == 0 || *at < ' ' || *at == '"' || *at == '\\')
+            halo_text_add(text, "\\u%04x", bytes ? *at : 0xfffd);
+        else
+            halo_text_add(text, "%.*s", bytes, (const char *)at);
+        at += bytes ? bytes : 1;
+    }
+}
+
+/* In microseconds, and with no help from the locale, whose decimal point may be a comma. */
+static void add_time(halo_text *text, const char *key, double seconds) {
+    const long long nanoseconds = seconds > 0 ? (long long)(seconds * 1e9) : 0;
+    halo_text_add(text, ",\"%s\":%lld.%03lld", key, nanoseconds / 1000, nanoseconds % 1000);
+}
+
+static void add_span(halo_text *text, const halo_span *span, int rank, double origin) {
+    const char *phase = span->phase == HALO_STAT_PACK_SECONDS     ? "pack"
+                        : span->phase == HALO_STAT_UNPACK_SECONDS ? "unpack"
+                        : span->phase == HALO_STAT_WAIT_SECONDS   ? "wait"
+                                                                  : "commit";
+    halo_text_add(text, ",\n{\"ph\":\"X\",\"pid\":%d,\"tid\":%d,\"cat\":\"%s\",\"name\":\"%s ", rank, span->runner,
+                  phase, phase);
+    add_escaped(text, span->meter->label);
+    halo_text_add(text, "\"");
+    add_time(text, "ts", span->begin - origin);
+    add_time(text, "dur", span->end - span->begin);
+    halo_text_add(text, "}");
+}
+
+static void add_names(halo_text *text, int rank) {
+    halo_text_add(text, "%s\n{\"ph\":\"M\",\"pid\":%d,\"name\":\"process_name\",\"args\":{\"name\":\"rank %d\"}}",
+                  rank ? "," : "{\"traceEvents\":[", rank, rank);
+    for (int runner = HALO_RUNNER_CALLER; runner <= HALO_RUNNER_THREAD; runner++)
+        halo_text_add(text,
+                      ",\n{\"ph\":\"M\",\"pid\":%d,\"tid\":%d,\"name\":\"thread_name\",\"args\":{\"name\":\"%s\"}}",
+                      rank, runner, runner == HALO_RUNNER_CALLER ? "caller" : "progress thread");
+}
+
+/* In pieces, of which the last is short. */
+static halo_status send_text(const halo_text *text, const halo_group *group) {
+    for (size_t sent = 0, bytes = PIECE_BYTES; bytes == PIECE_BYTES; sent += bytes) {
+        if (text->length - sent < bytes) bytes = text->length - sent;
+        MPI_Request request;
+        HALO_TRY(HALO_MPI_COLLECTIVE(&request, MPI_Issend, text->chars + sent, (int)bytes, MPI_BYTE, 0, HALO_TAG_GATHER,
+                                     group->comm));
+    }
+    return HALO_OK;
+}
+
+static halo_status append_from(int rank, const halo_group *group, FILE *file) {
+    char piece[PIECE_BYTES];
+    for (int bytes = PIECE_BYTES; bytes == PIECE_BYTES;) {
+        MPI_Status envelope;
+        HALO_TRY(
+            HALO_MPI_INSIST(MPI_Recv(piece, PIECE_BYTES, MPI_BYTE, rank, HALO_TAG_GATHER, group->comm, &envelope)));
+        HALO_TRY(HALO_MPI_INSIST(MPI_Get_count(&envelope, MPI_BYTE, &bytes)));
+        (void)fwrite(piece, 1, (size_t)bytes, file);
+    }
+    return HALO_OK;
+}
+
+static halo_status write_file(const halo_text *own, const halo_group *group, FILE *file) {
+    /* A pipe cannot be emptied, and need not be. */
+    const bool emptied = ftruncate(fileno(file), 0) == 0 || errno == EINVAL;
+    (void)fwrite(own->chars, 1, own->length, file);
+    for (int rank = 1; rank < group->size; rank++) HALO_TRY(append_from(rank, group, file));
+    (void)fputs("\n]}\n", file);
+    if (fflush(file) == 0 && !ferror(file) && emptied) return HALO_OK;
+    return HALO_FAIL(HALO_ERR_UNSUPPORTED, "the trace could not be written: %s", strerror(errno));
+}
+
+halo_status halo_journal_write_trace(const halo_journal *journal, size_t nspans, halo_group *group) {
+    halo_text text = {0};
+    add_names(&text, group->rank);
+    for (size_t i = 0; i < nspans; i++) add_span(&text, &journal->spans[i], group->rank, journal->origin);
+    halo_status status = halo_group_agree(group, text.status);
+    if (status == HALO_OK)
+        status = halo_group_agree(group, group->rank == 0 ? write_file(&text, group, journal->trace)
+                                                          : send_text(&text, group));
+    free(text.chars);
+    return status;
+}

@@ -1,0 +1,15 @@
+/* The one state machine, for all drivers and all transports. Nothing in it waits or allocates. */
+#ifndef HALO_RUNTIME_EXCHANGE_MACHINE_H
+#define HALO_RUNTIME_EXCHANGE_MACHINE_H
+
+#include "runtime/exchange/state.h"
+
+/* Makes every message and task pending, as exchange number `number`. */
+void halo_machine_begin(halo_exchange *exchange, uint64_t number);
+
+typedef enum { HALO_TURN_IDLE, HALO_TURN_MOVED, HALO_TURN_COMPLETE, HALO_TURN_FAILED } halo_turn;
+
+/* Does all that can be done now. It keeps a failure in the state. Give it no turn after the last two results. */
+halo_turn halo_machine_turn(halo_exchange *exchange, halo_runner runner);
+
+#endif

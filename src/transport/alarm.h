@@ -1,0 +1,16 @@
+/* The message by which a plan that has failed keeps its peers from waiting for ever. */
+#ifndef HALO_TRANSPORT_ALARM_H
+#define HALO_TRANSPORT_ALARM_H
+
+#include "transport/connections.h"
+
+/* Tells the peers that this rank's plan has failed. */
+void halo_alarm_raise(const halo_connections *all);
+
+/*
+ * Fails if a peer has raised the alarm before doing its part of this exchange. The call also lets MPI move the
+ * program's own messages.
+ */
+halo_status halo_alarm_hear(const halo_connections *all, const halo_peer *peer);
+
+#endif

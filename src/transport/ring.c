@@ -1,0 +1,193 @@
+#include "transport/ring.h"
+
+#include "core/prefetch.h"
+
+#include <assert.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <string.h>
+
+/* Processors fetch cache lines in pairs, so what different ranks write is kept this far apart. */
+enum { APART = 2 * HALO_CACHE_LINE };
+
+/* The start of a slot is asked for all at once, because the loops prefetch only from some way in. */
+enum { EARLY_BYTES = 8192 };
+
+typedef struct {
+    _Atomic uint64_t published; /* the messages so far, the one in this slot included */
+    uint64_t length, lent;
+    uint64_t credit; /* the messages that the sender has released in the paired ring */
+} slot_signal;
+
+typedef struct {
+    alignas(APART) _Atomic uint64_t released; /* the receiver writes this; the sender, the rest */
+    alignas(APART) slot_signal signals[2];    /* for slots that cannot hold their own */
+    uint64_t lent_offsets[];                  /* of each array in the sender's arena, for one slot and then the other */
+} control_block;
+
+typedef struct ring_end {
+    halo_channel head;
+    uint64_t count;    /* messages that this end has published, or seen arrive */
+    uint64_t released; /* as far as this end knows */
+    slot_signal *signals[2];
+    control_block *control;
+    struct ring_end *paired;
+    char *target;
+    size_t early_bytes;
+    bool lent; /* the latest message */
+    const halo_mapping *own, *peer;
+    halo_ring_place place;
+} ring_end;
+
+static size_t signal_offset(size_t message_bytes) {
+    return halo_round_up(message_bytes, sizeof(slot_signal));
+}
+
+size_t halo_ring_control_bytes(int narrays) {
+    return halo_round_up(offsetof(control_block, lent_offsets) + 2 * (size_t)narrays * sizeof(uint64_t), APART);
+}
+
+size_t halo_ring_slots_bytes(size_t message_bytes) {
+    return 2 * halo_round_up(signal_offset(message_bytes) + sizeof(slot_signal), APART);
+}
+
+static uint64_t *offsets_of(const ring_end *end, uint64_t message) {
+    return &end->control->lent_offsets[message % 2 * (uint64_t)end->place.narrays];
+}
+
+/* Whether the receiver has released all but `allowed` messages. The counter is read only if the answer needs it. */
+static bool caught_up(ring_end *end, uint64_t allowed) {
+    if (end->count - end->released > allowed)
+        end->released = atomic_load_explicit(&end->control->released, memory_order_acquire);
+    return end->count - end->released <= allowed;
+}
+
+/* Takes the lines of the next slot back from the receiver's core, so that packing does not wait for them. */
+static void claim_next(const ring_end *end) {
+    const char *slot = end->head.ring[end->count % 2];
+    const size_t bytes = end->lent ? 0 : end->early_bytes;
+    for (size_t done = 0; done < bytes; done += HALO_CACHE_LINE) halo_prefetch_write(slot + done);
+}
+
+static halo_status acquire(halo_channel *head, bool *ready) {
+    *ready = caught_up((ring_end *)head, 1);
+    return HALO_OK;
+}
+
+static void announce(ring_end *end, size_t length, bool lent) {
+    assert(end->count - end->released <= 1 && length <= end->head.bytes);
+    slot_signal *signal = end->signals[end->count % 2];
+    signal->length = length;
+    signal->lent = end->lent = lent;
+    signal->credit = end->paired ? end->paired->released : 0;
+    atomic_store_explicit(&signal->published, ++end->count, memory_order_release);
+}
+
+static halo_status publish(halo_channel *head, const void *data, size_t length) {
+    ring_end *end = (ring_end *)head;
+    char *slot = head->ring[end->count % 2];
+    if (data != slot) memcpy(slot, data, length);
+    announce(end, length, false);
+    if (!end->paired && caught_up(end, 1)) claim_next(end);
+    return HALO_OK;
+}
+
+static halo_status lend(halo_channel *head, char *const base[], const int arrays[], size_t length, bool *lent) {
+    ring_end *end = (ring_end *)head;
+    *lent = true;
+    for (int i = 0; i < end->place.narrays && *lent; i++) *lent = halo_mapping_holds(end->own, base[arrays[i]]);
+    if (*lent) {
+        uint64_t *offsets = offsets_of(end, end->count);
+        for (int i = 0; i < end->place.narrays; i++) {
+            /* Arrays seldom move, and a line that is only read stays in both caches. */
+            const uint64_t offset = (uint64_t)(base[arrays[i]] - end->own->base);
+            if (offsets[i] != offset) offsets[i] = offset;
+        }
+        announce(end, length, true);
+    } else if (end->place.lazy) {
+        HALO_TRY(halo_mapping_reserve(end->peer, end->place.slots, halo_ring_slots_bytes(head->bytes)));
+        end->place.lazy = false;
+    }
+    return HALO_OK;
+}
+
+static bool borrow(const halo_channel *head, char *arrays[]) {
+    const ring_end *end = (const ring_end *)head;
+    if (!end->lent || head->loan.span != HALO_NO_SPAN) return false;
+    const uint64_t *offsets = offsets_of(end, end->count - 1);
+    for (int i = 0; i < end->place.narrays; i++) arrays[i] = end->peer->base + offsets[i];
+    return true;
+}
+
+static halo_status post(halo_channel *head, void *data) {
+    ((ring_end *)head)->target = data;
+    return HALO_OK;
+}
+
+static void take(ring_end *end, const slot_signal *signal) {
+    const uint64_t message = end->count++;
+    const char *from = end->head.ring[message % 2];
+    end->head.length = signal->length;
+    end->lent = signal->lent;
+    if (end->paired && signal->credit > end->paired->released) end->paired->released = signal->credit;
+    if (end->lent) {
+        if (end->head.loan.span == HALO_NO_SPAN) return;
+        from = end->peer->base + *offsets_of(end, message) + end->head.loan.span;
+    } else {
+        for (size_t done = 0, bytes = end->early_bytes; done < bytes; done += HALO_CACHE_LINE)
+            halo_prefetch_read(from + done);
+    }
+    if (from != end->target) memcpy(end->target, from, end->head.length);
+}
+
+static halo_status poll(halo_channel *head, bool *done) {
+    ring_end *end = (ring_end *)head;
+    if (head->sends) {
+        *done = !end->lent || caught_up(end, 0);
+    } else {
+        const slot_signal *signal = end->signals[end->count % 2];
+        *done = atomic_load_explicit(&signal->published, memory_order_acquire) > end->count;
+        if (*done) take(end, signal);
+    }
+    return HALO_OK;
+}
+
+static void release(halo_channel *head) {
+    ring_end *end = (ring_end *)head;
+    assert(end->released + 1 == end->count);
+    atomic_store_explicit(&end->control->released, ++end->released, memory_order_release);
+    /* The message that was just read has brought the credit for the next slot. */
+    if (end->paired && end->paired->count - end->paired->released <= 1) claim_next(end->paired);
+}
+
+#define OPERATIONS                                                                                                     \
+    .polls_cheaply = true, .acquire = acquire, .publish = publish, .post = post, .poll = poll, .release = release
+
+halo_channel *halo_ring_open(halo_pool *pool, const halo_channel *wanted, const halo_mapping *own,
+                             const halo_mapping *peer, halo_ring_place place, char *device_slots) {
+    static const halo_channel_ops on_host = {"shm", HALO_RING_HOST, OPERATIONS, .lend = lend, .borrow = borrow};
+    static const halo_channel_ops on_device = {"ipc", HALO_RING_DEVICE, OPERATIONS};
+    ring_end *end = halo_pool_alloc(pool, 1, sizeof *end);
+    if (!end) return NULL;
+    char *arena = (wanted->sends ? peer : own)->base;
+    *end = (ring_end){*wanted, .control = (control_block *)(arena + place.control), .own = own, .peer = peer,
+                      .place = place};
+    end->head.ops = device_slots ? &on_device : &on_host;
+    end->head.loan.narrays = place.narrays;
+    if (!device_slots) end->early_bytes = wanted->bytes < EARLY_BYTES ? wanted->bytes : EARLY_BYTES;
+    if (!wanted->sends) atomic_init(&end->control->released, 0);
+    for (size_t i = 0; i < 2; i++) {
+        char *slot = (device_slots ? device_slots : arena + place.slots) + i * halo_ring_slots_bytes(wanted->bytes) / 2;
+        end->head.ring[i] = slot;
+        end->signals[i] = device_slots || place.lazy ? &end->control->signals[i]
+                                                     : (slot_signal *)(slot + signal_offset(wanted->bytes));
+        if (!wanted->sends) atomic_init(&end->signals[i]->published, 0);
+    }
+    return &end->head;
+}
+
+void halo_ring_pair(halo_channel *send, halo_channel *recv) {
+    assert(send->sends && !recv->sends && send->peer == recv->peer);
+    ((ring_end *)send)->paired = (ring_end *)recv;
+    ((ring_end *)recv)->paired = (ring_end *)send;
+}

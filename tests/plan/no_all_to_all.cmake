@@ -2,7 +2,7 @@
 file(GLOB_RECURSE files RELATIVE "${SOURCES}" "${SOURCES}/*.[ch]")
 set(offered FALSE)
 foreach(file IN LISTS files)
-  file(STRINGS "${SOURCES}/${file}" calls REGEX "MPI_(A|Ia)lltoall|MPI_(R|Ir)educe_scatter")
+  file(STRINGS "${SOURCES}/${file}" calls REGEX "(^|[^`])MPI_((A|Ia)lltoall|(R|Ir)educe_scatter)")
   if(calls AND file MATCHES "^message/")
     set(offered TRUE)
   elseif(calls)

@@ -61,22 +61,26 @@ static void many_strides(trial *t) {
     end_plan(t, t->options);
 }
 
-/* The faces are made on `wanted`, which only lends its addresses. */
+/*
+ * The faces are the columns of two matrices of two rows: the halves of the array. They are made the other way round, on
+ * `wanted`, which only lends its addresses. So the two matrices move by different distances.
+ */
 static void commit_reverse_faces(trial *t) {
     begin_plan(t);
-    for (int64_t i = 0; i < 2 * (int64_t)t->count; i += 2) {
-        const halo_view out = line(t->wanted + i, 1, 1), in = line(t->wanted + i + 1, 1, 1);
+    const int64_t n = t->count;
+    for (int64_t i = 0; i < n; i++) {
+        const halo_view out = line(t->wanted + 2 * n + i, 2, n), in = line(t->wanted + i, 2, n);
         cli_check(halo_plan_add_send(t->plan, &out, next_rank(), 0, NULL));
         cli_check(halo_plan_add_recv(t->plan, &in, previous_rank(), 0, NULL));
-        t->wanted[i] += trial_value(t, next_rank(), i + 1);
     }
+    for (int64_t i = 0; i < 2 * n; i++) t->wanted[i] += trial_value(t, next_rank(), 2 * n + i);
     cli_check(halo_plan_set_reverse(t->plan, HALO_OP_SUM));
     cli_check(halo_plan_commit(t->plan, t->options));
 }
 
 static void rebind_faces(trial *t) {
     for (int i = 0; i < 2 * t->count; i++) {
-        const halo_view moved = line(t->array + i, 1, 1);
+        const halo_view moved = line(t->array + i % 2 * t->length / 2 + i / 2, 2, t->count);
         halo_field *face;
         cli_check(halo_plan_field(t->plan, i, &face));
         cli_check(halo_field_rebind(face, &moved));
@@ -216,7 +220,7 @@ const growth_input growth_inputs[] = {
     {"messages", 2 * CHUNK_ELEMENTS, NULL, many_messages},
     {"faces", 4, NULL, many_faces},
     {"strides", 4, NULL, many_strides},
-    {"rebinds", 2, commit_reverse_faces, rebind_faces},
+    {"rebinds", 4, commit_reverse_faces, rebind_faces},
     {"plans", 2, commit_plans, destroy_plans},
     {"allocations", 2, leave_gaps, allocate_past_gaps},
     {"fields", BLOCK_ELEMENTS, NULL, many_fields},

@@ -59,16 +59,24 @@ INLINE void move_piece(cursor *at, int64_t to, int64_t from, size_t bytes, copy_
     if (kind == COPY_UNPACK) at->from += bytes;
 }
 
+INLINE void move_row(const walk *w, cursor *at, int64_t to, int64_t from, copy_kind kind, int count, size_t bytes) {
+    move_piece(at, to, from, bytes, kind);
+    if (count == 3) move_piece(at, to + w->middle_to, from + w->middle_from, w->middle_bytes, kind);
+    if (count > 1) move_piece(at, to + w->last_to, from + w->last_from, bytes, kind);
+}
+
 INLINE void run_rows(const walk *shared, cursor *at, copy_kind kind, int count, size_t bytes) {
     const walk w = *shared; /* a store through char might otherwise change it */
     for (int64_t plane = 0; plane < w.to.count[1]; plane++) {
         int64_t to = w.to.offset + plane * w.to.stride[1], from = w.from.offset + plane * w.from.stride[1];
+        int64_t left = w.to.count[0];
+        /* Unrolling calls of memcpy gains nothing. */
+        const int64_t rolled = count == 3 || !__builtin_constant_p(bytes) ? left : 0;
 #pragma GCC unroll 4
-        for (int64_t row = 0; row < w.to.count[0]; row++, to += w.to.stride[0], from += w.from.stride[0]) {
-            move_piece(at, to, from, bytes, kind);
-            if (count == 3) move_piece(at, to + w.middle_to, from + w.middle_from, w.middle_bytes, kind);
-            if (count > 1) move_piece(at, to + w.last_to, from + w.last_from, bytes, kind);
-        }
+        for (; left > rolled; left--, to += w.to.stride[0], from += w.from.stride[0])
+            move_row(&w, at, to, from, kind, count, bytes);
+        for (; left > 0; left--, to += w.to.stride[0], from += w.from.stride[0])
+            move_row(&w, at, to, from, kind, count, bytes);
     }
 }
 

@@ -1,3 +1,3 @@
-target_sources(halo_objects PRIVATE host_arithmetic.c host_move.c host_plain.c host_program.c host_step.c host_stream.c host_sum.c
+target_sources(halo_objects PRIVATE host_arithmetic.c host_fold.c host_indexed.c host_long.c host_short.c host_plain.c host_program.c host_step.c host_stream.c host_sum.c
                                     host_threads.c)
 include(gpu.cmake)

@@ -10,10 +10,11 @@ HALO_INLINE char *row_of(const halo_sweep *sweep, char *const at[], int end, int
 
 /* The array may hold any type of this size, such as a Fortran logical, so the accesses must not assume one. */
 #define DEFINE_LOOP(name, element, result)                                                                             \
-    HALO_INLINE void name##_rows(const halo_sweep *shared, char *const ends[], int64_t length, bool indexed) {         \
+    HALO_INLINE void name##_rows(const halo_sweep *shared, char *const base[], int64_t length, bool indexed) {         \
         typedef __typeof__(element) __attribute__((may_alias)) value;                                                  \
         const halo_sweep own = *shared, *sweep = &own;                                                                 \
-        char *const at[] = {ends[0], ends[1], ends[2]};                                                                \
+        char *const at[] = {halo_sweep_end(sweep, base, 0), halo_sweep_end(sweep, base, 1),                            \
+                            halo_sweep_end(sweep, base, 2)};                                                           \
         for (int64_t j = 0; j < sweep->count[0]; j++)                                                                  \
             for (int64_t i = 0; i < sweep->count[1]; i++) {                                                            \
                 value *to = (value *)row_of(sweep, at, 0, j, i, indexed);                                              \
@@ -28,14 +29,14 @@ HALO_INLINE char *row_of(const halo_sweep *sweep, char *const at[], int end, int
                 }                                                                                                      \
             }                                                                                                          \
     }                                                                                                                  \
-    static void name(const halo_sweep *sweep, char *const at[]) {                                                      \
+    static void name(const halo_sweep *sweep, char *const base[]) {                                                    \
         const int64_t length = sweep->row / (int64_t)sizeof(element);                                                  \
         if (sweep->index[0] || sweep->index[1] || sweep->index[2])                                                     \
-            length == 1 ? name##_rows(sweep, at, 1, true) : name##_rows(sweep, at, length, true);                      \
+            length == 1 ? name##_rows(sweep, base, 1, true) : name##_rows(sweep, base, length, true);                  \
         else if (length <= 2)                                                                                          \
-            length == 1 ? name##_rows(sweep, at, 1, false) : name##_rows(sweep, at, 2, false);                         \
+            length == 1 ? name##_rows(sweep, base, 1, false) : name##_rows(sweep, base, 2, false);                     \
         else                                                                                                           \
-            length == 3 ? name##_rows(sweep, at, 3, false) : name##_rows(sweep, at, length, false);                    \
+            length == 3 ? name##_rows(sweep, base, 3, false) : name##_rows(sweep, base, length, false);                \
     }
 
 /* A source is either the destination itself or apart from it, so the elements of a row may be done together. */

@@ -4,6 +4,7 @@
  * array, and run band by band.
  */
 #include "kernels/host.h"
+#include "kernels/host_fold.h"
 #include "kernels/host_step.h"
 #include "kernels/host_threads.h"
 
@@ -25,7 +26,7 @@ typedef struct {
 struct halo_host_program {
     halo_step *steps;
     unit *units; /* one more than `nunits`, to mark the end */
-    size_t nunits;
+    size_t nsteps, nunits;
 };
 
 /* A range on axis 0 of a copy and of its partner. */
@@ -34,6 +35,7 @@ typedef struct {
     int array;
     int64_t band, first, count;
     size_t order;
+    bool uncached;
 } slice;
 
 typedef HALO_ARRAY(slice) slice_list;
@@ -113,7 +115,8 @@ static halo_status make_slices(const halo_copy copies[], size_t count, int narra
     slice_list wholes = {halo_calloc(count, sizeof(slice)), count, count};
     if (!wholes.items) return HALO_ERR_MEMORY;
     for (size_t i = 0; i < count; i++)
-        wholes.items[i] = (slice){&copies[i], NULL, array_end(&copies[i], narrays)->slot, 0, 0, copies[i].extent[0], i};
+        wholes.items[i] = (slice){&copies[i],          NULL, array_end(&copies[i], narrays)->slot,         0, 0,
+                                  copies[i].extent[0], i,    halo_copy_outgrows_cache(&copies[i], narrays)};
     qsort(wholes.items, count, sizeof(slice), by_place);
     pair_up(&wholes, narrays);
 
@@ -157,11 +160,12 @@ static halo_status add_unit(halo_host_program *program, const slice *part, halo_
     for (int pass = 0, passes = halo_step_count(&copy); pass < passes; pass++) {
         halo_repeat repeats[HALO_MAX_DIMS];
         halo_step *step = &program->steps[next.first_step++];
-        *step = halo_step_make(&copy, part->partner ? &partner : NULL, pass, repeats);
+        *step = halo_step_make_slice(&copy, part->partner ? &partner : NULL, pass, part->uncached, repeats);
         HALO_TRY(keep(pool, step));
         next.cost_before += cost_of(&copy);
     }
     program->units[++program->nunits] = next;
+    program->nsteps = next.first_step;
     return HALO_OK;
 }
 
@@ -179,6 +183,14 @@ static halo_status compile(const slice_list *slices, halo_pool *pool, halo_host_
     return status;
 }
 
+/* For a program that is too small to share among threads, and so needs only one unit. */
+static void fold(halo_host_program *program) {
+    if (program->nunits < 2) return;
+    program->nsteps = halo_steps_fold(program->steps, program->nsteps);
+    program->units[1] = (unit){program->nsteps, program->units[program->nunits].cost_before};
+    program->nunits = 1;
+}
+
 halo_status halo_host_program_create(halo_pool *pool, const halo_copy copies[], size_t count, int narrays,
                                      halo_host_program **program) {
     halo_host_program *made = halo_pool_alloc(pool, 1, sizeof *made);
@@ -186,19 +198,20 @@ halo_status halo_host_program_create(halo_pool *pool, const halo_copy copies[], 
     slice_list slices = {0};
     halo_status status = make_slices(copies, count, narrays, &slices);
     if (status == HALO_OK) status = compile(&slices, pool, made);
+    if (status == HALO_OK && made->units[made->nunits].cost_before < BAND_BYTES) fold(made);
     free(slices.items);
     if (status == HALO_OK) *program = made;
     return status;
 }
 
 static halo_loop *streaming_loop(const halo_step *step) {
-    const bool is_move = step->nends == 2 && !step->copy && step->nrepeats == 0 && step->offset[0] % 8 == 0;
-    return is_move ? halo_loop_for_streaming(&step->sweep) : NULL;
+    const bool fits = step->is_move && step->nends == 2 && step->origins.offset[0] % 8 == 0;
+    return fits ? halo_loop_for_streaming(&step->sweep) : NULL;
 }
 
 halo_status halo_host_program_streaming(halo_pool *pool, const halo_host_program *program,
                                         halo_host_program **streaming) {
-    const size_t nsteps = program->units[program->nunits].first_step;
+    const size_t nsteps = program->nsteps;
     int64_t bytes = 0;
     for (const halo_step *step = program->steps; step < program->steps + nsteps; step++)
         if (streaming_loop(step)) bytes += step->sweep.row * step->sweep.count[0] * step->sweep.count[1];
@@ -226,20 +239,23 @@ static size_t share_start(const halo_host_program *program, int share, int share
     return at->first_step;
 }
 
+static void run_steps(const halo_host_program *program, size_t first, size_t end, char *const base[]) {
+    for (const halo_step *step = program->steps + first, *stop = program->steps + end; step < stop; step++)
+        halo_step_run(step, base);
+}
+
 static void run_share(void *argument, int share, int shares) {
     const job *work = argument;
-    const size_t end = share_start(work->program, share + 1, shares);
-    for (size_t i = share_start(work->program, share, shares); i < end; i++)
-        halo_step_run(&work->program->steps[i], work->base);
+    const halo_host_program *program = work->program;
+    run_steps(program, share_start(program, share, shares), share_start(program, share + 1, shares), work->base);
 }
 
 void halo_host_program_run(const halo_host_program *program, char *const base[], int threads) {
-    job work = {program, base};
-    const int64_t worthwhile = program->units[program->nunits].cost_before / THREAD_BYTES;
-    if (threads > 1 && worthwhile > 1)
-        halo_host_threads_run(run_share, &work, worthwhile < threads ? (int)worthwhile : threads);
+    const int64_t worthwhile = threads > 1 ? program->units[program->nunits].cost_before / THREAD_BYTES : 1;
+    if (worthwhile > 1)
+        halo_host_threads_run(run_share, &(job){program, base}, worthwhile < threads ? (int)worthwhile : threads);
     else
-        run_share(&work, 0, 1);
+        run_steps(program, 0, program->nsteps, base);
 }
 
 void halo_host_copy(const halo_copy *copy, char *const base[]) {

@@ -84,8 +84,8 @@ static void lay_out(halo_step *step, const halo_copy *copy, const halo_end *cons
     step->nrepeats = naxes > 2 ? naxes - 2 : 0;
     step->repeats = repeats;
     for (int e = 0; e < step->nends; e++) {
-        step->slot[e] = ends[e]->slot;
-        step->offset[e] = ends[e]->offset;
+        step->origins.slot[e] = ends[e]->slot;
+        step->origins.offset[e] = ends[e]->offset;
         step->sweep.index[e] = ends[e]->index;
         for (int i = 0; i < naxes; i++) {
             const int level = i - (naxes - 2);
@@ -109,8 +109,40 @@ static int64_t distance_ahead(const halo_sweep *sweep, int end) {
     return (rows + count - 1) / count * sweep->stride[end][0];
 }
 
-halo_step halo_step_make(const halo_copy *copy, const halo_copy *partner, int pass,
-                         halo_repeat repeats[HALO_MAX_DIMS]) {
+/* An index list is sampled, so that its length costs nothing. */
+static int64_t index_range(const int64_t index[], int64_t count) {
+    enum { SAMPLES = 8 };
+    int64_t low = index[count - 1], high = low;
+    for (int64_t i = 0; i < count; i += count / SAMPLES + 1) {
+        if (index[i] < low) low = index[i];
+        if (index[i] > high) high = index[i];
+    }
+    return high - low;
+}
+
+static int64_t reach(const halo_copy *copy, const halo_end *end) {
+    int64_t bytes = 0;
+    for (int axis = 0; axis < copy->ndim; axis++) {
+        const int64_t steps =
+            axis == 0 && end->index ? index_range(end->index, copy->extent[0]) : copy->extent[axis] - 1;
+        bytes += steps * llabs(end->stride[axis]);
+    }
+    return bytes;
+}
+
+bool halo_copy_outgrows_cache(const halo_copy *copy, int narrays) {
+    enum { CACHE_BYTES = 6 << 20 }; /* about one core's share of the last level */
+    const int64_t most = CACHE_BYTES / (narrays > 1 ? narrays : 1);
+    return reach(copy, &copy->to) > most || (copy->nfrom > 0 && reach(copy, copy->from) > most);
+}
+
+static halo_loop *move_loop(const halo_sweep *sweep, bool pair) {
+    if (sweep->index[0] || sweep->index[1]) return halo_loop_for_index(sweep);
+    return sweep->row <= HALO_SHORT_ROW ? halo_loop_for_short_rows(sweep, pair) : halo_loop_for_long_rows(sweep);
+}
+
+halo_step halo_step_make_slice(const halo_copy *copy, const halo_copy *partner, int pass, bool uncached,
+                               halo_repeat repeats[HALO_MAX_DIMS]) {
     static const halo_end value = {.slot = HALO_SLOT_VALUE};
     const halo_end *ends[HALO_LOOP_ENDS] = {&copy->to, copy->nfrom ? copy->from : &value};
     halo_step step = {.nends = 2, .copy = copy->nfrom ? NULL : copy};
@@ -131,13 +163,21 @@ halo_step halo_step_make(const halo_copy *copy, const halo_copy *partner, int pa
     }
     lay_out(&step, copy, ends, repeats);
     for (int e = 0; e < step.nends; e++) step.sweep.ahead[e] = distance_ahead(&step.sweep, e);
-    if (!step.loop && step.nends != 3)
-        step.loop = partner ? halo_loop_for_pair(&step.sweep) : halo_loop_for_move(&step.sweep);
+    step.sweep.uncached = uncached;
+    if (!step.loop && step.nends != 3) step.loop = move_loop(&step.sweep, partner);
     if (!step.loop) {
         step.copy = copy;
         step.whole = sum_loop(copy) ? sum_loop(copy) : halo_host_copy_plain;
     }
+    step.is_one_sweep = !step.copy && step.nrepeats == 0;
+    step.is_move = step.is_one_sweep && halo_copy_is_move(copy);
+    step.sweep.origins = step.is_one_sweep ? step.origins : (halo_origins){.slot = {0, 1, 2, 3}};
     return step;
+}
+
+halo_step halo_step_make(const halo_copy *copy, const halo_copy *partner, int pass,
+                         halo_repeat repeats[HALO_MAX_DIMS]) {
+    return halo_step_make_slice(copy, partner, pass, halo_copy_outgrows_cache(copy, 1), repeats);
 }
 
 static void run_repeats(const halo_step *step, char *at[]) {
@@ -154,14 +194,16 @@ static void run_repeats(const halo_step *step, char *at[]) {
     }
 }
 
-void halo_step_run(const halo_step *step, char *const base[]) {
+void halo_step_run_general(const halo_step *step, char *const base[]) {
     if (step->whole) {
         step->whole(step->copy, base);
         return;
     }
     char *at[HALO_LOOP_ENDS] = {0};
-    for (int e = 0; e < step->nends; e++)
-        at[e] = step->slot[e] == HALO_SLOT_VALUE ? (char *)step->copy->value : base[step->slot[e]] + step->offset[e];
+    for (int e = 0; e < step->nends; e++) {
+        const int slot = step->origins.slot[e];
+        at[e] = slot == HALO_SLOT_VALUE ? (char *)step->copy->value : base[slot] + step->origins.offset[e];
+    }
     if (step->nrepeats == 0)
         step->loop(&step->sweep, at);
     else

@@ -15,10 +15,11 @@ typedef struct {
 typedef struct {
     halo_loop *loop;     /* if it is NULL, */
     halo_copy_fn *whole; /* this runs `copy` */
-    int nends, nrepeats;
-    int slot[HALO_LOOP_ENDS];
-    int64_t offset[HALO_LOOP_ENDS];
+    bool is_one_sweep;   /* of `loop`, over the caller's slots */
+    bool is_move;        /* and one sweep */
     halo_sweep sweep;
+    int nends, nrepeats;
+    halo_origins origins; /* any other step works its addresses out from these, and gives them to the loop as slots */
     const halo_repeat *repeats;
     const halo_copy *copy; /* for a fill and for `whole`; else NULL */
 } halo_step;
@@ -32,7 +33,21 @@ bool halo_step_can_pair(const halo_copy *a, const halo_copy *b);
 /* Step number `pass` of a simplified copy, with `partner` if that is not NULL. It refers to `repeats`. */
 halo_step halo_step_make(const halo_copy *copy, const halo_copy *partner, int pass, halo_repeat repeats[HALO_MAX_DIMS]);
 
-void halo_step_run(const halo_step *step, char *const base[]);
+/* The same, for a slice of a larger job, of which the caller knows whether it outgrows the cache. */
+halo_step halo_step_make_slice(const halo_copy *copy, const halo_copy *partner, int pass, bool uncached,
+                               halo_repeat repeats[HALO_MAX_DIMS]);
+
+/* Whether `narrays` arrays, each as large as the memory that this copy reaches across, outgrow a core's cache. */
+bool halo_copy_outgrows_cache(const halo_copy *copy, int narrays);
+
+void halo_step_run_general(const halo_step *step, char *const base[]);
+
+HALO_INLINE void halo_step_run(const halo_step *step, char *const base[]) {
+    if (step->is_one_sweep)
+        step->loop(&step->sweep, base);
+    else
+        halo_step_run_general(step, base);
+}
 
 /* The bytes that are contiguous at every end. */
 int64_t halo_copy_row(const halo_copy *copy);

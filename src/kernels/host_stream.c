@@ -27,11 +27,13 @@ HALO_INLINE void stream_row(char *to, const char *from, int64_t row, int64_t ahe
     if (done < row) stream_word(to + done, from + done);
 }
 
-static void stream_rows(const halo_sweep *sweep, char *const at[]) {
+static void stream_rows(const halo_sweep *sweep, char *const base[]) {
+    char *to_first = halo_sweep_end(sweep, base, 0);
+    const char *from_first = halo_sweep_end(sweep, base, 1);
     const int64_t row = sweep->row, count = sweep->count[1], from_step = sweep->stride[1][1], ahead = sweep->ahead[1];
     for (int64_t j = 0; j < sweep->count[0]; j++) {
-        char *to = at[0] + j * sweep->stride[0][0];
-        const char *from = at[1] + j * sweep->stride[1][0];
+        char *to = to_first + j * sweep->stride[0][0];
+        const char *from = from_first + j * sweep->stride[1][0];
         for (int64_t i = 0; i < count; i++) stream_row(to + i * row, from + i * from_step, row, ahead);
     }
     /* A release store does not order these. */

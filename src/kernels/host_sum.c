@@ -52,17 +52,20 @@ HALO_INLINE void add_row(char *to, const char *from, int64_t row, const int64_t 
     if (row & 4 && !doubles) add_float_4(to + done, from + done);
 }
 
-HALO_INLINE void sweep_rows(const halo_sweep *sweep, char *const at[], int64_t row, bool pair, bool doubles,
+HALO_INLINE void sweep_rows(const halo_sweep *sweep, char *const base[], int64_t row, bool pair, bool doubles,
                             bool wide) {
+    char *to_first = halo_sweep_end(sweep, base, 0);
+    const char *from_first = halo_sweep_end(sweep, base, 1);
     const int64_t count = sweep->count[1], to_step = sweep->stride[0][1], from_step = sweep->stride[1][1];
-    const ptrdiff_t to_second = pair ? at[2] - at[0] : 0, from_second = pair ? at[3] - at[1] : 0;
+    const ptrdiff_t to_second = pair ? halo_sweep_end(sweep, base, 2) - to_first : 0,
+                    from_second = pair ? halo_sweep_end(sweep, base, 3) - from_first : 0;
     /* As in a pair of moves, the low face asks for its last byte and the high face for its first. */
     const int64_t to_back = pair && to_second < 0 ? row - 1 : 0, from_back = pair && from_second < 0 ? row - 1 : 0;
     const int64_t ahead[] = {sweep->ahead[0] - to_back, sweep->ahead[1] - from_back};
     const int64_t second_ahead[] = {sweep->ahead[0] - (row - 1 - to_back), sweep->ahead[1] - (row - 1 - from_back)};
     for (int64_t j = 0; j < sweep->count[0]; j++) {
-        char *to = at[0] + j * sweep->stride[0][0];
-        const char *from = at[1] + j * sweep->stride[1][0];
+        char *to = to_first + j * sweep->stride[0][0];
+        const char *from = from_first + j * sweep->stride[1][0];
         for (int64_t i = 0; i < count; i++, to += to_step, from += from_step) {
             add_row(to, from, row, ahead, doubles, wide);
             if (pair) add_row(to + to_second, from + from_second, row, second_ahead, doubles, wide);
@@ -70,21 +73,21 @@ HALO_INLINE void sweep_rows(const halo_sweep *sweep, char *const at[], int64_t r
     }
 }
 
-HALO_INLINE void sweep_any_row(const halo_sweep *sweep, char *const at[], bool pair, bool doubles, bool wide) {
+HALO_INLINE void sweep_any_row(const halo_sweep *sweep, char *const base[], bool pair, bool doubles, bool wide) {
     const int64_t size = doubles ? 8 : 4;
     if (sweep->row == size)
-        sweep_rows(sweep, at, size, pair, doubles, wide);
+        sweep_rows(sweep, base, size, pair, doubles, wide);
     else if (sweep->row == 2 * size)
-        sweep_rows(sweep, at, 2 * size, pair, doubles, wide);
+        sweep_rows(sweep, base, 2 * size, pair, doubles, wide);
     else if (sweep->row == 3 * size)
-        sweep_rows(sweep, at, 3 * size, pair, doubles, wide);
+        sweep_rows(sweep, base, 3 * size, pair, doubles, wide);
     else
-        sweep_rows(sweep, at, sweep->row, pair, doubles, wide);
+        sweep_rows(sweep, base, sweep->row, pair, doubles, wide);
 }
 
 #define DEFINE_LOOP(attributes, name, pair, doubles, wide)                                                             \
-    attributes static void name(const halo_sweep *sweep, char *const at[]) {                                           \
-        sweep_any_row(sweep, at, pair, doubles, wide);                                                                 \
+    attributes static void name(const halo_sweep *sweep, char *const base[]) {                                         \
+        sweep_any_row(sweep, base, pair, doubles, wide);                                                               \
     }
 #define DEFINE_LOOPS(attributes, name, wide)                                                                           \
     DEFINE_LOOP(attributes, name##_floats, false, false, wide)                                                         \

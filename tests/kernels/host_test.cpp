@@ -2,6 +2,12 @@
 #include "kernels/lists.hpp"
 #include "support/catch.hpp"
 
+extern "C" {
+#include "kernels/host_fold.h"
+}
+
+#include <climits>
+
 namespace {
 
 struct Threads {
@@ -28,6 +34,12 @@ void check_host(const List &list, uint64_t seed) {
         halo_host_program_run(program, base.data(), threads);
         CHECK(memory.difference(got, wanted) == "");
     }
+
+    // So many arrays outgrow any cache, which selects the loops that prefetch.
+    REQUIRE_OK(halo_host_program_create(&pool, list.copies.data(), list.copies.size(), INT_MAX, &program));
+    std::copy(memory.bytes.begin(), memory.bytes.end(), got.begin());
+    halo_host_program_run(program, base.data(), 1);
+    CHECK(memory.difference(got, wanted) == "");
     halo_pool_clear(&pool);
 }
 
@@ -71,23 +83,25 @@ TEST_CASE_METHOD(Threads, "host kernels combine and negate every type") {
 
 TEST_CASE_METHOD(Threads, "host kernels move rows of every size, alone, in pairs and by index") {
     for (int64_t row = 1; row <= 4200; row += row < 300 ? 1 : 65) {
-        List list(row, 3, 1);
+        List list(row, 4, 1);
         const List::Extents extents = {3, 19, row};
         const auto end = [&](int slot, Layout layout) { return list.carve(HALO_TYPE_BYTE, extents, slot, layout); };
         for (const int array : {0, 1}) {
             halo_end side = list.carve(HALO_TYPE_BYTE, {3, 19, 2 * row + 5}, array, Layout::padded);
             for (int i = 0; i < 2; i++, side.offset += row + 5) {
-                const halo_end packed = end(3, Layout::dense);
+                const halo_end packed = end(4, Layout::dense);
                 list.add(HALO_TYPE_BYTE, extents, array ? side : packed, {array ? packed : side});
             }
         }
         list.add(HALO_TYPE_BYTE, extents, end(2, Layout::padded), {end(2, Layout::padded)});
-        const List::Extents rows = {21, row};
+        list.add(HALO_TYPE_BYTE, {19, row}, list.carve(HALO_TYPE_BYTE, {19, row}, 4, Layout::dense),
+                 {list.carve(HALO_TYPE_BYTE, {19, row}, 3, Layout::padded)});
+        const List::Extents rows = {row % 2 == 0 ? 43 : 21, row};
         for (const auto &[to, from] : {std::pair{Layout::indexed, Layout::dense},
                                        {Layout::dense, Layout::indexed},
                                        {Layout::indexed, Layout::indexed}}) {
             const halo_end target = list.carve(HALO_TYPE_BYTE, rows, 2, to);
-            list.add(HALO_TYPE_BYTE, rows, target, {list.carve(HALO_TYPE_BYTE, rows, 3, from)});
+            list.add(HALO_TYPE_BYTE, rows, target, {list.carve(HALO_TYPE_BYTE, rows, 4, from)});
         }
         check_host(list, row);
     }
@@ -106,4 +120,31 @@ TEST_CASE_METHOD(Threads, "host kernels pack and unpack the ghosts of blocks") {
     }
     check_host(fields_list(6, 64, false), 0);
     check_host(fields_list(6, 64, true), 1);
+}
+
+TEST_CASE("the opposite faces, edges and corners of a small block fold into few steps") {
+    List list(0, 1, 1);
+    list.add_ghosts(HALO_TYPE_F64, {5, 6, 20}, 1, 0, 1, GENERATE(false, true));
+    std::vector<halo_step> steps;
+    halo_repeat unused[HALO_MAX_DIMS];
+    for (const halo_copy &copy : list.copies) steps.push_back(halo_step_make(&copy, nullptr, 0, unused));
+    steps.resize(halo_steps_fold(steps.data(), steps.size()));
+    CHECK(steps.size() <= 14);
+
+    const Memory memory(list, 0, false);
+    std::vector<char> got = memory.bytes;
+    for (const halo_step &step : steps) halo_step_run(&step, memory.bases(got.data()).data());
+    CHECK(memory.difference(got, memory.expected(list)) == "");
+}
+
+TEST_CASE("a copy outgrows the cache by the memory that it reaches across, in all arrays") {
+    const std::vector<int64_t> near = {0, 7, 3, 9}, far = {0, 7, 1 << 20, 9};
+    halo_end from = {0, false, 0, {8}, near.data()};
+    const halo_copy copy = {HALO_TYPE_F64, HALO_OP_SUM, 1, 1, {4}, {1, false, 0, {8}, nullptr}, &from, {}};
+    CHECK_FALSE(halo_copy_outgrows_cache(&copy, 1));
+    from.index = far.data();
+    CHECK(halo_copy_outgrows_cache(&copy, 1));
+    from = {0, false, 0, {-(1 << 18)}, nullptr};
+    CHECK_FALSE(halo_copy_outgrows_cache(&copy, 1));
+    CHECK(halo_copy_outgrows_cache(&copy, 16));
 }

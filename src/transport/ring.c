@@ -10,8 +10,8 @@
 /* Processors fetch cache lines in pairs, so what different ranks write is kept this far apart. */
 enum { APART = 2 * HALO_CACHE_LINE };
 
-/* The start of a slot is asked for all at once, because the loops prefetch only from some way in. */
-enum { EARLY_BYTES = 8192 };
+/* The start of a slot is claimed all at once, because the loops prefetch only from some way in. */
+enum { EARLY_BYTES = 8192, CLAIM_BYTES = 4 * HALO_CACHE_LINE };
 
 typedef struct {
     _Atomic uint64_t published; /* the messages so far, the one in this slot included */
@@ -62,15 +62,22 @@ static bool caught_up(ring_end *end, uint64_t allowed) {
     return end->count - end->released <= allowed;
 }
 
-/* Takes the lines of the next slot back from the receiver's core, so that packing does not wait for them. */
+/*
+ * Takes the lines of the next slot back from the receiver's core, so that packing does not wait for them. That is done
+ * as soon as the slot is free, and again at start, since the program may have pushed them out meanwhile.
+ */
 static void claim_next(const ring_end *end) {
-    const char *slot = end->head.ring[end->count % 2];
-    const size_t bytes = end->lent ? 0 : end->early_bytes;
-    for (size_t done = 0; done < bytes; done += HALO_CACHE_LINE) halo_prefetch_write(slot + done);
+    if (end->lent) return;
+    const char *at = end->head.ring[end->count % 2];
+    for (const char *const stop = at + end->early_bytes; at < stop; at += CLAIM_BYTES) {
+        halo_prefetch_write(at), halo_prefetch_write(at + HALO_CACHE_LINE);
+        halo_prefetch_write(at + APART), halo_prefetch_write(at + APART + HALO_CACHE_LINE);
+    }
 }
 
 static halo_status acquire(halo_channel *head, bool *ready) {
     *ready = caught_up((ring_end *)head, 1);
+    if (*ready) claim_next((ring_end *)head);
     return HALO_OK;
 }
 
@@ -133,9 +140,6 @@ static void take(ring_end *end, const slot_signal *signal) {
     if (end->lent) {
         if (end->head.loan.span == HALO_NO_SPAN) return;
         from = end->peer->base + *offsets_of(end, message) + end->head.loan.span;
-    } else {
-        for (size_t done = 0, bytes = end->early_bytes; done < bytes; done += HALO_CACHE_LINE)
-            halo_prefetch_read(from + done);
     }
     if (from != end->target) memcpy(end->target, from, end->head.length);
 }
@@ -174,7 +178,8 @@ halo_channel *halo_ring_open(halo_pool *pool, const halo_channel *wanted, const 
                       .place = place};
     end->head.ops = device_slots ? &on_device : &on_host;
     end->head.loan.narrays = place.narrays;
-    if (!device_slots) end->early_bytes = wanted->bytes < EARLY_BYTES ? wanted->bytes : EARLY_BYTES;
+    if (!device_slots)
+        end->early_bytes = (wanted->bytes < EARLY_BYTES ? wanted->bytes : EARLY_BYTES) / CLAIM_BYTES * CLAIM_BYTES;
     if (!wanted->sends) atomic_init(&end->control->released, 0);
     for (size_t i = 0; i < 2; i++) {
         char *slot = (device_slots ? device_slots : arena + place.slots) + i * halo_ring_slots_bytes(wanted->bytes) / 2;

@@ -5,6 +5,10 @@
 #include "runtime/api/rebind.h"
 #include "runtime/exchange/exchange.h"
 
+static halo_status report(const halo_plan *plan, const char *call, halo_status status) {
+    return status == HALO_OK ? HALO_OK : halo_plan_report(plan, call, status);
+}
+
 static halo_status require(const halo_plan *plan, halo_plan_state state) {
     if (!plan || plan->state != state) return halo_plan_require(plan, state);
     return halo_mpi_require_unended();
@@ -27,11 +31,15 @@ static halo_status start(halo_plan *plan, void *stream, bool blocking) {
 }
 
 static halo_status finish(halo_plan *plan, void *stream) {
-    HALO_TRY(require(plan, HALO_PLAN_STARTED));
     halo_range_push("halo finish");
     const halo_status status = halo_exchange_finish(plan->committed.exchange, stream);
     halo_range_pop();
     return settle(plan, status, HALO_PLAN_IDLE);
+}
+
+static halo_status finish_started(halo_plan *plan, void *stream) {
+    HALO_TRY(require(plan, HALO_PLAN_STARTED));
+    return finish(plan, stream);
 }
 
 static halo_status test(halo_plan *plan, int *done) {
@@ -46,17 +54,17 @@ halo_status halo_plan_run(halo_plan *plan, void *stream) {
 }
 
 halo_status halo_plan_start(halo_plan *plan, void *stream) {
-    return halo_plan_report(plan, __func__, start(plan, stream, false));
+    return report(plan, __func__, start(plan, stream, false));
 }
 
 halo_status halo_plan_test(halo_plan *plan, int *done) {
-    return halo_plan_report(plan, __func__, test(plan, done));
+    return report(plan, __func__, test(plan, done));
 }
 
 halo_status halo_plan_finish(halo_plan *plan, void *stream) {
-    return halo_plan_report(plan, __func__, finish(plan, stream));
+    return report(plan, __func__, finish_started(plan, stream));
 }
 
 halo_status halo_plan_exchange(halo_plan *plan, void *stream) {
-    return halo_plan_report(plan, __func__, halo_plan_run(plan, stream));
+    return report(plan, __func__, halo_plan_run(plan, stream));
 }

@@ -274,9 +274,7 @@ static halo_status install(halo_program *program, ranked tasks[], size_t count) 
         for (int k = 0; k < task->nmessages; k++) {
             halo_route *route = &program->routes[task->messages[k]];
             route->ntasks++;
-            if (task->on_device) continue;
-            route->has_host_task = true;
-            route->host_task = program->ntasks;
+            if (!task->on_device) route->has_host_task = true;
         }
     }
     return HALO_OK;

@@ -14,44 +14,65 @@
 /* Which channels a step may poll. */
 typedef enum { POLL_NONE, POLL_CHEAP, POLL_ALL } polling;
 
+typedef halo_pending_message message;
+
 typedef struct {
     halo_exchange *exchange;
-    const halo_program *program;
-    const halo_driver_ops *driver;
     halo_pending *pending;
+    const halo_driver_ops *driver;
     halo_runner runner;
-    unsigned moves;
+    bool moved;
 } turn;
+
+halo_status halo_machine_create(halo_exchange *exchange, halo_pool *pool) {
+    const halo_program *program = exchange->program;
+    message *messages = halo_pool_alloc(pool, (size_t)program->nmessages, sizeof *messages);
+    halo_pending_task *tasks = halo_pool_alloc(pool, (size_t)program->ntasks, sizeof *tasks);
+    if (!messages || !tasks) return HALO_ERR_MEMORY;
+    exchange->pending =
+        (halo_pending){0, messages, messages + program->nsends, messages + program->nmessages, .tasks = tasks};
+    for (int i = 0; i < program->nmessages; i++) messages[i].route = &program->routes[i];
+    for (int i = 0; i < program->ntasks; i++) {
+        const halo_task *task = &program->tasks[i];
+        message **own = (message **)halo_pool_alloc(pool, (size_t)task->nmessages, sizeof(message *));
+        if (!own) return HALO_ERR_MEMORY;
+        for (int k = 0; k < task->nmessages; k++) own[k] = &messages[task->messages[k]];
+        tasks[i] = (halo_pending_task){NULL, task, own, own + task->nmessages};
+    }
+    return HALO_OK;
+}
 
 void halo_machine_begin(halo_exchange *exchange, uint64_t number) {
     const halo_program *program = exchange->program;
     halo_pending *pending = &exchange->pending;
-    assert(pending->messages_left == 0 && pending->tasks_left == 0);
-    *pending = (halo_pending){number,          pending->messages, pending->ran, 0, program->nmessages,
-                              program->ntasks, program->npacks,   .fresh = true};
-    for (int i = 0; i < program->nmessages; i++) {
-        pending->messages[i].state = HALO_MESSAGE_BLOCKED;
-        pending->messages[i].tasks_left = program->routes[i].ntasks;
+    assert(pending->messages_left == 0 && !pending->first_task);
+    for (message *each = pending->messages; each < pending->end; each++) {
+        each->state = HALO_MESSAGE_BLOCKED;
+        each->tasks_left = each->route->ntasks;
     }
-    memset(pending->ran, 0, (size_t)program->ntasks * sizeof(bool));
+    halo_pending_task *list = NULL;
+    for (halo_pending_task *task = pending->tasks + program->ntasks; task > pending->tasks; list = task)
+        (--task)->next = list;
+    pending->first_task = list;
+    pending->number = number;
+    pending->messages_left = program->nmessages;
+    pending->packs_left = program->npacks;
+    pending->fresh = true;
     exchange->dummy_peer = -1;
 }
 
-static void enter(turn *now, int message, halo_message_state state) {
-    now->pending->messages[message].state = state;
+static void enter(turn *now, message *own, halo_message_state state) {
+    own->state = state;
     now->pending->messages_left -= state == HALO_MESSAGE_DONE;
-    now->moves++;
+    now->moved = true;
 }
 
-static void mark_run(turn *now, int index) {
-    const halo_task *task = &now->program->tasks[index];
-    halo_pending *pending = now->pending;
-    assert(!pending->ran[index]);
-    pending->ran[index] = true;
-    pending->tasks_left--;
-    pending->packs_left -= task->kind == HALO_TASK_PACK;
-    for (int i = 0; i < task->nmessages; i++) pending->messages[task->messages[i]].tasks_left--;
-    now->moves++;
+static int number_of(const turn *now, const message *own) {
+    return (int)(own - now->pending->messages);
+}
+
+static halo_status reached(const turn *now, halo_point point, const message *own, bool *yes) {
+    return now->driver->reached(now->exchange, point, number_of(now, own), yes);
 }
 
 static bool may_poll(const halo_channel *channel, polling polls) {
@@ -59,76 +80,72 @@ static bool may_poll(const halo_channel *channel, polling polls) {
 }
 
 /* Whether the message before, which must go first, has not reached its transport yet. */
-static bool must_wait(const turn *now, int message) {
-    if (!now->program->routes[message].follows) return false;
-    const halo_message_state before = now->pending->messages[message - 1].state;
-    return before == HALO_MESSAGE_BLOCKED || (before == HALO_MESSAGE_OPEN && message < now->program->nsends);
+static bool must_wait(const message *own) {
+    return own->route->follows && (own[-1].state == HALO_MESSAGE_BLOCKED ||
+                                   (own[-1].state == HALO_MESSAGE_OPEN && own->route->channel->sends));
 }
 
-static halo_status acquire(turn *now, int message) {
-    const halo_route *route = &now->program->routes[message];
+static halo_status acquire(turn *now, message *send) {
+    const halo_route *route = send->route;
     halo_channel *channel = route->channel;
     bool ready, lent = false;
     HALO_TRY(halo_channel_acquire(channel, &ready));
-    if (!ready) return HALO_OK;
-    if (channel->loan.narrays > 0)
+    if (ready && channel->loan.narrays > 0)
         HALO_TRY(channel->ops->lend(channel, now->exchange->base, route->lent_arrays,
                                     halo_exchange_length(now->exchange, route), &lent));
-    if (lent && route->has_host_task) mark_run(now, route->host_task);
-    enter(now, message, lent ? HALO_MESSAGE_MOVING : HALO_MESSAGE_OPEN);
+    if (ready) enter(now, send, lent ? HALO_MESSAGE_MOVING : HALO_MESSAGE_OPEN);
     return HALO_OK;
 }
 
-static halo_status publish(turn *now, int message) {
+static halo_status publish(turn *now, message *send) {
     halo_exchange *exchange = now->exchange;
-    const halo_route *route = &now->program->routes[message];
-    bool ready = !must_wait(now, message);
-    if (ready && route->on_device) HALO_TRY(now->driver->reached(exchange, HALO_POINT_PACKED, message, &ready));
+    const halo_route *route = send->route;
+    bool ready = !must_wait(send);
+    if (ready && route->on_device) HALO_TRY(reached(now, HALO_POINT_PACKED, send, &ready));
     if (!ready) return HALO_OK;
     const char *data = halo_route_wire(route, exchange->base, now->pending->number);
     const size_t length = exchange->dummy ? 0 : halo_exchange_length(exchange, route);
-    if (exchange->checksums) halo_checksums_note(exchange, message, data, length);
+    if (exchange->checksums) halo_checksums_note(exchange, number_of(now, send), data, length);
     /* With no task, what packing there is happens in the transport. */
     const double begin = route->has_host_task ? 0 : halo_meter_begin(exchange->meter);
     HALO_TRY(route->channel->ops->publish(route->channel, data, length));
     if (!route->has_host_task) halo_meter_end(exchange->meter, HALO_STAT_PACK_SECONDS, now->runner, begin);
-    enter(now, message, HALO_MESSAGE_MOVING);
+    enter(now, send, HALO_MESSAGE_MOVING);
     return HALO_OK;
 }
 
-static halo_status move_send(turn *now, int message, polling polls) {
-    const halo_pending_message *own = &now->pending->messages[message];
-    halo_channel *channel = now->program->routes[message].channel;
-    if (own->state == HALO_MESSAGE_BLOCKED) HALO_TRY(acquire(now, message));
-    if (own->state == HALO_MESSAGE_OPEN && own->tasks_left == 0) HALO_TRY(publish(now, message));
-    if (own->state != HALO_MESSAGE_MOVING || !may_poll(channel, polls)) return HALO_OK;
+static halo_status move_send(turn *now, message *send, polling polls) {
+    if (send->state == HALO_MESSAGE_BLOCKED) HALO_TRY(acquire(now, send));
+    if (send->state == HALO_MESSAGE_OPEN && send->tasks_left == 0) HALO_TRY(publish(now, send));
+    halo_channel *channel = send->route->channel;
+    if (send->state != HALO_MESSAGE_MOVING || !may_poll(channel, polls)) return HALO_OK;
     bool done;
     HALO_TRY(channel->ops->poll(channel, &done));
     if (done && now->driver->runs_ahead) HALO_TRY(halo_channel_acquire(channel, &done));
-    if (done) enter(now, message, HALO_MESSAGE_DONE);
+    if (done) enter(now, send, HALO_MESSAGE_DONE);
     return HALO_OK;
 }
 
-static halo_status post(turn *now, int message) {
-    halo_exchange *exchange = now->exchange;
-    const halo_route *route = &now->program->routes[message];
-    bool *held = &now->pending->messages[message].held;
-    bool ready = !must_wait(now, message);
-    /* The device may still be unpacking the message before, or reading the ghosts that this one lands on. */
-    if (ready && *held) HALO_TRY(now->driver->reached(exchange, HALO_POINT_PREVIOUS_UNPACKED, message, &ready));
-    if (ready && route->on_device && !route->wire[0])
-        HALO_TRY(now->driver->reached(exchange, HALO_POINT_STARTED, message, &ready));
+static halo_status post(turn *now, message *recv) {
+    const halo_route *route = recv->route;
+    bool ready = !must_wait(recv);
+    if (route->on_device) {
+        /* The device may still be unpacking the message before, or reading the ghosts that this one lands on. */
+        if (ready && recv->held) HALO_TRY(reached(now, HALO_POINT_PREVIOUS_UNPACKED, recv, &ready));
+        if (ready && !route->wire[0]) HALO_TRY(reached(now, HALO_POINT_STARTED, recv, &ready));
+        if (ready && recv->held) halo_channel_release(route->channel);
+        if (ready) recv->held = false;
+    }
     if (!ready) return HALO_OK;
-    if (*held) halo_channel_release(route->channel);
-    *held = false;
-    HALO_TRY(route->channel->ops->post(route->channel, halo_route_wire(route, exchange->base, now->pending->number)));
-    enter(now, message, HALO_MESSAGE_MOVING);
+    HALO_TRY(
+        route->channel->ops->post(route->channel, halo_route_wire(route, now->exchange->base, now->pending->number)));
+    enter(now, recv, HALO_MESSAGE_MOVING);
     return HALO_OK;
 }
 
-static halo_status poll_arrival(turn *now, int message) {
+static halo_status poll_arrival(turn *now, message *recv) {
     halo_exchange *exchange = now->exchange;
-    const halo_route *route = &now->program->routes[message];
+    const halo_route *route = recv->route;
     const double begin = route->has_host_task ? 0 : halo_meter_begin(exchange->meter);
     bool arrived;
     HALO_TRY(route->channel->ops->poll(route->channel, &arrived));
@@ -139,89 +156,116 @@ static halo_status poll_arrival(turn *now, int message) {
     else if (length == 0)
         exchange->dummy_peer = route->channel->peer;
     if (exchange->checksums)
-        halo_checksums_note(exchange, message, halo_route_wire(route, exchange->base, now->pending->number), length);
+        halo_checksums_note(exchange, number_of(now, recv),
+                            halo_route_wire(route, exchange->base, now->pending->number), length);
     if (route->staged && now->driver->stage_arrival) HALO_TRY(now->driver->stage_arrival(exchange, route, length));
     if (!route->has_host_task) halo_meter_end(exchange->meter, HALO_STAT_UNPACK_SECONDS, now->runner, begin);
-    enter(now, message, HALO_MESSAGE_OPEN);
+    enter(now, recv, HALO_MESSAGE_OPEN);
     return HALO_OK;
 }
 
-static halo_status move_recv(turn *now, int message, polling polls) {
-    halo_pending_message *own = &now->pending->messages[message];
-    const halo_route *route = &now->program->routes[message];
-    if (own->state == HALO_MESSAGE_BLOCKED) HALO_TRY(post(now, message));
-    if (own->state == HALO_MESSAGE_MOVING && may_poll(route->channel, polls)) HALO_TRY(poll_arrival(now, message));
-    if (own->state != HALO_MESSAGE_OPEN || own->tasks_left > 0) return HALO_OK;
-    own->held = route->on_device;
-    if (!own->held) halo_channel_release(route->channel);
-    enter(now, message, HALO_MESSAGE_DONE);
+static void release(turn *now, message *recv) {
+    if (recv->route->on_device)
+        recv->held = true;
+    else
+        halo_channel_release(recv->route->channel);
+    enter(now, recv, HALO_MESSAGE_DONE);
+}
+
+static halo_status move_recv(turn *now, message *recv, polling polls) {
+    if (recv->state == HALO_MESSAGE_BLOCKED) HALO_TRY(post(now, recv));
+    if (recv->state != HALO_MESSAGE_MOVING || !may_poll(recv->route->channel, polls)) return HALO_OK;
+    HALO_TRY(poll_arrival(now, recv));
+    if (recv->state == HALO_MESSAGE_OPEN && recv->tasks_left == 0) release(now, recv);
     return HALO_OK;
 }
 
 /* The receives go first, because a message that finds its receive posted is not copied on arrival. */
 static halo_status move_all(turn *now, polling polls) {
-    const halo_pending_message *messages = now->pending->messages;
-    for (int i = now->program->nsends; i < now->program->nmessages; i++)
-        if (messages[i].state != HALO_MESSAGE_DONE) HALO_TRY(move_recv(now, i, polls));
-    for (int i = 0; i < now->program->nsends; i++)
-        if (messages[i].state != HALO_MESSAGE_DONE) HALO_TRY(move_send(now, i, polls));
+    message *const sends = now->pending->messages, *const receives = now->pending->receives;
+    for (message *recv = receives; recv < now->pending->end; recv++) HALO_TRY(move_recv(now, recv, polls));
+    for (message *send = sends; send < receives; send++) HALO_TRY(move_send(now, send, polls));
     return HALO_OK;
 }
 
-static halo_status move_for_task(turn *now, int message) {
-    if (message >= now->program->nsends) return move_recv(now, message, POLL_CHEAP);
-    HALO_TRY(move_send(now, message, POLL_CHEAP));
+/* The last task of a message has run. */
+static halo_status pass_on(turn *now, message *own) {
+    if (own >= now->pending->receives) {
+        release(now, own);
+        return HALO_OK;
+    }
     /* Sends that were packed earlier may have been waiting for this one. */
-    while (++message < now->program->nsends && now->program->routes[message].follows && !must_wait(now, message) &&
-           now->pending->messages[message].state == HALO_MESSAGE_OPEN)
-        HALO_TRY(move_send(now, message, POLL_CHEAP));
+    do HALO_TRY(move_send(now, own, POLL_CHEAP));
+    while (own->state != HALO_MESSAGE_OPEN && ++own < now->pending->receives && own->route->follows &&
+           own->state == HALO_MESSAGE_OPEN);
     return HALO_OK;
 }
 
-/* What a task waits for besides its messages. */
+/* What a task waits for besides its messages, in a plan that combines values or under check=on. */
 static halo_status may_run(const turn *now, const halo_task *task, bool *yes) {
-    const bool ordered = now->program->schedule.ordered;
+    const halo_program *program = now->exchange->program;
+    const bool ordered = program->schedule.ordered;
     *yes = !(ordered && task->kind == HALO_TASK_UNPACK && now->pending->packs_left > 0);
     if (!*yes || task->on_device) return HALO_OK;
     *yes = !now->exchange->holds_poison || task->kind == HALO_TASK_PACK;
-    if (!*yes || !ordered || !now->program->device || task->kind == HALO_TASK_LOCAL) return HALO_OK;
+    if (!*yes || !ordered || !program->device || task->kind == HALO_TASK_LOCAL) return HALO_OK;
     /* Where the host and the device meet in scratch memory, each waits for the other's use of it. */
     const halo_point point = task->kind == HALO_TASK_UNPACK ? HALO_POINT_PACKED : HALO_POINT_PREVIOUS_UNPACKED;
     return now->driver->reached(now->exchange, point, HALO_NO_MESSAGE, yes);
 }
 
-static halo_status try_task(turn *now, int index) {
-    const halo_task *task = &now->program->tasks[index];
-    for (int i = 0; i < task->nmessages; i++) {
-        const halo_pending_message *message = &now->pending->messages[task->messages[i]];
-        if (message->state != HALO_MESSAGE_OPEN) HALO_TRY(move_for_task(now, task->messages[i]));
-        if (message->state != HALO_MESSAGE_OPEN) return HALO_OK;
-    }
-    bool ready;
-    HALO_TRY(may_run(now, task, &ready));
-    if (!ready) return HALO_OK;
-    if (now->driver->launch) {
-        halo_meter *meter = now->exchange->meter;
-        const double begin = halo_meter_begin(meter);
-        HALO_TRY(now->driver->launch(now->exchange, task));
-        halo_meter_end(meter, task->kind == HALO_TASK_UNPACK ? HALO_STAT_UNPACK_SECONDS : HALO_STAT_PACK_SECONDS,
-                       now->runner, begin);
-    }
-    mark_run(now, index);
-    for (int i = 0; i < task->nmessages; i++) HALO_TRY(move_for_task(now, task->messages[i]));
+static halo_status launch(const turn *now, const halo_task *task) {
+    halo_meter *meter = now->exchange->meter;
+    if (!now->driver->launch) return HALO_OK;
+    if (!meter->timed) return now->driver->launch(now->exchange, task);
+    const double begin = halo_seconds();
+    HALO_TRY(now->driver->launch(now->exchange, task));
+    halo_meter_end(meter, task->kind == HALO_TASK_UNPACK ? HALO_STAT_UNPACK_SECONDS : HALO_STAT_PACK_SECONDS,
+                   now->runner, begin);
     return HALO_OK;
 }
 
-/* After each task it looks again at the more urgent ones; less often if they are many, which keeps it linear. */
+static halo_status try_task(turn *now, const halo_pending_task *own, bool *over) {
+    const halo_task *task = own->task;
+    *over = false;
+    for (message **each = own->messages; each < own->end; each++) {
+        if ((*each)->state == HALO_MESSAGE_OPEN) continue;
+        HALO_TRY(task->kind == HALO_TASK_UNPACK ? move_recv(now, *each, POLL_CHEAP) : move_send(now, *each, POLL_NONE));
+        if ((*each)->state == HALO_MESSAGE_OPEN) continue;
+        /* A send that has left before its packing was lent, and needs none. */
+        *over = task->kind == HALO_TASK_PACK && (*each)->state != HALO_MESSAGE_BLOCKED;
+        assert(!*over || (task->nmessages == 1 && !now->exchange->program->schedule.ordered));
+        return HALO_OK;
+    }
+    bool ready = true;
+    if (now->exchange->program->schedule.ordered || now->exchange->holds_poison) HALO_TRY(may_run(now, task, &ready));
+    if (!ready) return HALO_OK;
+    HALO_TRY(launch(now, task));
+    now->pending->packs_left -= task->kind == HALO_TASK_PACK;
+    *over = now->moved = true;
+    for (message **each = own->messages; each < own->end; each++)
+        if (--(*each)->tasks_left == 0) HALO_TRY(pass_on(now, *each));
+    return HALO_OK;
+}
+
+/*
+ * Runs tasks until none is ready. After each it looks again at the more urgent ones that it has passed; less often
+ * if they are many, which keeps it linear.
+ */
 static halo_status run_tasks(turn *now) {
-    enum { MOST_SCANS = 64 };
-    halo_pending *pending = now->pending;
-    const int ntasks = now->program->ntasks;
-    for (int before = -1; pending->tasks_left > 0 && pending->tasks_left != before;) {
-        before = pending->tasks_left;
-        while (pending->ran[pending->first_task]) pending->first_task++;
-        for (int i = pending->first_task; i < ntasks && before - pending->tasks_left <= ntasks / MOST_SCANS; i++)
-            if (!pending->ran[i]) HALO_TRY(try_task(now, i));
+    enum { LOOKS_PER_TASK = 64 };
+    halo_pending_task **place = &now->pending->first_task;
+    for (int passed = 0, ran = 0; *place;) {
+        halo_pending_task *task = *place;
+        bool over;
+        HALO_TRY(try_task(now, task, &over));
+        if (over)
+            *place = task->next, ran += passed > 0;
+        else
+            place = &task->next, passed++;
+        if (ran == 0 || (*place && passed > LOOKS_PER_TASK * ran)) continue;
+        place = &now->pending->first_task;
+        passed = ran = 0;
     }
     return HALO_OK;
 }
@@ -230,25 +274,28 @@ static halo_status advance(turn *now, bool *complete) {
     halo_pending *pending = now->pending;
     if (pending->fresh) HALO_TRY(move_all(now, POLL_NONE));
     pending->fresh = false;
-    for (bool moved = true; moved;) {
+    for (bool again = true; again;) {
         HALO_TRY(run_tasks(now));
-        const unsigned before = now->moves;
-        if (pending->messages_left > 0) HALO_TRY(move_all(now, POLL_ALL));
-        moved = now->moves != before;
+        if (pending->messages_left == 0) break;
+        turn polled = *now;
+        polled.moved = false;
+        HALO_TRY(move_all(&polled, POLL_ALL));
+        now->moved |= again = polled.moved;
     }
-    *complete = pending->messages_left == 0 && pending->tasks_left == 0;
+    *complete = pending->messages_left == 0 && !pending->first_task;
     if (now->exchange->checksums) HALO_TRY(halo_checksums_advance(now->exchange, complete));
     if (!*complete) return HALO_OK;
-    now->program->connections->through++;
+    now->exchange->program->connections->through++;
     return now->driver->complete ? now->driver->complete(now->exchange) : HALO_OK;
 }
 
-halo_turn halo_machine_turn(halo_exchange *exchange, halo_runner runner) {
+/* As one function it takes a quarter fewer instructions, which a small exchange feels. */
+__attribute__((flatten)) halo_turn halo_machine_turn(halo_exchange *exchange, halo_runner runner) {
     assert(exchange->failure.status == HALO_OK);
-    turn now = {exchange, exchange->program, exchange->driver->ops, &exchange->pending, runner, 0};
+    turn now = {exchange, &exchange->pending, exchange->driver->ops, runner, false};
     bool complete = false;
     const halo_status status = advance(&now, &complete);
-    if (status == HALO_OK) return complete ? HALO_TURN_COMPLETE : now.moves ? HALO_TURN_MOVED : HALO_TURN_IDLE;
+    if (status == HALO_OK) return complete ? HALO_TURN_COMPLETE : now.moved ? HALO_TURN_MOVED : HALO_TURN_IDLE;
     (void)halo_failure_keep(&exchange->failure, status);
     return HALO_TURN_FAILED;
 }

@@ -4,6 +4,9 @@
 
 #include "runtime/exchange/state.h"
 
+/* Makes room for what is pending. */
+halo_status halo_machine_create(halo_exchange *exchange, halo_pool *pool);
+
 /* Makes every message and task pending, as exchange number `number`. */
 void halo_machine_begin(halo_exchange *exchange, uint64_t number);
 

@@ -29,7 +29,6 @@ typedef struct {
     /* If the channel has a loan. */
     const int *lent_arrays; /* a send: those that it lends */
     int first_borrowed;     /* a receive: the slot that the first of the sender's arrays gets */
-    int host_task;          /* a send: the packing that lending saves, if `has_host_task` */
 } halo_route;
 
 typedef enum { HALO_TASK_PACK, HALO_TASK_LOCAL, HALO_TASK_UNPACK } halo_task_kind;

@@ -5,6 +5,7 @@
 #include "runtime/exchange/exchange.h"
 #include "runtime/exchange/host_driver.h"
 #include "runtime/exchange/host_free_driver.h"
+#include "runtime/exchange/machine.h"
 #include "runtime/exchange/progress_thread.h"
 #include "runtime/exchange/stream.h"
 #include "runtime/exchange/stream_driver.h"
@@ -23,12 +24,9 @@ static halo_status bind_slots(halo_exchange *exchange, const halo_spec *spec, ha
     const halo_program *program = exchange->program;
     int narrays;
     const halo_array *arrays = halo_spec_arrays(spec, &narrays);
-    exchange->pending.messages = halo_pool_alloc(pool, (size_t)program->nmessages, sizeof(halo_pending_message));
-    exchange->pending.ran = halo_pool_alloc(pool, (size_t)program->ntasks, sizeof(bool));
     exchange->base = (char **)halo_pool_alloc(pool, (size_t)program->nslots, sizeof(char *));
     exchange->length = halo_pool_alloc(pool, (size_t)narrays, sizeof(int64_t));
-    if (!exchange->pending.messages || !exchange->pending.ran || !exchange->base || !exchange->length)
-        return HALO_ERR_MEMORY;
+    if (!exchange->base || !exchange->length) return HALO_ERR_MEMORY;
     for (int i = 0; i < narrays; i++) exchange->base[i] = arrays[i].view.data, exchange->length[i] = -1;
     for (int i = 0; i < program->schedule.nscratch; i++)
         exchange->base[halo_scratch_slot(&program->schedule, i)] = program->buffers.scratch[i];
@@ -39,6 +37,7 @@ static halo_status equip(owner *own, const halo_spec *spec) {
     halo_exchange *exchange = &own->state;
     const halo_program *program = exchange->program;
     HALO_TRY(bind_slots(exchange, spec, &own->pool));
+    HALO_TRY(halo_machine_create(exchange, &own->pool));
     switch (program->driver) {
     case HALO_DRIVER_HOST: HALO_TRY(halo_host_driver_create(exchange, &halo_host_ops, &own->pool)); break;
     case HALO_DRIVER_STREAM: HALO_TRY(halo_stream_driver_create(exchange, &own->pool)); break;

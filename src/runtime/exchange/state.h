@@ -20,15 +20,22 @@ typedef struct {
     halo_message_state state;
     int tasks_left;
     bool held; /* a receive that the device may still be reading; this outlasts the exchange */
+    const halo_route *route;
 } halo_pending_message;
+
+typedef struct halo_pending_task {
+    struct halo_pending_task *next;
+    const halo_task *task;
+    halo_pending_message **messages, **end; /* the task's */
+} halo_pending_task;
 
 /* The state machine's own. */
 typedef struct {
-    uint64_t number; /* of the exchange, from 0 */
-    halo_pending_message *messages;
-    bool *ran;      /* for each task */
-    int first_task; /* all before it have run */
-    int messages_left, tasks_left, packs_left;
+    uint64_t number;                       /* of the exchange, from 0 */
+    halo_pending_message *messages;        /* the sends, */
+    halo_pending_message *receives, *end;  /* and then these */
+    halo_pending_task *tasks, *first_task; /* all of them; and the list of those that have not run */
+    int messages_left, packs_left;
     bool fresh; /* the machine has not looked at this exchange yet */
 } halo_pending;
 

@@ -148,3 +148,15 @@ TEST_CASE("a copy outgrows the cache by the memory that it reaches across, in al
     CHECK_FALSE(halo_copy_outgrows_cache(&copy, 1));
     CHECK(halo_copy_outgrows_cache(&copy, 16));
 }
+
+TEST_CASE_METHOD(Threads, "pairs of rows fold only if their halves are equally far apart") {
+    List list(0, 1, 1);
+    const List::Extents extents = {3, 1};
+    const halo_end array = list.carve(HALO_TYPE_F64, {3, 1024}, 0, Layout::dense);
+    for (const int64_t offset : {0, 16, 4096, 4096 + GENERATE(16, 32)}) {
+        halo_end column = array;
+        column.offset += offset;
+        list.add(HALO_TYPE_F64, extents, list.carve(HALO_TYPE_F64, extents, 1, Layout::dense), {column});
+    }
+    check_host(list, 0);
+}

@@ -19,6 +19,15 @@ static void join_touching_rows(walk *w) {
     w->from.count[0] = w->to.count[0] = 1;
 }
 
+/* Straight from a neighbour's array, taking the high sides first measures a few per cent faster. */
+static void reverse(const walks *list) {
+    for (int64_t low = 0, high = list->count - 1; low < high; low++, high--) {
+        const walk held = list->at[low];
+        list->at[low] = list->at[high];
+        list->at[high] = held;
+    }
+}
+
 walks walks_create(const layout *sender, const layout *receiver, const pieces *list, int first, int end) {
     const int64_t size = sender->stride[0];
     walks made = {0};
@@ -42,12 +51,13 @@ walks walks_create(const layout *sender, const layout *receiver, const pieces *l
             made.at[made.count++] = w;
         }
     }
+    reverse(&made);
     return made;
 }
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* The start of each array, or the next byte of the buffer. */
+/* A place in each array, or the next byte of the buffer. */
 typedef struct {
     char *to;
     const char *from;
@@ -59,24 +69,33 @@ INLINE void move_piece(cursor *at, int64_t to, int64_t from, size_t bytes, copy_
     if (kind == COPY_UNPACK) at->from += bytes;
 }
 
-INLINE void move_row(const walk *w, cursor *at, int64_t to, int64_t from, copy_kind kind, int count, size_t bytes) {
-    move_piece(at, to, from, bytes, kind);
-    if (count == 3) move_piece(at, to + w->middle_to, from + w->middle_from, w->middle_bytes, kind);
-    if (count > 1) move_piece(at, to + w->last_to, from + w->last_from, bytes, kind);
+INLINE void move_row(const walk *w, cursor *at, copy_kind kind, int count, size_t bytes) {
+    move_piece(at, 0, 0, bytes, kind);
+    if (count == 3) move_piece(at, w->middle_to, w->middle_from, w->middle_bytes, kind);
+    if (count > 1) move_piece(at, w->last_to, w->last_from, bytes, kind);
+    if (kind != COPY_PACK) at->to += w->to.stride[0];
+    if (kind != COPY_UNPACK) at->from += w->from.stride[0];
 }
 
-INLINE void run_rows(const walk *shared, cursor *at, copy_kind kind, int count, size_t bytes) {
-    const walk w = *shared; /* a store through char might otherwise change it */
-    for (int64_t plane = 0; plane < w.to.count[1]; plane++) {
-        int64_t to = w.to.offset + plane * w.to.stride[1], from = w.from.offset + plane * w.from.stride[1];
-        int64_t left = w.to.count[0];
-        /* Unrolling calls of memcpy gains nothing. */
-        const int64_t rolled = count == 3 || !__builtin_constant_p(bytes) ? left : 0;
-#pragma GCC unroll 4
-        for (; left > rolled; left--, to += w.to.stride[0], from += w.from.stride[0])
-            move_row(&w, at, to, from, kind, count, bytes);
-        for (; left > 0; left--, to += w.to.stride[0], from += w.from.stride[0])
-            move_row(&w, at, to, from, kind, count, bytes);
+INLINE void move_plane(const walk *w, cursor *at, copy_kind kind, int count, size_t bytes) {
+    if (count == 3 || !__builtin_constant_p(bytes)) {
+        for (int64_t left = w->to.count[0]; left > 0; left--) move_row(w, at, kind, count, bytes);
+        return;
+    }
+    /* With no call of memcpy, the loop keeps all in registers. A store through char might otherwise change the walk. */
+    const walk own = *w;
+#pragma GCC unroll 8
+    for (int64_t left = own.to.count[0]; left > 0; left--) move_row(&own, at, kind, count, bytes);
+}
+
+INLINE void run_rows(const walk *w, cursor *start, copy_kind kind, int count, size_t bytes) {
+    for (int64_t plane = 0; plane < w->to.count[1]; plane++) {
+        cursor at = *start;
+        if (kind != COPY_PACK) at.to += w->to.offset + plane * w->to.stride[1];
+        if (kind != COPY_UNPACK) at.from += w->from.offset + plane * w->from.stride[1];
+        move_plane(w, &at, kind, count, bytes);
+        if (kind == COPY_PACK) start->to = at.to;
+        if (kind == COPY_UNPACK) start->from = at.from;
     }
 }
 

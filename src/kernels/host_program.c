@@ -57,6 +57,14 @@ static int by_place(const void *left, const void *right) {
     return a->order < b->order ? -1 : a->order > b->order;
 }
 
+/* The lower of the two goes first, so that the loop moves through the array in one direction. */
+static void pair_with(slice *whole, slice *other, int narrays) {
+    const bool is_lower = array_end(other->copy, narrays)->offset < array_end(whole->copy, narrays)->offset;
+    whole->partner = is_lower ? whole->copy : other->copy;
+    if (is_lower) whole->copy = other->copy;
+    other->copy = NULL;
+}
+
 /* Gives each copy the nearest one of its shape in the same array as a partner, and drops the partners. */
 static void pair_up(slice_list *wholes, int narrays) {
     size_t kept = 0;
@@ -72,7 +80,7 @@ static void pair_up(slice_list *wholes, int narrays) {
                 llabs(array_end(other->copy, narrays)->offset - array_end(whole.copy, narrays)->offset);
             if (apart < least) least = apart, best = other;
         }
-        if (best) whole.partner = best->copy, best->copy = NULL;
+        if (best) pair_with(&whole, best, narrays);
         wholes->items[kept++] = whole;
     }
     wholes->count = kept;

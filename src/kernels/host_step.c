@@ -163,6 +163,7 @@ halo_step halo_step_make_slice(const halo_copy *copy, const halo_copy *partner, 
     }
     lay_out(&step, copy, ends, repeats);
     for (int e = 0; e < step.nends; e++) step.sweep.ahead[e] = distance_ahead(&step.sweep, e);
+    step.sweep.origins = step.origins;
     step.sweep.uncached = uncached;
     if (!step.loop && step.nends != 3) step.loop = move_loop(&step.sweep, partner);
     if (!step.loop) {
@@ -171,7 +172,7 @@ halo_step halo_step_make_slice(const halo_copy *copy, const halo_copy *partner, 
     }
     step.is_one_sweep = !step.copy && step.nrepeats == 0;
     step.is_move = step.is_one_sweep && halo_copy_is_move(copy);
-    step.sweep.origins = step.is_one_sweep ? step.origins : (halo_origins){.slot = {0, 1, 2, 3}};
+    if (!step.is_one_sweep) step.sweep.origins = (halo_origins){.slot = {0, 1, 2, 3}};
     return step;
 }
 

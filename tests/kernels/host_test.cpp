@@ -160,3 +160,23 @@ TEST_CASE_METHOD(Threads, "pairs of rows fold only if their halves are equally f
     }
     check_host(list, 0);
 }
+
+TEST_CASE_METHOD(Threads, "host kernels fill the ghosts at both ends of rows, from a buffer or from the rows") {
+    const int64_t planes = GENERATE(1, 40);
+    for (int64_t rows = 7; rows <= 26; rows++)
+        for (const bool periodic : {false, true}) {
+            List list(rows, 1, 1);
+            const List::Extents extents = {planes, rows};
+            const halo_end array = list.carve(HALO_TYPE_F64, {extents[0], rows + 1, 6}, 0, Layout::dense);
+            const auto column = [&](int64_t index) {
+                halo_end end = array;
+                end.offset += 8 * index;
+                return end;
+            };
+            for (const int64_t ghost : {5, 0}) {
+                const halo_end packed = list.carve(HALO_TYPE_F64, {extents[0], rows + 1}, 1, Layout::dense);
+                list.add(HALO_TYPE_F64, extents, column(ghost), {periodic ? column(ghost == 0 ? 4 : 1) : packed});
+            }
+            check_host(list, rows);
+        }
+}

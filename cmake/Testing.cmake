@@ -27,6 +27,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${halo_environme
 # MPI and its launcher leak, mostly from plug-ins that are unloaded before the report could name them, so leaks are
 # sought only in tests that run without it. The simulator's shim is preloaded, and so comes before the sanitizer.
 set(HALO_SANITIZER_OPTIONS allocator_may_return_null=1:verify_asan_link_order=0)
+# MPI_Init has hwloc's plug-in look up the names of PCI devices, in a table that it grows one entry at a time. A
+# sanitizer's realloc always copies, so that would cost each process over a second. hwloc finds the devices without it.
+set(HALO_SANITIZER_ENVIRONMENT UBSAN_OPTIONS=print_stacktrace=1 HWLOC_PLUGINS_BLACKLIST=hwloc_pci)
 
 # halo_add_test(<name> LABELS <label>... COMMAND <target or program> <argument>...
 #               [RANKS <count>...] [ENVIRONMENT <key=value>...] [TIMEOUT <seconds>])
@@ -46,7 +49,7 @@ function(halo_add_test name)
       set(leaks 1)
     endif()
     list(PREPEND arg_ENVIRONMENT ASAN_OPTIONS=${HALO_SANITIZER_OPTIONS}:detect_leaks=${leaks}
-                                 UBSAN_OPTIONS=print_stacktrace=1)
+                                 ${HALO_SANITIZER_ENVIRONMENT})
   endif()
   if(arg_RANKS)
     foreach(ranks IN LISTS arg_RANKS)

@@ -23,8 +23,7 @@ endif()
 
 foreach(group IN LISTS groups)
   string(TOLOWER ${group} name)
-  # Open MPI otherwise waits a second or two before it ends a job that has failed.
-  halo_add_test(bench.${name} LABELS mpi ENVIRONMENT OMPI_MCA_odls_base_sigkill_timeout=0
+  halo_add_test(bench.${name} LABELS mpi
     COMMAND ${Python3_EXECUTABLE} "${CMAKE_CURRENT_SOURCE_DIR}/check.py" ${group} $<TARGET_FILE:halo-bench>
             ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
 endforeach()

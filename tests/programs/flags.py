@@ -15,7 +15,7 @@ class Flags(unittest.TestCase):
             with self.subTest(program):
                 self.assertEqual(run(program, "--help", ranks=2).stdout.count("--version"), 1)
                 self.assertEqual(run(program, "--version").stdout, f"{program} {os.environ['TEST_VERSION']}\n")
-                refused = run(program, "--no-such-flag", ranks=2, code=2, OMPI_MCA_odls_base_sigkill_timeout="0")
+                refused = run(program, "--no-such-flag", ranks=2, code=2)
                 self.assertEqual(refused.stderr.count("--no-such-flag"), 1, refused.stderr)
 
 

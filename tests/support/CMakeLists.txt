@@ -5,6 +5,10 @@ target_compile_definitions(halo_test_catch PUBLIC HALO_CATCH_MAJOR=${Catch2_VERS
                                                   MPICH_SKIP_MPICXX)
 # Catch2's macros take several times as long to compile when they are optimised.
 target_compile_options(halo_test_catch PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+# This one file is Catch2's own code, and the slowest of all to instrument.
+if(HALO_SANITIZE)
+  target_compile_options(halo_test_catch PRIVATE -fno-sanitize=all)
+endif()
 
 foreach(main main main_mpi)
   add_library(halo_test_${main} STATIC ${main}.cpp)
@@ -18,4 +22,8 @@ add_library(halo_test_oracle STATIC process.cpp world.cpp oracle/add.cpp oracle/
 target_include_directories(halo_test_oracle PUBLIC "${PROJECT_SOURCE_DIR}/tests"
                                                    $<TARGET_PROPERTY:halo,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(halo_test_oracle PUBLIC MPI::MPI_C halo_test_gpu)
-target_compile_options(halo_test_oracle PRIVATE -O2)
+if(HALO_SANITIZE)
+  target_compile_options(halo_test_oracle PRIVATE -O1)
+else()
+  target_compile_options(halo_test_oracle PRIVATE -O2)
+endif()

@@ -85,7 +85,7 @@ bool gpu_load(gpu_vendor vendor, const char *const names[], const gpu_symbol sym
     const char *folder = vendor == GPU_CUDA ? HALO_CUDA_LIBRARY_DIR : HALO_HIP_LIBRARY_DIR;
     char message[HALO_DL_MESSAGE_BYTES];
     if (!halo_dl_open(&(halo_dl_library){names, folder, wanted, addresses}, true, message))
-        return gpu_fail("cannot load %s%s: %s", names[0], names[1] ? " or another version of it" : "", message);
+        return gpu_fail("%s%s", message, names[1] ? ", and no other version loads" : "");
     for (size_t i = 0; i < used; i++) memcpy(slots[i], &addresses[i], sizeof addresses[i]);
     return true;
 }

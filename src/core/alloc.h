@@ -1,4 +1,4 @@
-/* Heap memory. Every allocation of the library passes through here. On failure each sets the sentence. */
+/* Heap memory. Every allocation of the library passes through here. On failure each sets the error message. */
 #ifndef HALO_CORE_ALLOC_H
 #define HALO_CORE_ALLOC_H
 

@@ -7,13 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static _Thread_local char last_sentence[HALO_SENTENCE_BYTES];
+static _Thread_local char last_error[HALO_SENTENCE_BYTES];
 static _Thread_local halo_failure refusal;
 static atomic_int default_level = HALO_LOG_WARN;
 static const char *const level_words[] = {"off", "error", "warn", "info", "debug"};
 
 const char *halo_last_error(void) {
-    return last_sentence;
+    return last_error;
 }
 
 const char *halo_status_name(halo_status status) {
@@ -37,13 +37,13 @@ void halo_error_set(const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(sentence, sizeof sentence, format, arguments);
     va_end(arguments);
-    memcpy(last_sentence, sentence, sizeof sentence);
+    memcpy(last_error, sentence, sizeof sentence);
 }
 
 halo_status halo_report(halo_log_level level, const char *call, halo_status status) {
     if (status != HALO_OK) {
-        halo_error_set("%s: %s", call, last_sentence);
-        halo_log(level, HALO_LOG_ERROR, "%s", last_sentence);
+        halo_error_set("%s: %s", call, last_error);
+        halo_log(level, HALO_LOG_ERROR, "%s", last_error);
     }
     return status;
 }
@@ -86,13 +86,13 @@ void halo_log(halo_log_level level, halo_log_level needed, const char *format, .
 halo_status halo_failure_keep(halo_failure *failure, halo_status status) {
     if (status != HALO_OK && failure->status == HALO_OK) {
         failure->status = status;
-        memcpy(failure->sentence, last_sentence, sizeof last_sentence);
+        memcpy(failure->sentence, last_error, sizeof last_error);
     }
     return status;
 }
 
 halo_status halo_failure_raise(const halo_failure *failure) {
-    if (failure->status != HALO_OK) memcpy(last_sentence, failure->sentence, sizeof last_sentence);
+    if (failure->status != HALO_OK) memcpy(last_error, failure->sentence, sizeof last_error);
     return failure->status;
 }
 

@@ -10,10 +10,10 @@ enum { HALO_SENTENCE_BYTES = 1024 };
 
 typedef enum { HALO_LOG_OFF, HALO_LOG_ERROR, HALO_LOG_WARN, HALO_LOG_INFO, HALO_LOG_DEBUG } halo_log_level;
 
-/* Sets this thread's sentence. The arguments may include halo_last_error(). */
+/* Sets this thread's error message. The arguments may include halo_last_error(). */
 void halo_error_set(const char *format, ...) HALO_PRINTF(1, 2);
 
-/* Sets the sentence and gives the status. A macro, so that analysers see which status comes back. */
+/* Sets the error message and gives the status. A macro, so that analysers see which status comes back. */
 #define HALO_FAIL(status, ...) (halo_error_set(__VA_ARGS__), (halo_status)(status))
 #define HALO_REFUSE(...) HALO_FAIL(HALO_ERR_ARGUMENT, __VA_ARGS__)
 
@@ -29,7 +29,7 @@ void halo_error_set(const char *format, ...) HALO_PRINTF(1, 2);
         if (!(argument)) return HALO_FAIL(HALO_ERR_ARGUMENT, "`%s` is NULL", #argument);                               \
     } while (0)
 
-/* The last step of a public call: on failure, puts `call` before the sentence and prints it if `level` allows. */
+/* The last step of a public call: on failure, puts `call` before the error message and prints it if `level` allows. */
 halo_status halo_report(halo_log_level level, const char *call, halo_status status);
 
 /* As halo_report(), for a call that has no handle to ask for the level. */
@@ -49,7 +49,7 @@ typedef struct {
     char sentence[HALO_SENTENCE_BYTES];
 } halo_failure;
 
-/* Keeps `status` with this thread's sentence, unless a failure is kept already. Returns `status`. */
+/* Keeps `status` with this thread's error message, unless a failure is kept already. Returns `status`. */
 halo_status halo_failure_keep(halo_failure *failure, halo_status status);
 
 /* Makes a kept failure this thread's, and returns its status. */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 halo_status halo_request_init(halo_request *request, halo_context *ctx, halo_call call) {
-    /* Clearing the sentence too would cost as much as a short message. */
+    /* Clearing the error message too would cost as much as a short message. */
     memset(request, 0, offsetof(halo_request, failure.sentence));
     request->ctx = ctx;
     request->call = call;

@@ -59,6 +59,10 @@ int halo_box_shell(int ndim, const halo_box *outer, const halo_box *inner, halo_
     return count;
 }
 
+/*
+ * A partition cuts the bound in two along a side of one of the boxes, and goes on in each half with the boxes that
+ * meet it, until no side lies inside. The boxes [0, 6) and [4, 8) give [0, 4), [4, 6) and [6, 8).
+ */
 typedef struct {
     int ndim;
     const halo_box *boxes;

@@ -1,6 +1,9 @@
 /*
  * Every cost is a sum over the axes, so the best split is found axis by axis. The state is how many parts of each
  * level are left for the remaining axes. The work depends on the divisors of the number of ranks, not on its size.
+ *
+ * For 12 ranks on one node, axis 0 may take 1, 2, 3, 4, 6 or 12 parts. If it takes 3, the best way to give 4 parts to
+ * the later axes does not depend on how the 3 were used, so it is worked out once and kept.
  */
 #include "plan/domain/placement.h"
 

@@ -1,3 +1,7 @@
+/*
+ * Each node halves its boxes by their middles on one axis, and keeps the bound of them all. A search goes down only
+ * into the nodes whose bounds it meets. The halves are equal in number, so the tree needs no pointers.
+ */
 #include "plan/domain/tree.h"
 
 enum { LEAF_BOXES = 8 };

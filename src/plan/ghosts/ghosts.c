@@ -2,6 +2,8 @@
 
 #include "plan/ghosts/holders.h"
 
+#include <assert.h>
+
 typedef struct {
     const halo_spec *spec;
     const halo_grid_field *grid;
@@ -28,6 +30,7 @@ static halo_box box_in_view(const asker *a, const halo_box *points) {
     halo_box box = a->whole.box;
     for (int axis = 0; axis < a->grid->ndim; axis++) {
         box.first[axis] = points->first[axis] - a->points.first[axis] + a->grid->width[0][axis];
+        assert(box.first[axis] >= 0 && box.first[axis] + points->count[axis] <= halo_box_end(&a->whole.box, axis));
         box.count[axis] = points->count[axis];
     }
     return box;
@@ -146,6 +149,7 @@ static halo_status ask_block(asker *a) {
 halo_status halo_ghosts_find(const halo_spec *spec, int field, int group, halo_ghost_fn *visit, void *user,
                              halo_fill_list *fills) {
     const halo_spec_entry *entry = spec->fields.items[field];
+    assert(entry->grid);
     asker a = {.spec = spec, .grid = entry->grid, .visit = visit, .user = user, .fills = fills};
     halo_status status = HALO_OK;
     for (; a.block < entry->info.narrays && status == HALO_OK; a.block++) {

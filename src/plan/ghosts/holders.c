@@ -1,6 +1,11 @@
 /*
- * Which blocks hold a place. The cells around it take turns: on each staggered axis first the cell above the
- * point, then the one below; on a fold's line first those of the lower twin, then those of the higher one.
+ * Which blocks hold a place. The cells around it take turns: on each staggered axis first the cell above the point,
+ * then the one below; on a fold's line first those of the lower twin, then those of the higher one. The first cell that
+ * some block has decides the owner, so all ranks agree on it without a word.
+ *
+ * With a block of cells 0 to 3 and one of cells 4 to 7, the staggered point 4 goes to the second block in turn 0, by
+ * cell 4. Point 8 finds no cell 8, stays open, and goes to that block in turn 1, by cell 7. A summed point wants all
+ * its copies instead, so turn 1 also finds the first block's copy of point 4.
  */
 #include "plan/ghosts/holders.h"
 

@@ -1,4 +1,16 @@
+/*
+ * A box of ghosts is traced back to the cells whose values it takes, one axis at a time. The part that lies beyond an
+ * end crosses it and is looked at again, until every part lies in the grid or has met a constant. Each part stays a box
+ * that maps onto a box, so the work does not depend on the number of cells.
+ *
+ * With cells 0 to 2 between two mirrors, the five ghosts -5 to -1 become two images:
+ *
+ *     point   -5 -4   -3 -2 -1
+ *     place    1  2    2  1  0     The second has crossed the low wall, and the first the high wall too.
+ */
 #include "plan/ghosts/images.h"
+
+#include <assert.h>
 
 static halo_image image_of(int ndim, const halo_box *points) {
     halo_image image = {.points = *points};
@@ -27,6 +39,7 @@ halo_box halo_image_places(int ndim, const halo_image *image) {
 }
 
 void halo_image_narrow(halo_image *image, int axis, int64_t first, int64_t count) {
+    assert(count > 0);
     image->origin[axis] += (first - image->points.first[axis]) * image->step[axis];
     image->points.first[axis] = first;
     image->points.count[axis] = count;

@@ -1,5 +1,7 @@
 #include "plan/ghosts/piece.h"
 
+#include <assert.h>
+
 const halo_view *halo_piece_view(const halo_spec *spec, const halo_piece *piece) {
     return &spec->arrays.items[piece->array].view;
 }
@@ -85,6 +87,7 @@ bool halo_piece_fits_in_place(const halo_spec *spec, const halo_piece *piece, ha
 }
 
 int halo_piece_split(const halo_piece *piece, int64_t begin, int64_t end, halo_piece_part parts[HALO_MAX_RUN_BOXES]) {
+    assert(begin >= 0 && begin < end && end <= halo_piece_count(piece));
     int64_t shape[HALO_MAX_DIMS];
     halo_run_box boxes[HALO_MAX_RUN_BOXES];
     halo_piece_shape(piece, shape);

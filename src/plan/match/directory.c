@@ -1,12 +1,17 @@
 /*
- * Finding the owners of numbered ghosts. Numbers are filed in pages, and each page has a home rank. Owners enrol
- * their runs of numbers there, and the holders of ghosts ask there. A rank whose numbers lie close together thus
- * writes to few others, and no rank sees more than its share of the pages.
+ * Finding the owners of numbered ghosts. Numbers are filed in pages, and each page has a home rank. Owners enrol their
+ * runs of numbers there, and the holders of ghosts ask there. A rank whose numbers lie close together thus writes to
+ * few others, and no rank sees more than its share of the pages.
+ *
+ * Say that rank 1 owns the numbers 100 to 199 as its entries 0 to 99, and rank 0 has a ghost of number 130. Both write
+ * to the home of page 0. It sorts what it gets by number, finds the question after the run that holds it, and tells
+ * rank 0 to ask rank 1 for entry 30.
  */
 #include "plan/match/directory.h"
 
 #include "plan/match/requests.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -180,6 +185,7 @@ static halo_status ask_owners(const halo_common *common, halo_matches *matches, 
         }
         halo_piece piece = halo_piece_of(common->spec, field->info.first_array, (int)order[first].key, group);
         halo_piece_select(&piece, index + first, (int64_t)(end - first));
+        assert(piece.peer >= 0 && piece.peer < common->spec->nranks);
         if (halo_piece_count(&piece) > 0)
             HALO_TRY(halo_request_entries(common, matches, &piece, entries + first, outbox));
     }

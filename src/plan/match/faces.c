@@ -4,6 +4,7 @@
 #include "plan/match/notes.h"
 #include "plan/spec/footprint.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -108,6 +109,9 @@ static halo_status match(const halo_spec *spec, halo_matches *matches, halo_flow
         const uint64_t own_address = i < faces->count ? sorted[i].key : UINT64_MAX;
         const uint64_t other_address =
             i < theirs->count ? address(theirs->items[i].writer, theirs->items[i].tag) : UINT64_MAX;
+        /* Letters come in rank order, and each lists its faces by tag. */
+        assert(i == 0 || i >= theirs->count ||
+               address(theirs->items[i - 1].writer, theirs->items[i - 1].tag) <= other_address);
         if (i >= faces->count || other_address < own_address) return unmatched(spec, &theirs->items[i], spec->rank);
 
         const halo_face *face = &faces->items[sorted[i].item];

@@ -3,6 +3,7 @@
 #include "plan/match/faces.h"
 #include "plan/match/notes.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,7 +45,10 @@ halo_status halo_request_ghosts(const halo_common *common, halo_matches *matches
 static halo_status serve_box(const halo_common *common, halo_matches *matches, int peer, halo_reader *letter) {
     box_note note;
     HALO_TRY(halo_note_read(letter, &note, sizeof note));
+    assert(note.group >= 0 && note.group < halo_common_count(common));
     const halo_spec_entry *entry = halo_common_entry(common, note.group);
+    /* The facts were agreed, so the peer has the same blocks in mind. */
+    assert(entry->grid && note.block >= 0 && note.block < entry->info.narrays);
     halo_piece piece = halo_piece_of(common->spec, entry->info.first_array + note.block, peer, note.group);
     memcpy(piece.key, note.key, sizeof piece.key);
     memcpy(piece.order, note.order, sizeof piece.order);

@@ -1,3 +1,7 @@
+/*
+ * Faces that overlap, such as a row and a column of one matrix, must be combined as one array, or their common element
+ * would be written twice. Overlapping arrays are joined into sets, and the first array of a set is the base of all.
+ */
 #include "plan/schedule/aliases.h"
 
 #include "plan/spec/pairs.h"

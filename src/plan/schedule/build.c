@@ -3,6 +3,7 @@
 #include "core/sort.h"
 #include "plan/schedule/combine.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 /* One scratch buffer for each kind of memory at either end. */
@@ -18,6 +19,7 @@ typedef struct {
 } builder;
 
 static const halo_piece *piece_at(const builder *b, halo_flow flow, size_t piece) {
+    assert(piece < b->traffic[flow].pieces.count);
     return &b->traffic[flow].pieces.items[piece];
 }
 
@@ -62,6 +64,7 @@ static halo_status receive(builder *b, const halo_fragment *fragment, const halo
 
 static halo_status add_message(builder *b, halo_flow flow, const halo_contents *contents, int slot,
                                halo_message *message) {
+    assert(contents->bytes > 0 && contents->peer != b->spec->rank && (!contents->alone || contents->count == 1));
     *message = (halo_message){.peer = contents->peer, .bytes = contents->bytes, .array = -1};
     for (size_t i = 0; i < contents->count; i++) {
         const halo_fragment *fragment = &b->traffic[flow].fragments.items[contents->first + i];
@@ -101,6 +104,7 @@ static halo_status add_through_scratch(builder *b, const halo_fragment *sent, co
 /* A piece that the rank sends to itself. */
 static halo_status add_own(builder *b, size_t sent_piece, size_t received_piece) {
     const halo_piece *out = piece_at(b, HALO_FLOW_SEND, sent_piece), *in = piece_at(b, HALO_FLOW_RECV, received_piece);
+    assert(halo_piece_count(out) == halo_piece_count(in));
     if (out->variable) {
         b->schedule->loopbacks[b->schedule->nloopbacks++] = (halo_loopback){out->array, in->array};
         return HALO_OK;

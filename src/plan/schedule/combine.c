@@ -1,3 +1,12 @@
+/*
+ * A copy writes each element once, so the terms that meet in an array are cut into parts that each have one list of
+ * sources. Term a for elements 0 to 5 and term b for elements 4 to 7 of u give three copies in a reverse plan:
+ *
+ *     u[0..3] = u + a        u[4..5] = u + a + b        u[6..7] = u + b
+ *
+ * The terms are first sorted by their keys, which depend on no layout or message size. That fixes the order of each
+ * sum.
+ */
 #include "plan/schedule/combine.h"
 
 #include "plan/schedule/aliases.h"

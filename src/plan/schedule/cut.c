@@ -1,5 +1,14 @@
+/*
+ * A large piece that is contiguous at either end travels alone, so that this end needs no buffer. The others are packed
+ * one after another into messages of at most a chunk. A piece that does not fit is cut between whole planes or rows
+ * where it can be, so that its fragments stay few boxes.
+ *
+ * With chunks of 1000 bytes, a piece of 300 bytes and then one of 10 rows of 160 bytes make two messages: the first
+ * piece with 4 rows (and 4 bytes of padding before them), and the other 6 rows.
+ */
 #include "plan/schedule/cut.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -44,6 +53,7 @@ static int64_t next_offset(const cutter *c, size_t piece) {
 static halo_status add_fragment(cutter *c, const halo_fragment *fragment, bool alone) {
     halo_traffic *traffic = c->traffic;
     const halo_piece *piece = piece_at(c, fragment->piece);
+    assert(fragment->begin < fragment->end && fragment->end <= halo_piece_count(piece));
     if (c->used == 0)
         HALO_TRY(HALO_PUSH(&traffic->messages,
                            (halo_contents){.peer = piece->peer, .first = traffic->fragments.count, .alone = alone}));
@@ -75,6 +85,7 @@ static halo_status cut_alone(cutter *c, size_t piece) {
     const halo_piece *l = piece_at(c, piece);
     const int64_t count = halo_piece_count(l), most = limit_of(c, piece) / halo_piece_element_bytes(c->spec, l);
     const int64_t step = most - most % slice_of(l, most);
+    assert(step > 0);
     for (int64_t begin = 0; begin < count; begin += step)
         HALO_TRY(add_fragment(c, &(halo_fragment){piece, begin, halo_int_min(begin + step, count), 0}, true));
     return HALO_OK;

@@ -4,6 +4,8 @@
 #include "plan/match/notes.h"
 #include "plan/schedule/terms.h"
 
+#include <assert.h>
+
 /* With shorter rows, the cache lines that cross between cores cost more than packing does. */
 enum { SHORTEST_MEAN_ROW = 128 };
 
@@ -87,6 +89,7 @@ halo_status halo_direct_accept(const halo_spec *spec, const halo_traffic *traffi
                                int recv, halo_reader *letter, int first_slot, halo_pool *pool, halo_copy_list *copies,
                                int *narrays, int64_t *span) {
     const halo_contents *contents = &traffic->messages.items[recv];
+    assert(recv >= 0 && recv < schedule->nrecvs);
     offer made;
     HALO_TRY(halo_note_read(letter, &made, sizeof made));
     /* A message that arrives in place has no unpacking, which is what would gather the sender's rows. */

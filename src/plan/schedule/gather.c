@@ -1,12 +1,18 @@
 /*
- * Combining terms that meet in no regular way. Each destination is listed with its contributions, and those that
- * take from the same terms form one indexed copy.
+ * Combining terms that meet in no regular way. Each destination is listed with its contributions, and those that take
+ * from the same terms form one indexed copy. Term a for entries (7, 2, 5) of u and term b for entries (5, 9) give:
+ *
+ *     u[2, 7] = u + a[1, 0]        u[5] = u + a[2] + b[0]        u[9] = u + b[1]
+ *
+ * One sort brings the contributions to a destination together. A second, by a hash of their terms, brings like
+ * destinations together.
  */
 #include "plan/schedule/gather.h"
 
 #include "core/sort.h"
 #include "plan/spec/footprint.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -146,6 +152,8 @@ static halo_status gather(gatherer *g, halo_schedule *schedule) {
 }
 
 halo_status halo_terms_gather(const halo_spec *spec, const halo_term terms[], size_t count, halo_schedule *schedule) {
+    /* Only faces, lists and numbered fields come here, and only a reverse plan combines into those. */
+    assert(spec->reverse && count > 0);
     gatherer g = {.spec = spec, .terms = terms, .nterms = count, .by_entry = meet_by_entry(spec, terms, count)};
     const halo_status status = gather(&g, schedule);
     free(g.contributions);

@@ -4,6 +4,8 @@
 #include "plan/match/notes.h"
 #include "plan/schedule/cut.h"
 
+#include <assert.h>
+
 static uint64_t peer_of(const void *piece, const void *user) {
     (void)user;
     return (uint64_t)((const halo_piece *)piece)->peer;
@@ -39,6 +41,7 @@ static halo_status cut(const halo_limits *limits, const halo_spec *spec, halo_tr
     for (size_t first = 0, end = 0; first < traffic->pieces.count; first = end) {
         end = end_of_peer(&traffic->pieces, first);
         const int peer = traffic->pieces.items[first].peer;
+        assert(first == 0 || traffic->pieces.items[first - 1].peer < peer);
         if (peer == spec->rank) continue;
         halo_reader letter = halo_letter_open(halo_mail_find(inbox, peer));
         halo_cuts cuts;

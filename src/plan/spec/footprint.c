@@ -1,3 +1,11 @@
+/*
+ * Two footprints share a byte if whole numbers of their strides add up to the distance between them, give or take an
+ * element. That is a bounded linear equation. It is solved from the largest stride down, and what the smaller strides
+ * can reach, and their common divisor, leave few choices at each step.
+ *
+ * Bytes 0, 16, 32 and bytes 8, 24, 40 do not meet: from the first byte of one to the last of the other is 40, and no
+ * multiple of 16 is that.
+ */
 #include "plan/spec/footprint.h"
 
 #include "plan/domain/box.h"

@@ -3,6 +3,8 @@
 
 #include "message/post.h"
 
+#include <limits.h>
+
 static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
 static halo_request *oldest, **end = &oldest;
 static atomic_int queued;
@@ -17,13 +19,15 @@ static bool must_follow(const halo_call *later, const halo_call *earlier) {
             earlier->tag == MPI_ANY_TAG);
 }
 
-static bool has_turn(const halo_request *request) {
+/* Whether it need follow none of the `most` oldest calls. */
+static bool has_turn(const halo_request *request, int most) {
     if (queued == 0) return true;
     pthread_mutex_lock(&queue_lock);
-    const halo_request *other = oldest;
-    while (other && other != request && !must_follow(&request->call, &other->call)) other = other->next;
+    bool follows = false;
+    for (const halo_request *other = oldest; other && other != request && !follows && most-- > 0; other = other->next)
+        follows = must_follow(&request->call, &other->call);
     pthread_mutex_unlock(&queue_lock);
-    return !other || other == request;
+    return !follows;
 }
 
 static void enqueue(halo_request *request) {
@@ -36,18 +40,24 @@ static void enqueue(halo_request *request) {
 
 static void dequeue(halo_request *request) {
     pthread_mutex_lock(&queue_lock);
-    halo_request **link = &oldest;
-    while (*link != request) link = &(*link)->next;
-    *link = request->next;
-    if (!request->next) end = link;
+    halo_request **place = &oldest;
+    while (*place != request) place = &(*place)->next;
+    *place = request->next;
+    if (!request->next) end = place;
     queued--;
     pthread_mutex_unlock(&queue_lock);
 }
 
+/*
+ * The oldest call often settles it without a question to the GPU. The whole queue comes last, so that many calls that
+ * wait for one stream do not each go through all the others.
+ */
 halo_status halo_request_may_post(halo_request *request, bool *may) {
-    *may = has_turn(request);
+    *may = has_turn(request, 1);
     if (*may) HALO_TRY(halo_buffer_poll(&request->out, may));
-    return *may ? halo_buffer_poll(&request->in, may) : HALO_OK;
+    if (*may) HALO_TRY(halo_buffer_poll(&request->in, may));
+    *may = *may && has_turn(request, INT_MAX);
+    return HALO_OK;
 }
 
 /* Says whether it is queued no longer. */

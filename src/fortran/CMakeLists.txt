@@ -8,7 +8,8 @@ set(module_sources
   generated/c_library.f90 generated/c_shim.f90 generated/constants.f90)
 set(shim_sources
   shim/array.c shim/binding.c shim/context.c shim/descriptor.c shim/error.c shim/face.c shim/grid.c shim/layout.c
-  shim/match.c shim/message.c shim/message_entries.c shim/mpi_arguments.c shim/request.c shim/run.c shim/view.c)
+  shim/match.c shim/message.c shim/message_entries.c shim/mpi_arguments.c shim/plan.c shim/request.c shim/run.c
+  shim/view.c)
 set(sources_with_descriptors
   integers.f90 shim/integers.c generated/arrays.F90 generated/c_descriptors.f90 generated/message.F90)
 set(sources_without_descriptors

@@ -1,4 +1,4 @@
-! Descriptors made by hand, for plain.f90: see halo_f08_descriptor in shim/descriptor.h.
+! Descriptors made by hand, for plain.f90: see halo_f08_descriptor in shim/descriptor_type.h.
 module halo_f08_plain_descriptor
     use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_intptr_t, c_loc, c_null_ptr, c_ptr, c_size_t
     use halo_f08_c_shim, only: HALO_F08_ADDRESS, HALO_F08_INTEGER, HALO_F08_LOGICAL, HALO_F08_OTHER

@@ -2,6 +2,7 @@
 #ifndef HALO_FORTRAN_SHIM_ARRAY_H
 #define HALO_FORTRAN_SHIM_ARRAY_H
 
+#include "fortran/shim/descriptor.h"
 #include "fortran/shim/parameters.h"
 
 /* The most arrays in one call, and the parameters that receive them. */

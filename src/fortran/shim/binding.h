@@ -42,6 +42,9 @@ halo_f08_binding *halo_f08_binding_create(const halo_f08_plan *plan, int nviews)
 halo_status halo_f08_binding_adopt(const halo_f08_plan *plan, halo_f08_binding *binding, halo_status status,
                                    halo_f08_field *field);
 
+/* Makes a building plan remember the fault that was noted, so that its commit fails on every rank. */
+halo_status halo_f08_fail_commit(halo_plan *plan);
+
 /* Rebinds the field to the views on offer. */
 halo_status halo_f08_binding_move(halo_f08_binding *binding);
 

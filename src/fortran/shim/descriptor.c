@@ -6,15 +6,6 @@
 #include <limits.h>
 #include <string.h>
 
-bool halo_f08_present(const halo_f08_descriptor *argument) {
-    if (!argument) return false;
-    if (argument->base_addr) return true;
-    /* An empty array may have any address. */
-    for (int axis = 0; axis < argument->rank; axis++)
-        if (argument->dim[axis].extent == 0) return true;
-    return false;
-}
-
 halo_f08_class halo_f08_classify(const halo_f08_descriptor *argument) {
     const int type = (int)argument->type;
 #if HALO_FORTRAN_DESCRIPTORS

@@ -2,25 +2,7 @@
 #ifndef HALO_FORTRAN_SHIM_DESCRIPTOR_H
 #define HALO_FORTRAN_SHIM_DESCRIPTOR_H
 
-#include <halo/halo.h>
-
-#include <stdbool.h>
-
-#if HALO_FORTRAN_DESCRIPTORS
-#include <halo_fortran_binding.h>
-typedef CFI_cdesc_t halo_f08_descriptor;
-#else
-/* Made by plain.f90, for a compiler that makes none. */
-typedef struct {
-    void *base_addr; /* NULL, with rank 0, for an absent argument */
-    size_t elem_len;
-    int rank;
-    int type; /* a halo_f08_class */
-    struct {
-        int64_t extent, sm;
-    } dim[1];
-} halo_f08_descriptor;
-#endif
+#include "fortran/shim/descriptor_type.h"
 
 typedef enum {
     HALO_F08_OTHER,
@@ -35,9 +17,6 @@ typedef enum {
 static inline int64_t halo_f08_extent(const halo_f08_descriptor *argument, int axis) {
     return argument->dim[axis].extent > 0 ? argument->dim[axis].extent : 0;
 }
-
-/* False for an absent argument, and for an array that is not allocated. */
-bool halo_f08_present(const halo_f08_descriptor *argument);
 
 halo_f08_class halo_f08_classify(const halo_f08_descriptor *argument);
 

@@ -6,7 +6,7 @@
 #ifndef HALO_FORTRAN_SHIM_PARAMETERS_H
 #define HALO_FORTRAN_SHIM_PARAMETERS_H
 
-#include "fortran/shim/descriptor.h"
+#include "fortran/shim/descriptor_type.h"
 
 /* Marks an argument that may be left out, and is then NULL. Only the generator gives it a meaning. */
 #ifndef HALO_F08_OPTIONAL

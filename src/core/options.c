@@ -213,7 +213,7 @@ static halo_status set(halo_options *options, const option *entry, const char *n
         memcpy(member, value.at, value.length);
         return HALO_OK;
     }
-    char word[WORD_BYTES];
+    char word[WORD_BYTES] = "";
     normalise(value, word);
     if (entry->kind != CHOICE) {
         if (set_number(entry, word, member)) return HALO_OK;
@@ -233,7 +233,7 @@ static halo_status set(halo_options *options, const option *entry, const char *n
 static halo_status set_item(halo_options *options, span item) {
     const char *equals = memchr(item.at, '=', item.length);
     const span key = trim((span){item.at, equals ? (size_t)(equals - item.at) : item.length});
-    char word[WORD_BYTES];
+    char word[WORD_BYTES] = "";
     normalise(key, word);
     const option *entry = nearest_option(word);
     if (strcmp(word, entry->key) != 0)

@@ -86,6 +86,7 @@ halo_status halo_spec_add_face(halo_spec *spec, halo_flow flow, const halo_view 
 }
 
 static halo_status check_entries(const halo_view *view) {
+    HALO_REQUIRE(view);
     HALO_TRY(halo_spec_check_view(view));
     return view->ndim > 0 ? HALO_OK : HALO_REFUSE("the view has 0 axes, and needs one to number its entries");
 }

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 enum {
-    BAND_BYTES = 64 << 10,      /* of cache lines touched: well within a core's second-level cache */
+    BAND_BYTES = 256 << 10,     /* of cache lines touched: within a core's second-level cache */
     THREAD_BYTES = 256 << 10,   /* less than this is not worth waking a thread for */
     STREAMING_BYTES = 16 << 10, /* fewer would only wait for the fence */
     PARTNER_SEARCH = 64         /* copies; keeps pairing linear */
@@ -206,7 +206,7 @@ halo_status halo_host_program_create(halo_pool *pool, const halo_copy copies[], 
     slice_list slices = {0};
     halo_status status = make_slices(copies, count, narrays, &slices);
     if (status == HALO_OK) status = compile(&slices, pool, made);
-    if (status == HALO_OK && made->units[made->nunits].cost_before < BAND_BYTES) fold(made);
+    if (status == HALO_OK && made->units[made->nunits].cost_before < THREAD_BYTES) fold(made);
     free(slices.items);
     if (status == HALO_OK) *program = made;
     return status;

@@ -177,9 +177,9 @@ TEST_CASE("a reverse plan reads a face that it also combines into as it was at s
 
     halo_array *arrays = halo_spec_arrays(world[0].spec, nullptr);
     arrays[0].view.data = data[1].data();
-    REQUIRE_FAILS(halo_schedule_check_ties(&world[0].schedule, world[0].spec), HALO_ERR_ARGUMENT, "moved together");
+    REQUIRE_FAILS(halo_schedule_check_aliases(&world[0].schedule, world[0].spec), HALO_ERR_ARGUMENT, "moved together");
     arrays[1].view.data = data[1].data();
-    REQUIRE_OK(halo_schedule_check_ties(&world[0].schedule, world[0].spec));
+    REQUIRE_OK(halo_schedule_check_aliases(&world[0].schedule, world[0].spec));
 }
 
 TEST_CASE("a reverse schedule notices each rebind that makes its arrays collide, and no other") {
@@ -202,9 +202,10 @@ TEST_CASE("a reverse schedule notices each rebind that makes its arrays collide,
     for (int round = 0; round < 40; round++) {
         const Ints places = dice.shuffled(40);
         for (int i = 0; i < 40; i++) arrays[i].view = column(places[i < 20 ? i : i % 21]);
-        if (round > 0) REQUIRE_OK(halo_schedule_check_ties(&world[0].schedule, spec));
+        if (round > 0) REQUIRE_OK(halo_schedule_check_aliases(&world[0].schedule, spec));
         arrays[round % 20].view = column(places[(round + dice.roll(1, 19)) % 20]);
-        REQUIRE_FAILS(halo_schedule_check_ties(&world[0].schedule, spec), HALO_ERR_ARGUMENT, "overlap as they did not");
+        REQUIRE_FAILS(halo_schedule_check_aliases(&world[0].schedule, spec), HALO_ERR_ARGUMENT,
+                      "overlap as they did not");
     }
 }
 

@@ -84,7 +84,7 @@ Cost cost_of_rebinding(int count, bool own_strides) {
     REQUIRE_OK(world.commit());
     halo_array *arrays = halo_spec_arrays(world[0].spec, nullptr);
     for (int i = 0; i < 2 * count; i += 2) std::swap(arrays[i].view.data, arrays[i + 1].view.data);
-    const auto check = [&] { return halo_schedule_check_ties(&world[0].schedule, world[0].spec); };
+    const auto check = [&] { return halo_schedule_check_aliases(&world[0].schedule, world[0].spec); };
     Cost cost;
     REQUIRE_OK(cost.add(check));
     arrays[2 * count - 2].view.data = arrays[2 * count - 4].view.data;

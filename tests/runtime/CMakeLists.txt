@@ -13,6 +13,18 @@ foreach(call malloc calloc realloc aligned_alloc posix_memalign mmap memfd_creat
   target_link_options(test_wrapped PRIVATE LINKER:--wrap=${call})
 endforeach()
 
+# What commit and destroy run, once more, with a call in each basic block. It takes the place of the library's own.
+get_target_property(counted halo_objects SOURCES)
+list(FILTER counted INCLUDE REGEX "/src/(runtime/commit/[a-z_]+|transport/(connect|network|ring_memory|shm))\\.c$")
+add_library(halo_test_counted_runtime OBJECT ${counted})
+target_link_libraries(halo_test_counted_runtime PRIVATE halo_internal)
+target_compile_definitions(halo_test_counted_runtime PRIVATE _GNU_SOURCE)
+target_compile_options(halo_test_counted_runtime PRIVATE -O0 -fno-lto -fsanitize-coverage=trace-pc)
+halo_add_suite(test_costs MPI INTERNAL LIBRARIES halo_test_counted_runtime halo_test_contract halo_test_oracle
+  SOURCES costs_test.cpp)
+target_link_options(test_costs PRIVATE LINKER:--wrap=fallocate)
+halo_add_test(runtime.costs LABELS mpi COMMAND test_costs RANKS 2)
+
 add_executable(test_after_finalize after_finalize.cpp)
 set_target_properties(test_after_finalize PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 target_link_libraries(test_after_finalize PRIVATE halo_test_oracle halo::halo)

@@ -1,10 +1,10 @@
 /*
- * The ring and the single copy of src/transport/shm.c, for spin. Two ranks exchange both ways, or with ONE_WAY only
+ * The ring and the single copy of src/transport/ring.c, for spin. Two ranks exchange both ways, or with ONE_WAY only
  * from rank 0. Each runs its send and its receive in any interleaving, as the state machine may, and overwrites its
  * array between exchanges. No rank may deadlock, read a wrong value, or lead by more than two.
  *
  * Memory is sequentially consistent here; ThreadSanitizer checks the release and acquire pairs that make it so.
- * LEAD=2 and EAGER_LEND each put in a mistake, which spin must find.
+ * LEAD=2, EAGER_LEND and EAGER_CREDIT each put in a mistake, which spin must find.
  */
 #define EXCHANGES 5
 #ifndef LEAD
@@ -19,8 +19,9 @@
 
 /* The ring from one rank to the other. */
 typedef ring {
-    byte published, released;
+    byte released;
     byte slot[2];
+    byte published[2], credit[2]; /* each slot's signal */
     bool lent[2]
 }
 
@@ -30,6 +31,7 @@ byte array[2];
 active [2] proctype rank() {
     byte me = _pid, peer = 1 - _pid;
     byte exchange, send, receive, seen;
+    byte known; /* how many of its messages the rank knows to be released: from the counter, or from a credit */
     bool lends;
 
     for (exchange : 0 .. EXCHANGES - 1) {
@@ -37,7 +39,8 @@ active [2] proctype rank() {
         send = (SENDS(me) -> 0 : 5);
         receive = (SENDS(peer) -> 0 : 3);
         do
-        :: send == 0 && exchange - from[me].released <= LEAD ->
+        :: send == 0 && exchange - known > LEAD && from[me].released > known -> known = from[me].released
+        :: send == 0 && exchange - known <= LEAD ->
             if
             :: lends = true
             :: lends = false
@@ -49,18 +52,27 @@ active [2] proctype rank() {
             :: else
             fi;
             send++
-        :: send == 2 -> from[me].lent[exchange % 2] = lends; send++
+        :: send == 2 ->
+            from[me].lent[exchange % 2] = lends;
+#ifdef EAGER_CREDIT
+            from[me].credit[exchange % 2] = from[peer].released + 1;
+#else
+            from[me].credit[exchange % 2] = from[peer].released;
+#endif
+            send++
         :: send == 3 ->
-            from[me].published = exchange + 1;
-            assert(from[me].published - from[me].released <= 2);
+            from[me].published[exchange % 2] = exchange + 1;
+            assert(exchange + 1 - from[me].released <= 2);
             send++
 #ifdef EAGER_LEND
         :: send == 4 -> send++
 #else
-        :: send == 4 && (!lends || from[me].released == exchange + 1) -> send++
+        :: send == 4 && (!lends || known > exchange || from[me].released > exchange) -> send++
 #endif
 
-        :: receive == 0 && from[peer].published > exchange -> receive++
+        :: receive == 0 && from[peer].published[exchange % 2] > exchange ->
+            known = (from[peer].credit[exchange % 2] > known -> from[peer].credit[exchange % 2] : known);
+            receive++
         :: receive == 1 ->
             if
             :: from[peer].lent[exchange % 2] -> seen = array[peer]

@@ -86,7 +86,7 @@ halo_status halo_schedule_check_overlap(const halo_schedule *schedule, const hal
  * Fails if the arrays, which all have addresses, were rebound so that they need another schedule: an alias no longer
  * holds, or a reverse plan's arrays have come to overlap. It allocates nothing.
  */
-halo_status halo_schedule_check_ties(halo_schedule *schedule, const halo_spec *spec);
+halo_status halo_schedule_check_aliases(halo_schedule *schedule, const halo_spec *spec);
 
 /* One line for each message and each copy. */
 void halo_schedule_print(const halo_schedule *schedule, halo_text *text);

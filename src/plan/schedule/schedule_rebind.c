@@ -45,7 +45,7 @@ static halo_status check_bindings(halo_schedule *schedule, const halo_spec *spec
                                        &(rebound){spec, bindings});
 }
 
-halo_status halo_schedule_check_ties(halo_schedule *schedule, const halo_spec *spec) {
+halo_status halo_schedule_check_aliases(halo_schedule *schedule, const halo_spec *spec) {
     for (size_t i = 0; i < schedule->aliases.count; i++) {
         const halo_alias *alias = &schedule->aliases.items[i];
         if (halo_array_distance(spec, alias->base, alias->array) != alias->distance)

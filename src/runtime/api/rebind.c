@@ -29,7 +29,7 @@ static halo_status replace_program(halo_plan *plan) {
 halo_status halo_plan_accept_arrays(halo_plan *plan) {
     halo_schedule *schedule = &plan->committed.exchange->program->schedule;
     HALO_TRY(halo_plan_require_addresses(plan));
-    if (halo_schedule_check_ties(schedule, plan->spec) != HALO_OK)
+    if (halo_schedule_check_aliases(schedule, plan->spec) != HALO_OK)
         HALO_TRY(replace_program(plan));
     else if (plan->arrays == HALO_ARRAYS_UNCHECKED || plan->options.check)
         HALO_TRY(halo_schedule_check_overlap(schedule, plan->spec));

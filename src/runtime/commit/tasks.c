@@ -267,9 +267,9 @@ static halo_status install(halo_program *program, ranked tasks[], size_t count) 
     program->tasks = halo_pool_alloc(&program->pool, count, sizeof(halo_task));
     if (!program->tasks) return HALO_ERR_MEMORY;
     if (count > 1) qsort(tasks, count, sizeof tasks[0], by_urgency);
-    for (; program->ntasks < (int)count; program->ntasks++) {
-        const halo_task *task = &tasks[program->ntasks].task;
-        program->tasks[program->ntasks] = *task;
+    for (size_t i = 0; i < count; i++) {
+        const halo_task *task = &tasks[i].task;
+        program->tasks[program->ntasks++] = *task;
         program->npacks += task->kind == HALO_TASK_PACK;
         for (int k = 0; k < task->nmessages; k++) {
             halo_route *route = &program->routes[task->messages[k]];

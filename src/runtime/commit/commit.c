@@ -8,6 +8,7 @@
 #include "runtime/exchange/setup.h"
 #include "transport/connect.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -41,6 +42,7 @@ static halo_status plan_step(void *planner, int step, const halo_mail *inbox, ha
 
 static halo_status request_channels(const halo_commit_input *input, const halo_program *program,
                                     const halo_tag_census *census, const halo_committed *made) {
+    assert(program);
     halo_channel *wanted = halo_calloc((size_t)program->nmessages, sizeof *wanted);
     if (!wanted) return HALO_ERR_MEMORY;
     /* A check reads each message on the host, and a portable plan may be given host arrays later. */

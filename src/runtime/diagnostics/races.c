@@ -3,6 +3,7 @@
 
 #include "runtime/exchange/stream.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -117,8 +118,9 @@ void halo_races_destroy(halo_exchange *exchange) {
 
 static halo_status run(halo_exchange *exchange, const kernels *copies) {
     halo_host_program_run(copies->host, exchange->base, 1);
-    return copies->gpu ? halo_gpu_program_launch(copies->gpu, exchange->base, exchange->driver->stream->handle)
-                       : HALO_OK;
+    if (!copies->gpu) return HALO_OK;
+    assert(exchange->driver->stream);
+    return halo_gpu_program_launch(copies->gpu, exchange->base, exchange->driver->stream->handle);
 }
 
 halo_status halo_races_start(halo_exchange *exchange, void *stream) {

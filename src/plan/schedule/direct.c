@@ -7,7 +7,7 @@
 #include <assert.h>
 
 /* With shorter rows, the cache lines that cross between cores cost more than packing does. */
-enum { SHORTEST_MEAN_ROW = 128 };
+enum { SHORTEST_MEAN_ROW = 64 };
 
 typedef struct {
     int narrays;

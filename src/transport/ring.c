@@ -95,6 +95,8 @@ static halo_status publish(halo_channel *head, const void *data, size_t length) 
     char *slot = head->ring[end->count % 2];
     if (data != slot) memcpy(slot, data, length);
     announce(end, length, false);
+    /* The peer's message is about due, so its signal can cross while this rank does its own copies. */
+    if (end->paired) halo_prefetch_read((const char *)end->paired->signals[end->paired->count % 2]);
     if (!end->paired && caught_up(end, 1)) claim_next(end);
     return HALO_OK;
 }

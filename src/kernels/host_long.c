@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum {
+    ALIGNED_ROW = 512,  /* from this size on, one more move is cheaper than stores that lie across two lines */
     LIBRARY_ROW = 4096, /* from this size on, the C library's memcpy beats a loop of vector moves */
     STREAM_BYTES = 8192 /* with no gap of over a line: enough for the hardware's prefetcher to take over */
 };
@@ -39,6 +40,12 @@ HALO_INLINE void sweep_long(const halo_sweep *sweep, char *const base[], prefetc
         const char *from = from_plane;
         for (int64_t left = sweep->count[1]; left > 0; left--, to += to_step, from += from_step) {
             int64_t done = 0;
+            if (last >= ALIGNED_ROW - HALO_CACHE_LINE) {
+                if (fetches_to) halo_prefetch_write(to + to_ahead);
+                if (fetches_from) halo_prefetch_read(from + from_ahead);
+                move_line(to, from);
+                done = HALO_CACHE_LINE - (int64_t)((uintptr_t)to % HALO_CACHE_LINE);
+            }
             do {
                 if (fetches_to) halo_prefetch_write(to + to_ahead + done);
                 if (fetches_from) halo_prefetch_read(from + from_ahead + done);

@@ -67,14 +67,17 @@ static halves split(halo_leases *node, size_t offset) {
     return (halves){rest.low, with_children(node, rest.high, node->high)};
 }
 
-size_t halo_leases_first_fit(const halo_leases *leases, size_t bytes) {
-    if (!leases) return 0;
+static size_t fit_after_start(const halo_leases *leases, size_t bytes) {
     if (leases->widest < bytes) return leases->end;
     const halo_leases *low = leases->low, *high = leases->high;
     const size_t start = leases->lease.offset, end = start + leases->lease.bytes;
-    if (low && low->widest >= bytes) return halo_leases_first_fit(low, bytes);
+    if (low && low->widest >= bytes) return fit_after_start(low, bytes);
     if (low && start - low->end >= bytes) return low->end;
-    return high && high->start - end < bytes ? halo_leases_first_fit(high, bytes) : end;
+    return high && high->start - end < bytes ? fit_after_start(high, bytes) : end;
+}
+
+size_t halo_leases_first_fit(const halo_leases *leases, size_t bytes) {
+    return !leases || leases->start >= bytes ? 0 : fit_after_start(leases, bytes);
 }
 
 halo_status halo_leases_add(halo_leases **leases, halo_lease lease) {

@@ -11,7 +11,7 @@ typedef struct {
 /* A set of leases that do not overlap. NULL is the empty set. */
 typedef struct halo_leases halo_leases;
 
-/* Where the lowest gap of at least `bytes` between two leases starts, or else where the last lease ends. */
+/* Where the lowest gap of at least `bytes` starts, or else where the last lease ends. */
 size_t halo_leases_first_fit(const halo_leases *leases, size_t bytes);
 
 halo_status halo_leases_add(halo_leases **leases, halo_lease lease);

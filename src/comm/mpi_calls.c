@@ -39,6 +39,7 @@ halo_status halo_mpi_wait(MPI_Request *request) {
 }
 
 bool halo_mpi_alive(void) {
+    if (halo_is_forked_child()) return false;
     int started = 0, finalised = 0;
     (void)MPI_Initialized(&started);
     (void)MPI_Finalized(&finalised);
@@ -46,6 +47,7 @@ bool halo_mpi_alive(void) {
 }
 
 halo_status halo_mpi_require(void) {
+    HALO_TRY(halo_fork_require_parent());
     return halo_mpi_alive() ? HALO_OK : HALO_FAIL(HALO_ERR_STATE, "MPI is not initialised, or is already finalised");
 }
 
@@ -56,6 +58,7 @@ bool halo_mpi_has_threads(void) {
 
 static int note_end(MPI_Comm comm, int key, void *value, void *extra) {
     (void)comm, (void)key, (void)value, (void)extra;
+    if (halo_is_forked_child()) return MPI_SUCCESS;
     void (*last)(void) = atomic_load(&hook);
     if (last) last();
     atomic_store(&ended, true);
@@ -79,6 +82,7 @@ bool halo_mpi_has_ended(void) {
 }
 
 halo_status halo_mpi_require_unended(void) {
+    HALO_TRY(halo_fork_require_parent());
     return halo_mpi_has_ended() ? HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised") : HALO_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef HALO_COMM_MPI_CALLS_H
 #define HALO_COMM_MPI_CALLS_H
 
+#include "core/fork.h"
 #include "core/status.h"
 
 #include <halo/mpi.h>

@@ -95,11 +95,11 @@ int halo_node_find(const halo_node *node, int rank) {
     return member ? (int)(member - node->members) : -1;
 }
 
-halo_status halo_node_attach(halo_node *node, int member, const halo_mapping **mapping) {
+halo_status halo_node_attach(halo_node *node, int member, halo_mapping **mapping) {
     const halo_arena_address *address = &node->members[member].arena;
     if (address->bytes == 0)
         return HALO_FAIL(HALO_ERR_UNSUPPORTED, "rank %d has no shared memory", node->members[member].rank);
-    if (!node->mappings[member].base) HALO_TRY(halo_mapping_attach(&node->mappings[member], address));
+    if (!node->mappings[member].table) HALO_TRY(halo_mapping_attach(&node->mappings[member], address));
     *mapping = &node->mappings[member];
     return HALO_OK;
 }

@@ -25,6 +25,9 @@ typedef struct {
     halo_mapping *mappings; /* of the members' arenas, each attached when a plan first needs it */
     halo_arena arena;
     halo_failure no_arena; /* why this rank has none */
+    halo_failure loss;     /* why it, or another member, cannot reach a peer's */
+    bool needs_sockets;    /* somewhere in the group, /proc does not lead to a peer's arena */
+    bool warned;           /* of a loss */
     halo_seats seats;
     bool whole; /* the group is all of the job, so no other rank runs here */
 } halo_node;
@@ -37,7 +40,7 @@ void halo_node_close(halo_node *node);
 int halo_node_find(const halo_node *node, int rank);
 
 /* Maps a member's arena, unless it is mapped. */
-halo_status halo_node_attach(halo_node *node, int member, const halo_mapping **mapping);
+halo_status halo_node_attach(halo_node *node, int member, halo_mapping **mapping);
 
 /* A processor for this rank's progress thread, or -1 unless each member can have one. */
 int halo_node_spare_processor(const halo_node *node, hwloc_topology_t topology);

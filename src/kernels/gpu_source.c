@@ -1,5 +1,6 @@
 #include "kernels/gpu_source.h"
 
+#include "core/descriptors.h"
 #include "core/options.h"
 
 #include <errno.h>
@@ -149,7 +150,9 @@ halo_status halo_gpu_source_dump(const char *folder, const char *name, const cha
     char path[HALO_PATH_BYTES + 64];
     (void)snprintf(path, sizeof path, "%s/%s_%016" PRIx64 ".cu", folder, name, hash_of(source));
     (void)mkdir(folder, 0777);
+    halo_standard_descriptors_reserve();
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    halo_standard_descriptors_release();
     bool written = file >= 0 && dprintf(file, "%s", source) >= 0;
     if (file >= 0) written = close(file) == 0 && written;
     return written ? HALO_OK : HALO_FAIL(HALO_ERR_ARGUMENT, "gpu_dump cannot write %s: %s", path, strerror(errno));

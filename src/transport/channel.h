@@ -58,9 +58,9 @@ typedef struct {
 
 /* The single copy of a message, as its two ends have agreed it. */
 typedef struct {
-    int narrays;   /* that the sender may lend; 0 if there is no single copy */
-    bool expected; /* a receive: they were in shared memory at commit */
-    int64_t span;  /* a receive: where the message lies in its one array, for the transport to copy; or HALO_NO_SPAN */
+    int narrays;            /* that the sender may lend; 0 if there is no single copy */
+    const size_t *expected; /* a receive: where in shared memory they were at commit, or NULL if they were not */
+    int64_t span; /* a receive: where the message lies in its one array, for the transport to copy; or HALO_NO_SPAN */
 } halo_loan;
 
 /* What commit asks for, and then the head of the structure of the transport that takes it. */

@@ -1,6 +1,7 @@
 #include "transport/connect.h"
 
 #include "comm/delivery.h"
+#include "comm/reach.h"
 #include "transport/ipc.h"
 #include "transport/mpi.h"
 #include "transport/shm.h"
@@ -95,8 +96,11 @@ static void locate(halo_connections *all, halo_peer *peer) {
     halo_node *node = all->network->node;
     const int member = halo_node_find(node, peer->rank);
     if (member >= 0 &&
-        (halo_node_attach(node, member, &peer->mapping) != HALO_OK || halo_failure_raise(&node->no_arena) != HALO_OK))
+        (halo_node_attach(node, member, &peer->mapping) != HALO_OK || halo_failure_raise(&node->no_arena) != HALO_OK)) {
         peer->unreachable = halo_connections_keep_reason(all);
+        halo_node_note_loss(node, peer->rank, halo_options_loss_log(all->options));
+    }
+    if (peer->mapping) halo_mapping_retain(peer->mapping);
     peer->near = member >= 0 && !peer->unreachable && halo_options_may_share(all->options);
     peer->reason = !halo_options_may_share(all->options) ? "the option transport names it"
                    : member < 0                          ? "the peer is on another node"
@@ -125,7 +129,6 @@ halo_status halo_connections_request(halo_connections *all, const halo_tag_censu
         peer->recvs = messages_of(wanted, recv, count, peer->rank);
         send = peer->sends.end;
         recv = peer->recvs.end;
-        locate(all, peer);
     }
     return HALO_OK;
 }
@@ -140,7 +143,16 @@ static halo_status take_step(void *user, int step, const halo_mail *inbox, halo_
     return transports[of->transport]->setup[step](of->all, of->all->states[of->transport], inbox, outbox);
 }
 
+static halo_status hand_over_arenas(halo_connections *all, halo_status *own) {
+    int *ranks = *own == HALO_OK ? halo_pool_alloc(&all->pool, (size_t)all->npeers, sizeof(int)) : NULL;
+    if (!ranks && *own == HALO_OK) *own = HALO_ERR_MEMORY;
+    for (int p = 0; ranks && p < all->npeers; p++) ranks[p] = all->peers[p].rank;
+    return halo_node_hand_over(all->network->node, all->network->group, own, ranks, all->npeers);
+}
+
 halo_status halo_connections_open(halo_connections *all, uint64_t surveyed, halo_status *own) {
+    if (all->network->node->needs_sockets) HALO_TRY(hand_over_arenas(all, own));
+    for (int p = 0; *own == HALO_OK && p < all->npeers; p++) locate(all, &all->peers[p]);
     for (int i = 0; i < TRANSPORTS; i++, surveyed >>= HALO_SURVEY_BITS) {
         if (!transports[i]->applies(all, all->states[i], (unsigned)(surveyed % (1U << HALO_SURVEY_BITS)))) continue;
         int nsteps = 0;
@@ -167,6 +179,8 @@ void halo_connections_close(halo_connections *all, bool failed) {
     if (!all) return;
     for (int i = 0; all->states && i < TRANSPORTS; i++)
         if (transports[i]->close) transports[i]->close(all, all->states[i]);
+    for (int p = 0; p < all->npeers; p++)
+        if (all->peers[p].mapping) halo_mapping_release(all->peers[p].mapping);
     halo_network *network = all->network;
     const int number = all->retired.number;
     if (number < 0) {

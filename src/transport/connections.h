@@ -16,10 +16,10 @@ typedef struct {
 typedef struct {
     int rank;
     halo_messages sends, recvs;
-    const halo_mapping *mapping; /* of its arena, if it is on the node and could be mapped */
-    const char *unreachable;     /* why it is on the node, and yet shares no memory with this rank; or NULL */
-    bool near;                   /* this rank would share memory with it */
-    const char *reason;          /* for the transport, in the description */
+    halo_mapping *mapping;   /* of its arena, if it is on the node and could be mapped */
+    const char *unreachable; /* why it is on the node, and yet shares no memory with this rank; or NULL */
+    bool near;               /* this rank would share memory with it */
+    const char *reason;      /* for the transport, in the description */
 } halo_peer;
 
 typedef struct {
@@ -50,6 +50,11 @@ static inline bool halo_messages_are_none(halo_messages range) {
 /* Whether the options let ranks on a node share memory. */
 static inline bool halo_options_may_share(const halo_options *options) {
     return options->transport == HALO_TRANSPORT_AUTO || options->transport == HALO_TRANSPORT_SHM;
+}
+
+/* The level at which to log the loss of shared memory. A named transport does without it, or fails. */
+static inline halo_log_level halo_options_loss_log(const halo_options *options) {
+    return options->transport == HALO_TRANSPORT_AUTO ? (halo_log_level)options->log : HALO_LOG_OFF;
 }
 
 /* A duplicate of this thread's error message, as the reason for a fallback. Never NULL. */

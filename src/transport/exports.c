@@ -6,17 +6,18 @@
 typedef struct {
     halo_device *device;
     void *data;
-    halo_mapping peer; /* only its descriptor */
+    halo_descriptor arena; /* the peer's */
 } deferred;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static HALO_ARRAY(deferred) waiting;
 
 void halo_exports_defer(halo_device *device, void *data, const halo_mapping *peer) {
-    const int descriptor = fcntl(peer->descriptor, F_DUPFD_CLOEXEC, 0);
-    if (descriptor < 0) return;
+    const int number = fcntl(halo_descriptor_number(&peer->file), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    halo_descriptor arena;
+    if (number < 0 || halo_descriptor_keep(number, &arena) != HALO_OK) return;
     pthread_mutex_lock(&lock);
-    if (HALO_PUSH(&waiting, (deferred){device, data, {.descriptor = descriptor}}) != HALO_OK) (void)close(descriptor);
+    if (HALO_PUSH(&waiting, (deferred){device, data, arena}) != HALO_OK) halo_descriptor_close(&arena);
     pthread_mutex_unlock(&lock);
 }
 
@@ -24,9 +25,9 @@ void halo_exports_sweep(void) {
     pthread_mutex_lock(&lock);
     for (size_t i = waiting.count; i-- > 0;) {
         deferred *memory = &waiting.items[i];
-        if (!halo_mapping_is_orphan(&memory->peer)) continue;
+        if (!halo_arena_file_is_orphan(&memory->arena)) continue;
         (void)memory->device->ops->free(memory->device, HALO_SPACE_DEVICE, memory->data);
-        (void)close(memory->peer.descriptor);
+        halo_descriptor_close(&memory->arena);
         *memory = waiting.items[--waiting.count];
     }
     pthread_mutex_unlock(&lock);

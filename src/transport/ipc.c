@@ -126,12 +126,10 @@ static halo_status open_rings(halo_connections *all, const ipc_state *ipc, const
     for (int i = range.first; i < range.end; i++) {
         if (!ipc->agreed[i]) continue;
         assert(slots);
-        halo_channel *made = halo_ring_open(&all->pool, all->channels[i], &all->network->node->arena.mapping,
-                                            peer->mapping, (halo_ring_place){.control = control}, slots);
-        if (!made) return HALO_ERR_MEMORY;
-        all->channels[i] = made;
+        HALO_TRY(halo_ring_open(&all->pool, &all->network->node->arena.mapping, peer->mapping,
+                                (halo_ring_place){.control = control}, slots, &all->channels[i]));
         control += halo_ring_control_bytes(0);
-        slots += halo_ring_slots_bytes(made->bytes);
+        slots += halo_ring_slots_bytes(all->channels[i]->bytes);
     }
     return HALO_OK;
 }

@@ -35,8 +35,9 @@ typedef struct ring_end {
     char *target;
     size_t early_bytes;
     bool lent; /* the latest message */
-    const halo_mapping *own, *peer;
+    halo_mapping *own, *peer;
     halo_ring_place place;
+    char *borrowed[]; /* the arrays of the latest message, if it was lent */
 } ring_end;
 
 static size_t signal_offset(size_t message_bytes) {
@@ -104,14 +105,14 @@ static halo_status publish(halo_channel *head, const void *data, size_t length) 
 static halo_status lend(halo_channel *head, char *const base[], const int arrays[], size_t length, bool *lent) {
     ring_end *end = (ring_end *)head;
     *lent = true;
-    for (int i = 0; i < end->place.narrays && *lent; i++) *lent = halo_mapping_holds(end->own, base[arrays[i]]);
+    uint64_t *offsets = offsets_of(end, end->count);
+    for (int i = 0; i < end->place.narrays && *lent; i++) {
+        size_t offset = offsets[i];
+        *lent = halo_mapping_find(end->own, base[arrays[i]], &offset);
+        /* Arrays seldom move, and a line that is only read stays in both caches. */
+        if (offsets[i] != offset) offsets[i] = offset;
+    }
     if (*lent) {
-        uint64_t *offsets = offsets_of(end, end->count);
-        for (int i = 0; i < end->place.narrays; i++) {
-            /* Arrays seldom move, and a line that is only read stays in both caches. */
-            const uint64_t offset = (uint64_t)(base[arrays[i]] - end->own->base);
-            if (offsets[i] != offset) offsets[i] = offset;
-        }
         announce(end, length, true);
     } else if (end->place.lazy) {
         HALO_TRY(halo_mapping_reserve(end->peer, end->place.slots, halo_ring_slots_bytes(head->bytes)));
@@ -123,8 +124,7 @@ static halo_status lend(halo_channel *head, char *const base[], const int arrays
 static bool borrow(const halo_channel *head, char *arrays[]) {
     const ring_end *end = (const ring_end *)head;
     if (!end->lent || head->loan.span != HALO_NO_SPAN) return false;
-    const uint64_t *offsets = offsets_of(end, end->count - 1);
-    for (int i = 0; i < end->place.narrays; i++) arrays[i] = end->peer->base + offsets[i];
+    for (int i = 0; i < end->place.narrays; i++) arrays[i] = end->borrowed[i];
     return true;
 }
 
@@ -133,17 +133,29 @@ static halo_status post(halo_channel *head, void *data) {
     return HALO_OK;
 }
 
-static void take(ring_end *end, const slot_signal *signal) {
+/* Apart, so that a poll that finds nothing saves no registers. */
+__attribute__((noinline)) static halo_status take_loan(ring_end *end, uint64_t message) {
+    const uint64_t *offsets = offsets_of(end, message);
+    for (int i = 0; i < end->place.narrays; i++) {
+        const halo_status status = halo_mapping_resolve(end->peer, offsets[i], &end->borrowed[i]);
+        if (status != HALO_OK)
+            return HALO_FAIL(status, "the arrays of rank %d cannot be read in place: %s", end->head.peer,
+                             halo_last_error());
+    }
+    if (end->head.loan.span != HALO_NO_SPAN)
+        memcpy(end->target, end->borrowed[0] + end->head.loan.span, end->head.length);
+    return HALO_OK;
+}
+
+static halo_status take(ring_end *end, const slot_signal *signal) {
     const uint64_t message = end->count++;
     const char *from = end->head.ring[message % 2];
     end->head.length = signal->length;
     end->lent = signal->lent;
     if (end->paired && signal->credit > end->paired->released) end->paired->released = signal->credit;
-    if (end->lent) {
-        if (end->head.loan.span == HALO_NO_SPAN) return;
-        from = end->peer->base + *offsets_of(end, message) + end->head.loan.span;
-    }
+    if (end->lent) return take_loan(end, message);
     if (from != end->target) memcpy(end->target, from, end->head.length);
+    return HALO_OK;
 }
 
 static halo_status poll(halo_channel *head, bool *done) {
@@ -153,7 +165,7 @@ static halo_status poll(halo_channel *head, bool *done) {
     } else {
         const slot_signal *signal = end->signals[end->count % 2];
         *done = atomic_load_explicit(&signal->published, memory_order_acquire) > end->count;
-        if (*done) take(end, signal);
+        if (*done) return take(end, signal);
     }
     return HALO_OK;
 }
@@ -169,28 +181,32 @@ static void release(halo_channel *head) {
 #define OPERATIONS                                                                                                     \
     .polls_cheaply = true, .acquire = acquire, .publish = publish, .post = post, .poll = poll, .release = release
 
-halo_channel *halo_ring_open(halo_pool *pool, const halo_channel *wanted, const halo_mapping *own,
-                             const halo_mapping *peer, halo_ring_place place, char *device_slots) {
+halo_status halo_ring_open(halo_pool *pool, halo_mapping *own, halo_mapping *peer, halo_ring_place place,
+                           char *device_slots, halo_channel **channel) {
     static const halo_channel_ops on_host = {"shm", HALO_RING_HOST, OPERATIONS, .lend = lend, .borrow = borrow};
     static const halo_channel_ops on_device = {"ipc", HALO_RING_DEVICE, OPERATIONS};
-    ring_end *end = halo_pool_alloc(pool, 1, sizeof *end);
-    if (!end) return NULL;
-    char *arena = (wanted->sends ? peer : own)->base;
-    *end = (ring_end){*wanted, .control = (control_block *)(arena + place.control), .own = own, .peer = peer,
-                      .place = place};
+    const halo_channel *wanted = *channel;
+    halo_mapping *receivers = wanted->sends ? peer : own;
+    char *control, *slots = device_slots;
+    HALO_TRY(halo_mapping_resolve(receivers, place.control, &control));
+    if (!device_slots) HALO_TRY(halo_mapping_resolve(receivers, place.slots, &slots));
+    ring_end *end = halo_pool_alloc(pool, 1, sizeof *end + (size_t)place.narrays * sizeof end->borrowed[0]);
+    if (!end) return HALO_ERR_MEMORY;
+    *end = (ring_end){*wanted, .control = (control_block *)control, .own = own, .peer = peer, .place = place};
     end->head.ops = device_slots ? &on_device : &on_host;
     end->head.loan.narrays = place.narrays;
     if (!device_slots)
         end->early_bytes = (wanted->bytes < EARLY_BYTES ? wanted->bytes : EARLY_BYTES) / CLAIM_BYTES * CLAIM_BYTES;
     if (!wanted->sends) atomic_init(&end->control->released, 0);
     for (size_t i = 0; i < 2; i++) {
-        char *slot = (device_slots ? device_slots : arena + place.slots) + i * halo_ring_slots_bytes(wanted->bytes) / 2;
+        char *slot = slots + i * halo_ring_slots_bytes(wanted->bytes) / 2;
         end->head.ring[i] = slot;
         end->signals[i] = device_slots || place.lazy ? &end->control->signals[i]
                                                      : (slot_signal *)(slot + signal_offset(wanted->bytes));
         if (!wanted->sends) atomic_init(&end->signals[i]->published, 0);
     }
-    return &end->head;
+    *channel = &end->head;
+    return HALO_OK;
 }
 
 void halo_ring_pair(halo_channel *send, halo_channel *recv) {

@@ -6,7 +6,8 @@
  * line. It also carries the credit of the ring that runs the other way, whose own counter then need not cross at all.
  *
  * Instead of filling a slot, a sender whose arrays are in shared memory can lend them: it says where they are, and the
- * receiver reads them there. The message then counts as sent only once it is released.
+ * receiver reads them there. The message then counts as sent only once it is released. The receiver maps an array
+ * that it has not seen before on arrival, and if it cannot, that exchange fails.
  */
 #ifndef HALO_TRANSPORT_RING_H
 #define HALO_TRANSPORT_RING_H
@@ -26,11 +27,11 @@ size_t halo_ring_control_bytes(int narrays);
 size_t halo_ring_slots_bytes(size_t message_bytes);
 
 /*
- * Opens one end. `own` and `peer` map the two arenas. `device_slots`, unless NULL, stands for `place.slots`. The
- * receiver clears the ring here, so the sender must not use its end before that. NULL if memory runs out.
+ * Replaces the wanted `*channel` by one end. `own` and `peer` map the two arenas. `device_slots`, unless NULL, stands
+ * for `place.slots`. The receiver clears the ring here, so the sender must not use its end before that.
  */
-halo_channel *halo_ring_open(halo_pool *pool, const halo_channel *wanted, const halo_mapping *own,
-                             const halo_mapping *peer, halo_ring_place place, char *device_slots);
+halo_status halo_ring_open(halo_pool *pool, halo_mapping *own, halo_mapping *peer, halo_ring_place place,
+                           char *device_slots, halo_channel **channel);
 
 /* Lets a send to a peer carry the credit of a receive from it. The peer must pair the other two ends. */
 void halo_ring_pair(halo_channel *send, halo_channel *recv);

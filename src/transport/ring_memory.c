@@ -31,7 +31,7 @@ static int best_kept(const halo_ring_cache *cache, size_t bytes) {
 }
 
 static halo_status take(halo_ring_cache *cache, size_t bytes, size_t reserved, halo_ring_memory *memory) {
-    const halo_mapping *mapping = &cache->arena->mapping;
+    halo_mapping *mapping = &cache->arena->mapping;
     if (memory->lease.bytes == 0 && halo_arena_lease(cache->arena, with_room(bytes), &memory->lease) != HALO_OK)
         HALO_TRY(halo_arena_lease(cache->arena, bytes, &memory->lease));
     if (reserved <= memory->reserved) return HALO_OK;

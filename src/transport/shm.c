@@ -39,7 +39,19 @@ static void lay_out(const halo_connections *all, size_t start, halo_ring_place p
     }
 }
 
+/* An exchange would have to fail where arrays cannot be mapped. Now their message can still go through its ring. */
+static void map_expected_arrays(const halo_connections *all, const halo_peer *peer) {
+    for (int i = peer->recvs.first; i < peer->recvs.end; i++) {
+        halo_loan *loan = &all->channels[i]->loan;
+        char *array;
+        for (int k = 0; loan->expected && k < loan->narrays; k++)
+            if (halo_mapping_resolve(peer->mapping, loan->expected[k], &array) != HALO_OK) *loan = (halo_loan){0};
+    }
+}
+
 static halo_status place_rings(halo_connections *all, shm_state *shm) {
+    for (const halo_peer *peer = all->peers; peer < all->peers + all->npeers; peer++)
+        if (peer->near) map_expected_arrays(all, peer);
     size_t ends[PARTS];
     lay_out(all, 0, shm->places, ends);
     if (ends[CONTROLS] == 0) return HALO_OK;
@@ -77,10 +89,8 @@ static halo_status offer(halo_connections *all, void *state, const halo_mail *in
 static halo_status open_rings(halo_connections *all, const shm_state *shm, const halo_peer *peer, halo_messages range) {
     for (int i = range.first; i < range.end; i++) {
         if (all->channels[i]->ops) continue;
-        halo_channel *made = halo_ring_open(&all->pool, all->channels[i], &all->network->node->arena.mapping,
-                                            peer->mapping, shm->places[i], NULL);
-        if (!made) return HALO_ERR_MEMORY;
-        all->channels[i] = made;
+        HALO_TRY(halo_ring_open(&all->pool, &all->network->node->arena.mapping, peer->mapping, shm->places[i], NULL,
+                                &all->channels[i]));
     }
     return HALO_OK;
 }

@@ -1,5 +1,6 @@
 #include "transport/ucx_worker.h"
 
+#include "core/descriptors.h"
 #include "core/progress.h"
 #include "core/sorted.h"
 #include "core/thread.h"
@@ -129,6 +130,8 @@ halo_status halo_ucx_open(halo_ucx **made) {
     static halo_loader loader = {.files = files, .symbols = symbols, .table = &api};
     halo_ucx *ucx = halo_calloc(1, sizeof *ucx);
     if (!ucx) return HALO_ERR_MEMORY;
+    /* Until it is closed, because UCX opens sockets and files whenever a peer connects. */
+    halo_standard_descriptors_reserve();
     ucx->work.advance = advance;
     ucx->closing = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     ucx->lock = ucx->users_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
@@ -153,6 +156,7 @@ void halo_ucx_close(halo_ucx *ucx) {
     /* This takes the endpoints with it. Closing them one by one would wait for the peers. */
     if (ucx->worker) api.ucp_worker_destroy(ucx->worker);
     if (ucx->context) api.ucp_cleanup(ucx->context);
+    halo_standard_descriptors_release();
     free(ucx->endpoints.items);
     free(ucx);
 }

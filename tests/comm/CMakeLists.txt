@@ -5,7 +5,8 @@ set_target_properties(mpi_gtl_cuda PROPERTIES SOVERSION 0)
 
 # The arena once more, with a call in each basic block. It takes the place of the library's own.
 add_library(halo_test_counted_arena OBJECT "${PROJECT_SOURCE_DIR}/src/comm/arena.c"
-                                           "${PROJECT_SOURCE_DIR}/src/comm/leases.c")
+                                           "${PROJECT_SOURCE_DIR}/src/comm/leases.c"
+                                           "${PROJECT_SOURCE_DIR}/src/comm/mapping.c")
 target_link_libraries(halo_test_counted_arena PRIVATE halo_internal)
 halo_strict(halo_test_counted_arena)
 target_compile_options(halo_test_counted_arena PRIVATE -O0 -fno-lto -fsanitize-coverage=trace-pc)

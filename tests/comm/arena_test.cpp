@@ -30,7 +30,7 @@ struct Arena : halo_arena {
 
     struct stat file() const {
         struct stat status = {};
-        REQUIRE(fstat(mapping.descriptor, &status) == 0);
+        REQUIRE(fstat(halo_descriptor_number(&mapping.file), &status) == 0);
         return status;
     }
 };
@@ -63,37 +63,64 @@ TEST_CASE("an arena has no name, and only its user may open it") {
 
 TEST_CASE("a returned lease gives its pages back, spares its neighbours, and is leased again") {
     Arena arena;
-    const halo_lease before = arena.take(100), middle = arena.take(8 << 20), after = arena.take(100);
-    std::memset(arena.mapping.base + before.offset, 1, before.bytes);
-    std::memset(arena.mapping.base + after.offset, 2, after.bytes);
+    const halo_lease before = arena.take(100), middle = arena.take(1 << 20), after = arena.take(100);
+    std::memset(halo_arena_at(&arena, before.offset), 1, before.bytes);
+    std::memset(halo_arena_at(&arena, after.offset), 2, after.bytes);
     const auto blocks = arena.file().st_blocks;
     halo_arena_return(&arena, middle);
-    REQUIRE(512 * (blocks - arena.file().st_blocks) == 8 << 20);
-    REQUIRE(arena.mapping.base[before.offset + before.bytes - 1] == 1);
-    REQUIRE(arena.mapping.base[after.offset] == 2);
-    REQUIRE(arena.take(1 << 20).offset == middle.offset);
-    REQUIRE(arena.take(8 << 20).offset > after.offset);
+    REQUIRE(512 * (blocks - arena.file().st_blocks) == 1 << 20);
+    REQUIRE(halo_arena_at(&arena, before.offset)[before.bytes - 1] == 1);
+    REQUIRE(*halo_arena_at(&arena, after.offset) == 2);
+    REQUIRE(arena.take(1 << 19).offset == middle.offset);
+    REQUIRE(arena.take(1 << 20).offset > after.offset);
 
     halo_lease none;
-    REQUIRE_FAILS(halo_arena_lease(&arena, arena.mapping.bytes, &none), HALO_ERR_MEMORY, "no room");
+    REQUIRE_FAILS(halo_arena_lease(&arena, arena.address.bytes, &none), HALO_ERR_MEMORY, "no room");
+}
+
+TEST_CASE("a large lease, and the last one on a huge page, leave no page behind") {
+    Arena arena;
+    const auto blocks = arena.file().st_blocks;
+    for (const size_t bytes : {300 << 10, 3 << 20, 9 << 20}) {
+        halo_lease lease;
+        REQUIRE_OK(halo_arena_lease(&arena, bytes, &lease));
+        halo_mapping_prefer_huge(&arena.mapping, lease.offset, lease.bytes);
+        REQUIRE_OK(halo_mapping_reserve(&arena.mapping, lease.offset, lease.bytes));
+        halo_arena_return(&arena, lease);
+        REQUIRE(arena.file().st_blocks == blocks);
+    }
+}
+
+TEST_CASE("there may be more large leases than segments, and 40,000 small ones take few") {
+    Arena arena;
+    halo_lease lease;
+    for (int i = 0; i < 40000; i++) REQUIRE_OK(halo_arena_lease(&arena, 4096, &lease));
+    REQUIRE(arena.segments.count < 64);
+    for (int i = 0; i < HALO_MOST_SEGMENTS + 10; i++) REQUIRE_OK(halo_arena_lease(&arena, 4 << 20, &lease));
 }
 
 TEST_CASE("each lease takes the lowest gap that holds it") {
     Arena arena;
     const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-    std::string pages = "x" + std::string(4000, '.');
+    const size_t stride = HALO_SEGMENT_UNIT / page + 1;
+    const auto page_of = [&](halo_lease lease) {
+        const int segment = halo_segment_of(lease.offset);
+        return static_cast<size_t>(segment) * stride + (lease.offset - halo_segment_start(segment)) / page;
+    };
+    std::string pages;
+    while (pages.size() < 4000) pages += std::string(stride - 1, '.') + "|";
     std::vector<halo_lease> leases;
     std::minstd_rand random(1);
     for (int step = 0; step < 2000; step++) {
         if (leases.empty() || random() % 5 < 3) {
             const size_t count = 1 + random() % 3, first = pages.find(std::string(count, '.'));
             leases.push_back(arena.take(count * page - 1));
-            REQUIRE(leases.back().offset == first * page);
+            REQUIRE(page_of(leases.back()) == first);
             pages.replace(first, count, count, 'x');
         } else {
             std::swap(leases[random() % leases.size()], leases.back());
             halo_arena_return(&arena, leases.back());
-            pages.replace(leases.back().offset / page, leases.back().bytes / page, leases.back().bytes / page, '.');
+            pages.replace(page_of(leases.back()), leases.back().bytes / page, leases.back().bytes / page, '.');
             leases.pop_back();
         }
     }
@@ -124,11 +151,11 @@ TEST_CASE("a peer maps the right arena only, and sees when its owner has ended")
     wrong.cookie++;
     REQUIRE_FAILS(halo_mapping_attach(&mapping, &wrong), HALO_ERR_UNSUPPORTED, "another PID namespace");
     REQUIRE_OK(halo_mapping_attach(&mapping, &address));
-    REQUIRE_FALSE(halo_mapping_is_orphan(&mapping));
+    REQUIRE_FALSE(halo_arena_file_is_orphan(&mapping.file));
 
     for (const int end : {to_parent[0], to_parent[1], to_child[0], to_child[1]}) close(end);
     int outcome;
     REQUIRE((waitpid(child, &outcome, 0) == child && outcome == 0));
-    REQUIRE(halo_mapping_is_orphan(&mapping));
+    REQUIRE(halo_arena_file_is_orphan(&mapping.file));
     halo_mapping_detach(&mapping);
 }

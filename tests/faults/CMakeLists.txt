@@ -5,7 +5,7 @@ target_compile_definitions(halo_faulty PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICX
 target_link_libraries(halo_faulty PUBLIC MPI::MPI_C PRIVATE halo_dependencies)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS inject.cpp)
 file(READ inject.cpp source)
-string(REGEX MATCHALL "\nWRAP[A-Z_]*\\([A-Za-z_]+" wrapped "${source}")
+string(REGEX MATCHALL "\nWRAP[A-Z_]*\\([A-Za-z0-9_]+" wrapped "${source}")
 list(TRANSFORM wrapped REPLACE ".*\\(" "LINKER:--wrap=")
 target_link_options(halo_faulty PRIVATE ${wrapped})
 

@@ -8,6 +8,7 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 using faults::Kind;
@@ -123,6 +124,21 @@ WRAP(memfd_create, int, (const char *name, unsigned flags)) {
 
 WRAP(open, int, (const char *path, int flags, mode_t mode)) {
     return strikes(Kind::system, "open", EACCES) ? -1 : counted(descriptors, __real_open(path, flags, mode), -1);
+}
+
+WRAP(socket, int, (int domain, int type, int protocol)) {
+    if (strikes(Kind::system, "socket", EMFILE)) return -1;
+    return counted(descriptors, __real_socket(domain, type, protocol), -1);
+}
+
+WRAP(accept4, int, (int listener, sockaddr *address, socklen_t *bytes, int flags)) {
+    return counted(descriptors, __real_accept4(listener, address, bytes, flags), -1);
+}
+
+WRAP(recvmsg, ssize_t, (int connection, msghdr *message, int flags)) {
+    const ssize_t bytes = __real_recvmsg(connection, message, flags);
+    if (bytes > 0 && message->msg_controllen > 0) descriptors++;
+    return bytes;
 }
 
 WRAP(close, int, (int file)) {

@@ -8,8 +8,9 @@ halo_add_suite(test_runtime MPI LIBRARIES halo_test_contract SOURCES random_test
   progress_test.cpp states_test.cpp)
 halo_add_suite(test_stress MPI LIBRARIES halo_test_contract SOURCES stress_test.cpp)
 halo_add_suite(test_wrapped MPI INTERNAL LIBRARIES halo_test_contract halo_test_oracle
-  SOURCES allocations_test.cpp no_ucx_test.cpp shortage_test.cpp yield_test.cpp)
-foreach(call malloc calloc realloc aligned_alloc posix_memalign mmap memfd_create fallocate dlopen sched_yield)
+  SOURCES allocations_test.cpp no_ucx_test.cpp shared_memory_test.cpp shortage_test.cpp yield_test.cpp)
+foreach(call malloc calloc realloc aligned_alloc posix_memalign mmap memfd_create fallocate dlopen sched_yield
+             readlink sendmsg)
   target_link_options(test_wrapped PRIVATE LINKER:--wrap=${call})
 endforeach()
 
@@ -64,10 +65,41 @@ halo_add_test(runtime.contract.mpi LABELS mpi COMMAND test_runtime [access],[han
 if(HALO_HAVE_UCX)
   halo_add_test(runtime.progress.ucx LABELS mpi COMMAND test_runtime [progress] RANKS 3
                 ENVIRONMENT HALO_TRANSPORT=ucx UCX_TLS=sm,self)
+  halo_add_test(runtime.standard_descriptors.ucx LABELS mpi COMMAND test_wrapped [standard] RANKS 2
+                ENVIRONMENT HALO_TRANSPORT=ucx UCX_TLS=tcp)
   halo_add_test(runtime.no_ucx LABELS mpi COMMAND test_wrapped [no_ucx] RANKS 3 ENVIRONMENT UCX_TLS=sm,self)
 endif()
 halo_add_test(runtime.bulk.threads LABELS mpi COMMAND test_runtime [bulk] RANKS 2 ENVIRONMENT HALO_THREADS=3)
 halo_add_test(runtime.shortage LABELS mpi COMMAND test_wrapped [shortage] RANKS 3)
+halo_add_test(runtime.shared_memory LABELS mpi COMMAND test_wrapped [shared_memory] RANKS 3)
+
+# Each rank in a user namespace of its own, where the system allows them. MPI must then do without /proc too.
+execute_process(COMMAND unshare --map-root-user true RESULT_VARIABLE unshare_failed ERROR_QUIET)
+if(NOT unshare_failed)
+  halo_add_test(runtime.user_namespaces LABELS mpi RANKS 3
+                COMMAND unshare --map-root-user $<TARGET_FILE:test_wrapped> [namespaces]
+                ENVIRONMENT OMPI_MCA_btl=self,tcp UCX_POSIX_USE_PROC_LINK=n UCX_TLS=tcp,self)
+endif()
+
+# The interface of UCX's registration cache changes between releases. This is written for that of 1.13.
+if(HALO_HAVE_UCX)
+  include(CheckStructHasMember)
+  set(CMAKE_REQUIRED_INCLUDES "${HALO_UCX_INCLUDE_DIR}")
+  check_struct_has_member(ucs_rcache_params_t max_alignment ucs/memory/rcache.h HALO_UCX_RCACHE_FITS)
+  get_filename_component(ucx_folder "${HALO_UCX_LIBRARY}" DIRECTORY)
+  find_library(HALO_UCS_LIBRARY ucs HINTS "${ucx_folder}")
+  mark_as_advanced(HALO_UCS_LIBRARY)
+endif()
+# A sanitizer takes the calls that UCX would hook.
+if(HALO_UCX_RCACHE_FITS AND HALO_UCS_LIBRARY AND NOT HALO_SANITIZE)
+  add_executable(test_registrations registrations.c)
+  set_target_properties(test_registrations PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
+  target_include_directories(test_registrations SYSTEM PRIVATE "${HALO_UCX_INCLUDE_DIR}")
+  target_compile_definitions(test_registrations PRIVATE _GNU_SOURCE)
+  target_link_libraries(test_registrations PRIVATE halo::halo "${HALO_UCS_LIBRARY}")
+  halo_add_test(runtime.registrations LABELS mpi COMMAND test_registrations RANKS 1)
+endif()
+
 halo_add_test(runtime.spare_core LABELS mpi COMMAND test_runtime [spare] RANKS 2 ENVIRONMENT ${threaded})
 halo_add_test(runtime.yield LABELS mpi COMMAND test_wrapped [yield] RANKS 2)
 string(JOIN "|" killed ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS}

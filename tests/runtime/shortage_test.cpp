@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <csignal>
 #include <iostream>
+#include <sys/socket.h>
 #include <unistd.h>
 
 using namespace oracle;
@@ -11,6 +12,9 @@ using namespace oracle;
 namespace {
 
 bool refuse_files = false;
+bool refuse_proc = false;
+int64_t refused_sends = 0; // the next ones, with this error
+int send_error = 0;
 int64_t reservations_left = INT64_MAX;
 int refusals = 0;
 
@@ -34,12 +38,39 @@ void check_with_halo_memory(halo_context *ctx) {
     trial.run(3);
 }
 
+int times_described(halo_context *ctx, const char *words) {
+    const char *text = nullptr;
+    ok(halo_context_describe(ctx, &text));
+    return count_of(words, text);
+}
+
+void require_shared_memory() {
+    Context ctx;
+    REQUIRE(stderr_of([&] { ctx = make_context(); }).empty());
+    REQUIRE(times_described(ctx, "shared memory: yes") == 1);
+    Scenario scenario = long_rows_and_a_ring(ctx);
+    scenario.options = "transport=shm";
+    Trial trial(ctx, scenario);
+    trial.move(0, Memory::halo_host);
+    trial.run(3);
+}
+
 } // namespace
 
 extern "C" {
 
 int __real_memfd_create(const char *name, unsigned flags);
 int __real_fallocate(int file, int mode, off_t offset, off_t bytes);
+ssize_t __real_readlink(const char *path, char *target, size_t bytes);
+ssize_t __real_sendmsg(int connection, const msghdr *message, int flags);
+
+ssize_t __wrap_readlink(const char *path, char *target, size_t bytes) {
+    return refuse_proc ? refuse(EACCES) : __real_readlink(path, target, bytes);
+}
+
+ssize_t __wrap_sendmsg(int connection, const msghdr *message, int flags) {
+    return refused_sends-- > 0 ? refuse(send_error) : __real_sendmsg(connection, message, flags);
+}
 
 int __wrap_memfd_create(const char *name, unsigned flags) {
     return refuse_files ? refuse(EPERM) : __real_memfd_create(name, flags);
@@ -96,6 +127,35 @@ TEST_CASE("halo leaves the last half of the file descriptors to the program", "[
     ok(halo_context_describe(ctx, &text));
     REQUIRE(count_of("half of the file descriptors", text) == 1);
     check_with_halo_memory(ctx);
+}
+
+TEST_CASE("Ranks in separate user namespaces share memory", "[.namespaces]") {
+    require_shared_memory();
+}
+
+TEST_CASE("Where /proc is closed, descriptors go over sockets, also if some must wait their turn", "[shortage]") {
+    refusals = 0;
+    refuse_proc = true;
+    send_error = ETOOMANYREFS;
+    refused_sends = my_rank() == 1 ? 1 : 0;
+    require_shared_memory();
+    refuse_proc = false;
+    REQUIRE((refusals > 0 && refused_sends < 0));
+}
+
+TEST_CASE("Where sockets fail too, one rank warns, and none says that shared memory works", "[shortage]") {
+    refuse_proc = my_rank() == 1;
+    send_error = EPERM;
+    refused_sends = INT64_MAX;
+    Context ctx;
+    const std::string printed = stderr_of([&] {
+        ctx = make_context();
+        check_with_halo_memory(ctx);
+    });
+    refuse_proc = false;
+    refused_sends = 0;
+    REQUIRE(sum_over_ranks(count_of("halo warn: ranks on one node cannot share memory", printed)) == 1);
+    REQUIRE(times_described(ctx, "shared memory: no: rank ") == 1);
 }
 
 TEST_CASE("A limit on the size of files raises no signal", "[shortage]") {

@@ -102,12 +102,13 @@ static void open_ring(halo_pool *pool, int narrays, int64_t span, bool lazy, sid
     const halo_ring_place place = {lease(halo_ring_control_bytes(narrays)), lease(halo_ring_slots_bytes(BYTES)),
                                    narrays, lazy};
     /* A ring may get the memory of one that is gone. */
-    memset(arena.mapping.base + place.control, 1, halo_ring_control_bytes(narrays));
-    memset(arena.mapping.base + place.slots, 1, halo_ring_slots_bytes(BYTES));
+    memset(halo_arena_at(&arena, place.control), 1, halo_ring_control_bytes(narrays));
+    memset(halo_arena_at(&arena, place.slots), 1, halo_ring_slots_bytes(BYTES));
     halo_channel wanted = {.bytes = BYTES, .loan.span = span};
-    EXPECT(to->recv = halo_ring_open(pool, &wanted, &arena.mapping, &arena.mapping, place, NULL));
+    to->recv = from->send = &wanted;
+    EXPECT(halo_ring_open(pool, &arena.mapping, &arena.mapping, place, NULL, &to->recv) == HALO_OK);
     wanted.sends = true;
-    EXPECT(from->send = halo_ring_open(pool, &wanted, &arena.mapping, &arena.mapping, place, NULL));
+    EXPECT(halo_ring_open(pool, &arena.mapping, &arena.mapping, place, NULL, &from->send) == HALO_OK);
     atomic_store(&released[from->number], 0);
 }
 
@@ -126,7 +127,7 @@ static void run(int64_t span, bool lazy, bool paired) {
 
 int main(void) {
     EXPECT(halo_arena_open(&arena, 2) == HALO_OK);
-    shared_array = (uint64_t *)(arena.mapping.base + lease(BYTES));
+    shared_array = (uint64_t *)halo_arena_at(&arena, lease(BYTES));
     run(HALO_NO_SPAN, false, false);
     run(0, true, false);
     run(HALO_NO_SPAN, false, true);

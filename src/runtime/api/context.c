@@ -1,4 +1,5 @@
 /* Creating and destroying a context. */
+#include "comm/reach.h"
 #include "comm/topology.h"
 #include "runtime/meeting.h"
 #include "transport/connect.h"
@@ -20,6 +21,7 @@ static halo_status select_gpu(const halo_node *node) {
 static halo_status set_up(halo_context *ctx) {
     HALO_TRY(halo_context_compare_options(ctx, halo_mpi_watch_end(), &ctx->options));
     HALO_TRY(halo_node_open(&ctx->node, &ctx->group, halo_transports_open(&ctx->network, &ctx->options)));
+    HALO_TRY(halo_node_probe(&ctx->node, &ctx->group, halo_options_loss_log(&ctx->options)));
     halo_status status = HALO_OK;
     if (ctx->options.trace[0]) status = halo_journal_begin_trace(&ctx->journal, ctx->group.rank, ctx->options.trace);
     if (status == HALO_OK && ctx->options.gpu_select == HALO_SELECT_NEAREST) status = select_gpu(&ctx->node);
@@ -29,6 +31,8 @@ static halo_status set_up(halo_context *ctx) {
 }
 
 halo_status halo_context_create(MPI_Comm comm, const char *options, halo_context **ctx) {
+    HALO_TRY(HALO_REPORT(halo_fork_require_parent()));
+    halo_fork_watch();
     halo_options parsed;
     halo_options_init(&parsed);
     halo_failure failure = {0};
@@ -55,7 +59,9 @@ halo_status halo_context_create(MPI_Comm comm, const char *options, halo_context
     halo_network_init(&made->network, &made->group, &made->node);
     made->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     atomic_init(&made->references, 1);
+    halo_standard_descriptors_reserve();
     status = halo_context_report_once(made, __func__, set_up(made));
+    halo_standard_descriptors_release();
     if (status == HALO_OK)
         *ctx = made;
     else
@@ -73,7 +79,7 @@ static halo_status wind_up(halo_context *ctx) {
 }
 
 halo_status halo_context_destroy(halo_context *ctx) {
-    if (!ctx) return HALO_OK;
+    if (!ctx || halo_is_forked_child()) return HALO_OK;
     ctx->group.speaker = ctx->group.rank;
     const halo_status status = halo_context_report_once(ctx, __func__, halo_mpi_alive() ? wind_up(ctx) : HALO_OK);
     halo_context_release(ctx);

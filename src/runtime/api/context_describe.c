@@ -1,5 +1,6 @@
 /* What a context tells of its rank: the node, the processors and the GPU. */
 #include "comm/awareness.h"
+#include "comm/reach.h"
 #include "core/text.h"
 #include "runtime/context.h"
 
@@ -34,6 +35,11 @@ static void describe_gpu(const halo_context *ctx, halo_text *text) {
     }
 }
 
+static void describe_outcome(const char *what, halo_status status, halo_text *text) {
+    const bool yes = status == HALO_OK;
+    halo_text_add(text, "  %s: %s%s\n", what, yes ? "yes" : "no: ", yes ? "" : halo_last_error());
+}
+
 static halo_status describe(halo_context *ctx, const char **description) {
     HALO_REQUIRE(ctx);
     HALO_TRY(halo_mpi_require());
@@ -48,10 +54,14 @@ static halo_status describe(halo_context *ctx, const char **description) {
                   node->self, node->count, host);
     describe_cpus(&self->cpus, &text);
     if (self->numa >= 0) halo_text_add(&text, " (NUMA domain %d)", self->numa);
-    halo_text_add(&text, "\n  shared memory: %s%s\n",
-                  node->no_arena.status == HALO_OK ? "yes" : "no: ", node->no_arena.sentence);
+    halo_text_add(&text, "\n");
+    describe_outcome("shared memory", halo_node_check_reach(node), &text);
+    if (node->no_arena.status == HALO_OK)
+        describe_outcome("huge pages", halo_arena_try_huge_pages(&ctx->node.arena), &text);
     halo_text_add(&text, "  MPI_THREAD_MULTIPLE: %s\n", halo_mpi_has_threads() ? "yes" : "no");
+    halo_standard_descriptors_reserve(); /* this may start the GPU's driver */
     describe_gpu(ctx, &text);
+    halo_standard_descriptors_release();
     free(ctx->description);
     ctx->description = text.chars;
     if (text.status == HALO_OK) *description = text.chars;

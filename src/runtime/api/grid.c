@@ -210,7 +210,7 @@ halo_status halo_grid_preview(int ndim, const int64_t cells[], const int periodi
 }
 
 halo_status halo_grid_destroy(halo_grid *grid) {
-    if (!grid) return HALO_OK;
+    if (!grid || halo_is_forked_child()) return HALO_OK;
     halo_grid_forget_updates(grid);
     halo_domain_release(grid->domain);
     halo_context_release(grid->ctx);

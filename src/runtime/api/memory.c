@@ -33,7 +33,7 @@ static halo_status obtain_host(halo_context *ctx, size_t bytes, halo_allocation 
         if (bytes >= HUGE_FROM_BYTES) halo_mapping_prefer_huge(&arena->mapping, lease.offset, lease.bytes);
         if (halo_mapping_reserve(&arena->mapping, lease.offset, lease.bytes) == HALO_OK) {
             allocation->lease = lease;
-            allocation->data = arena->mapping.base + lease.offset + lead;
+            allocation->data = halo_arena_at(arena, lease.offset) + lead;
             return HALO_OK;
         }
         halo_arena_return(arena, lease);
@@ -45,7 +45,10 @@ static halo_status obtain_host(halo_context *ctx, size_t bytes, halo_allocation 
 }
 
 static halo_status obtain_device(size_t bytes, halo_allocation *allocation) {
-    HALO_TRY(halo_device_current(&allocation->device));
+    halo_standard_descriptors_reserve(); /* this may start the GPU's driver */
+    const halo_status status = halo_device_current(&allocation->device);
+    halo_standard_descriptors_release();
+    HALO_TRY(status);
     return allocation->device->ops->alloc(allocation->device, HALO_SPACE_DEVICE, bytes, &allocation->data);
 }
 
@@ -84,6 +87,7 @@ static halo_allocation *unlist(halo_context *ctx, void *data) {
 static halo_status allocate(halo_context *ctx, size_t bytes, halo_memory memory, void **data) {
     HALO_REQUIRE(ctx);
     HALO_REQUIRE(data);
+    HALO_TRY(halo_fork_require_parent());
     if ((unsigned)memory > HALO_MEMORY_DEVICE) return HALO_FAIL(HALO_ERR_ARGUMENT, "%d is no halo_memory", memory);
     if (bytes == 0) {
         *data = NULL;
@@ -111,7 +115,7 @@ halo_status halo_memory_alloc(halo_context *ctx, size_t bytes, halo_memory memor
 }
 
 halo_status halo_memory_free(halo_context *ctx, void *data) {
-    if (!data) return HALO_OK;
+    if (!data || halo_is_forked_child()) return HALO_OK;
     if (!ctx) return HALO_REPORT(HALO_FAIL(HALO_ERR_ARGUMENT, "`ctx` is NULL"));
     halo_allocation *allocation = unlist(ctx, data);
     if (!allocation)

@@ -71,7 +71,7 @@ void halo_plan_free(halo_plan *plan) {
 }
 
 halo_status halo_plan_destroy(halo_plan *plan) {
-    if (!plan) return HALO_OK;
+    if (!plan || halo_is_forked_child()) return HALO_OK;
     /* After MPI's end, a started plan can never be finished. */
     if (plan->state == HALO_PLAN_STARTED && halo_mpi_alive())
         return halo_plan_report(plan, __func__, halo_plan_require(plan, HALO_PLAN_IDLE));

@@ -93,6 +93,7 @@ halo_status halo_grid_update(halo_grid *grid, int narrays, const halo_view views
                              halo_stencil stencil, void *stream) {
     halo_status status = halo_refusal_take();
     if (!grid) return HALO_REPORT(HALO_FAIL(HALO_ERR_ARGUMENT, "`grid` is NULL"));
+    if (halo_is_forked_child()) return halo_context_report(grid->ctx, __func__, halo_fork_require_parent());
     const int nblocks = halo_domain_block_count(grid->domain);
     const halo_update_call call = {
         narrays, views, lo, hi ? hi : lo, stencil, halo_domain_shape(grid->domain)->ndim, nblocks > 0 ? nblocks : 1};

@@ -29,10 +29,25 @@ static halo_status offer(const negotiation *talk, int message, halo_mail *outbox
     own->arrays = halo_pool_copy(&talk->made->pool, lent, (size_t)own->loan.narrays, sizeof(int));
     if (!own->arrays) return HALO_ERR_MEMORY;
     const halo_array *arrays = halo_spec_arrays(talk->input->spec, &narrays);
-    bool shared_now = true;
-    for (int i = 0; i < own->loan.narrays; i++)
-        if (!halo_mapping_holds(&talk->input->ctx->node.arena.mapping, arrays[lent[i]].view.data)) shared_now = false;
-    return halo_mail_write(outbox, schedule->sends[message].peer, &shared_now, sizeof shared_now);
+    size_t offsets[MOST_LENT_ARRAYS], nshared = (size_t)own->loan.narrays;
+    for (size_t i = 0; i < nshared; i++) {
+        offsets[i] = 0;
+        if (!halo_mapping_find(&talk->input->ctx->node.arena.mapping, arrays[lent[i]].view.data, &offsets[i]))
+            nshared = 0;
+    }
+    HALO_TRY(halo_mail_write(outbox, schedule->sends[message].peer, &nshared, sizeof nshared));
+    return halo_mail_write(outbox, schedule->sends[message].peer, offsets, nshared * sizeof offsets[0]);
+}
+
+static halo_status read_offsets(halo_reader *letter, halo_pool *pool, const size_t **offsets) {
+    size_t count = 0;
+    (void)halo_letter_read(letter, &count, sizeof count);
+    if (count == 0) return HALO_OK;
+    size_t *read = halo_pool_alloc(pool, count, sizeof *read);
+    if (!read) return HALO_ERR_MEMORY;
+    (void)halo_letter_read(letter, read, count * sizeof *read);
+    *offsets = read;
+    return HALO_OK;
 }
 
 static halo_status consider(const negotiation *talk, int message, halo_reader *letter) {
@@ -41,7 +56,7 @@ static halo_status consider(const negotiation *talk, int message, halo_reader *l
     own->first_slot = halo_slot_count(schedule) + talk->made->nborrowed;
     HALO_TRY(halo_planner_accept_direct(talk->planner, schedule, message - schedule->nsends, letter, own->first_slot,
                                         &talk->made->pool, &own->copies, &own->loan.narrays, &own->loan.span));
-    (void)halo_letter_read(letter, &own->loan.expected, sizeof own->loan.expected);
+    HALO_TRY(read_offsets(letter, &talk->made->pool, &own->loan.expected));
     if (!is_wanted(talk, message) || own->loan.narrays == 0) own->loan = (halo_loan){0};
     talk->made->nborrowed += own->loan.narrays;
     return HALO_OK;

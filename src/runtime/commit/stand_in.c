@@ -37,7 +37,7 @@ halo_status halo_stand_in_bind(halo_stand_in *memory, const halo_spec *spec, hal
     if (bytes[SHARED] != 0) {
         HALO_TRY(halo_arena_lease(arena, bytes[SHARED], &memory->shared));
         HALO_TRY(halo_mapping_reserve(&arena->mapping, memory->shared.offset, memory->shared.bytes));
-        blocks[SHARED] = arena->mapping.base + memory->shared.offset;
+        blocks[SHARED] = halo_arena_at(arena, memory->shared.offset);
     }
     if (bytes[ON_DEVICE] != 0)
         HALO_TRY(memory->device->ops->alloc(memory->device, HALO_SPACE_DEVICE, bytes[ON_DEVICE], &memory->on_device));

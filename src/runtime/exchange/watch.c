@@ -45,7 +45,8 @@ static halo_status check_peers(halo_watch *watch, const halo_exchange *exchange,
     for (const halo_peer *peer = all->peers; peer < all->peers + all->npeers; peer++) {
         if (!awaits(exchange, peer)) continue;
         if (may_call_mpi) HALO_TRY(halo_alarm_hear(all, peer));
-        if (now - watch->since > GRACE / 10 && peer->mapping && halo_mapping_is_orphan(peer->mapping)) orphan = peer;
+        if (now - watch->since > GRACE / 10 && peer->mapping && halo_arena_file_is_orphan(&peer->mapping->file))
+            orphan = peer;
     }
     if (!orphan || watch->orphaned_since == 0) watch->orphaned_since = orphan ? now : 0;
     if (!orphan || now - watch->orphaned_since < GRACE) return HALO_OK;

@@ -14,7 +14,8 @@ typedef struct {
     size_t offset;
     option_kind kind;
     const char *initial;
-    const char *values; /* for a choice, its words in the order of its enumeration, parted by ", " */
+    /* For a choice, its words in the order of its enumeration, parted by ", ". For a path, the last is that of `on`. */
+    const char *values;
     const char *meaning;
     int64_t least, most;
 } option;
@@ -41,10 +42,12 @@ static const option table[] = {
      "the ranks' arguments at each halo_grid_update.",
      0, 0},
     {KEY(stats), CHOICE, "off", "off, on",
-     "Times the phases of each exchange, and prints a summary over all ranks when the context is destroyed.", 0, 0},
-    {KEY(trace), PATH, "", "a file",
-     "For a context: writes a timeline that Perfetto opens, when it is destroyed. Further contexts add .RANK.N to the "
-     "name.",
+     "Times the phases of each exchange, and prints a summary over all ranks when the context is destroyed or MPI "
+     "ends.",
+     0, 0},
+    {KEY(trace), PATH, "", "a file, off, or on for halo-trace.json",
+     "For a context: writes a timeline that Perfetto opens, when it is destroyed or MPI ends. Further contexts add "
+     ".RANK.N to the name.",
      0, 0},
     {KEY(tune), CHOICE, "off", "off, on",
      "Commit times the candidate routes and chunk sizes on scratch memory, and logs its choice as options.", 0, 0},
@@ -68,7 +71,8 @@ static const option table[] = {
      "Generates kernels for a plan's shapes at commit, instead of using the table-driven kernel.", 0, 0},
     {KEY(gpu_select), CHOICE, "off", "off, nearest",
      "Creating a context makes the GPU nearest the rank current, unless the program has chosen one.", 0, 0},
-    {KEY(gpu_dump), PATH, "", "a folder", "Writes the source of generated kernels there.", 0, 0},
+    {KEY(gpu_dump), PATH, "", "a folder, off, or on for halo-kernels", "Writes the source of generated kernels there.",
+     0, 0},
 };
 
 enum { OPTION_COUNT = sizeof table / sizeof table[0] };
@@ -91,6 +95,14 @@ static span trim(span text) {
     while (text.length && is_space(text.at[0])) text.at++, text.length--;
     while (text.length && is_space(text.at[text.length - 1])) text.length--;
     return text;
+}
+
+/* As a file of variables, or a second pair of quotes in a script, leaves it. */
+static span unquote(span text) {
+    text = trim(text);
+    const bool quoted =
+        text.length >= 2 && (text.at[0] == '"' || text.at[0] == '\'') && text.at[text.length - 1] == text.at[0];
+    return quoted ? trim((span){text.at + 1, text.length - 2}) : text;
 }
 
 /* In lower case and with no spaces. Text that is too long is cut, and then matches nothing. */
@@ -157,7 +169,7 @@ static const char *read_number(const char *at, double *number) {
     for (; is_digit(*at); at++, any = true) value = 10 * value + (*at - '0');
     if (*at == '.')
         for (at++; is_digit(*at); at++, any = true) value = 10 * value + (*at - '0'), divisor *= 10;
-    if (*at == 'e' && is_digit(at[1 + (at[1] == '-' || at[1] == '+')])) {
+    if ((*at == 'e' || *at == 'd') && is_digit(at[1 + (at[1] == '-' || at[1] == '+')])) {
         char *rest;
         const long exponent = strtol(at + 1, &rest, 10);
         if (exponent < -30 || exponent > 30) return NULL;
@@ -168,19 +180,55 @@ static const char *read_number(const char *at, double *number) {
     return any ? at : NULL;
 }
 
+/* `words` are parted by spaces. */
+static bool is_among(const char *word, const char *words) {
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        if (length == strlen(word) && memcmp(word, words, length) == 0) return true;
+    }
+    return false;
+}
+
+static bool means_off(const char *word) {
+    return is_among(word, "off 0 no n none false f .false. .f. disable disabled");
+}
+
+static bool means_on(const char *word) {
+    return is_among(word, "on 1 yes y true t .true. .t. enable enabled");
+}
+
+static bool apply_unit(option_kind kind, const char *word, double *number) {
+    static const struct {
+        option_kind kind;
+        const char *names;
+        double times, over;
+    } units[] = {
+        {SECONDS, "ms msec", 1, 1000},
+        {SECONDS, "s sec secs second seconds", 1, 1},
+        {SECONDS, "m min mins minute minutes", 60, 1},
+        {SECONDS, "h hr hour hours", 3600, 1},
+        {BYTES, "b bytes", 1, 1},
+        {BYTES, "k kb ki kib", 1 << 10, 1},
+        {BYTES, "m mb mi mib", 1 << 20, 1},
+        {BYTES, "g gb gi gib", 1 << 30, 1},
+    };
+    for (size_t i = 0; i < sizeof units / sizeof units[0]; i++) {
+        if (units[i].kind != kind || !is_among(word, units[i].names)) continue;
+        *number = *number * units[i].times / units[i].over;
+        return true;
+    }
+    return !*word;
+}
+
 static bool set_number(const option *entry, const char *word, void *member) {
     if (entry->kind == BYTES && strcmp(word, "auto") == 0) {
         *(int64_t *)member = 0;
         return true;
     }
+    if (entry->kind == SECONDS && (means_off(word) || strcmp(word, "never") == 0)) word = "0";
     double number;
-    const char *rest = read_number(word, &number);
-    if (!rest) return false;
-    if (entry->kind == BYTES && *rest && strchr("kmg", *rest)) {
-        number *= *rest == 'k' ? 1 << 10 : *rest == 'm' ? 1 << 20 : 1 << 30;
-        rest++;
-    }
-    if (*rest) return false;
+    const char *unit = read_number(word, &number);
+    if (!unit || !apply_unit(entry->kind, unit, &number)) return false;
     if (entry->kind == SECONDS) {
         *(double *)member = number;
         return true;
@@ -191,36 +239,42 @@ static bool set_number(const option *entry, const char *word, void *member) {
     return true;
 }
 
-static void translate_switch(char word[WORD_BYTES]) {
-    static const char *const synonyms[] = {"0", "1", "false", "true", "no", "yes"};
-    for (size_t i = 0; i < sizeof synonyms / sizeof synonyms[0]; i++)
-        if (strcmp(word, synonyms[i]) == 0) (void)snprintf(word, WORD_BYTES, "%s", i % 2 ? "on" : "off");
-}
-
 static int shown(span text) {
     return text.length < WORD_BYTES ? (int)text.length : WORD_BYTES;
+}
+
+/* A switch's words name no file: `./off` does. No shell has expanded a `~` in the middle of the options. */
+static halo_status set_path(char path[HALO_PATH_BYTES], const option *entry, const char *name, span value,
+                            const char *word) {
+    if (means_off(word)) value.length = 0;
+    const char *usual = strrchr(entry->values, ' ') + 1;
+    if (means_on(word)) value = (span){usual, strlen(usual)};
+    const char *home = value.length >= 2 && memcmp(value.at, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    if (home) value.at++, value.length--;
+    const size_t bytes = (home ? strlen(home) : 0) + value.length;
+    if (bytes >= HALO_PATH_BYTES)
+        return HALO_FAIL(HALO_ERR_ARGUMENT, "the path in %s has %zu bytes; the limit is %d", name, bytes,
+                         HALO_PATH_BYTES - 1);
+    memset(path, 0, HALO_PATH_BYTES);
+    (void)snprintf(path, HALO_PATH_BYTES, "%s%.*s", home ? home : "", (int)value.length, value.at);
+    return HALO_OK;
 }
 
 /* `name` is how the user wrote the key: in the options or in the environment. */
 static halo_status set(halo_options *options, const option *entry, const char *name, span value) {
     void *member = (char *)options + entry->offset;
-    value = trim(value);
-    if (entry->kind == PATH) {
-        if (value.length >= HALO_PATH_BYTES)
-            return HALO_FAIL(HALO_ERR_ARGUMENT, "the path in %s has %zu bytes; the limit is %d", name, value.length,
-                             HALO_PATH_BYTES - 1);
-        memset(member, 0, HALO_PATH_BYTES);
-        memcpy(member, value.at, value.length);
-        return HALO_OK;
-    }
-    char word[WORD_BYTES] = "";
+    value = unquote(value);
+    char word[WORD_BYTES];
     normalise(value, word);
+    if (entry->kind == PATH) return set_path(member, entry, name, value, word);
     if (entry->kind != CHOICE) {
         if (set_number(entry, word, member)) return HALO_OK;
         return HALO_FAIL(HALO_ERR_ARGUMENT, "\"%.*s\" is no value for %s, which takes %s", shown(value), value.at, name,
                          entry->values);
     }
-    if (strncmp(entry->values, "off, on", strlen("off, on")) == 0) translate_switch(word);
+    if (strncmp(entry->values, "off", strlen("off")) == 0 && means_off(word)) (void)snprintf(word, sizeof word, "off");
+    if (strncmp(entry->values, "off, on", strlen("off, on")) == 0 && means_on(word))
+        (void)snprintf(word, sizeof word, "on");
     const int choice = nearest_choice(entry, word);
     const span nearest = choice_word(entry, choice);
     if (distance(word, nearest) != 0)
@@ -230,11 +284,37 @@ static halo_status set(halo_options *options, const option *entry, const char *n
     return HALO_OK;
 }
 
+/* A key may be written as its variable is, and with hyphens. */
+static const char *key_of(span text, char word[WORD_BYTES]) {
+    normalise(text, word);
+    for (char *c = word; *c; c++)
+        if (*c == '-') *c = '_';
+    return word + (strncmp(word, "halo_", strlen("halo_")) == 0 ? strlen("halo_") : 0);
+}
+
+static bool starts_item(const char *text) {
+    const size_t length = strcspn(text, "=,;");
+    char buffer[WORD_BYTES] = "";
+    const char *key = key_of((span){text, length}, buffer);
+    return text[length] == '=' && strcmp(key, nearest_option(key)->key) == 0;
+}
+
+/* A comma ends an item. So does a semicolon or a space before the next, or a path would swallow that in silence. */
+static size_t item_length(const char *text) {
+    size_t length = strcspn(text, "=,");
+    for (; text[length] && text[length] != ','; length++) {
+        const char *next = text + length + 1;
+        const bool parts = text[length] == ';' || (is_space(text[length]) && !is_space(*next));
+        if (parts && (!*next || starts_item(next))) break;
+    }
+    return length;
+}
+
 static halo_status set_item(halo_options *options, span item) {
     const char *equals = memchr(item.at, '=', item.length);
     const span key = trim((span){item.at, equals ? (size_t)(equals - item.at) : item.length});
-    char word[WORD_BYTES] = "";
-    normalise(key, word);
+    char buffer[WORD_BYTES] = "";
+    const char *word = key_of(key, buffer);
     const option *entry = nearest_option(word);
     if (strcmp(word, entry->key) != 0)
         return HALO_FAIL(HALO_ERR_ARGUMENT, "\"%.*s\" is no option; the nearest is \"%s\"", shown(key), key.at,
@@ -251,7 +331,7 @@ static halo_status set_from_environment(halo_options *options, const option *ent
     for (char *c = name; *c; c++)
         if (*c >= 'a' && *c <= 'z') *c = (char)(*c - 'a' + 'A');
     const char *text = getenv(name);
-    const span value = trim((span){text, text ? strlen(text) : 0});
+    const span value = unquote((span){text, text ? strlen(text) : 0});
     return value.length ? set(options, entry, name, value) : HALO_OK;
 }
 
@@ -264,9 +344,9 @@ void halo_options_init(halo_options *options) {
 halo_status halo_options_parse(halo_options *options, const char *text) {
     halo_failure first = {0};
     while (text && *text) {
-        const span item = {text, strcspn(text, ",")};
+        const span item = {text, item_length(text)};
         if (trim(item).length) (void)halo_failure_keep(&first, set_item(options, trim(item)));
-        text += item.length + (text[item.length] == ',');
+        text += item.length + (text[item.length] != '\0');
     }
     for (const option *entry = table; entry < table + OPTION_COUNT; entry++)
         (void)halo_failure_keep(&first, set_from_environment(options, entry));

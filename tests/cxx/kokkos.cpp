@@ -27,6 +27,31 @@ void layouts(const halo::context &ctx) {
     CHECK(halo::view(device_view()).get()->memory == HALO_MEMORY_DEVICE);
 }
 
+// Four cells on each rank by two columns, with one ghost on each side of the first axis.
+template <class View>
+void exchange_components(const halo::context &ctx, const View &array) {
+    const auto value = [](int cell, int j, int k) { return 100 * ((cell + 8) % 8) + 10 * j + k; };
+    const auto for_all = [](auto visit) {
+        for (int n = 0; n < 6 * 2 * 3; n++) visit(n / 6, n / 3 % 2, n % 3);
+    };
+    for_all([&](int i, int j, int k) { array(i, j)[k] = i % 5 ? value(4 * rank + i - 1, j, k) : -1; });
+    halo::grid(ctx, {8}, {1}).update(array, 1);
+    for_all([&](int i, int j, int k) { CHECK(array(i, j)[k] == value(4 * rank + i - 1, j, k)); });
+}
+
+void components(const halo::context &ctx) {
+    using triple = Kokkos::Array<double, 3>;
+    exchange_components(ctx, Kokkos::View<triple **, Kokkos::LayoutRight>("right", 6, 2));
+    // Kokkos 3.4 itself puts all the components of a left layout in one place.
+    const Kokkos::View<triple **, Kokkos::LayoutLeft> left("left", 6, 2);
+    if (&left(0, 0)[0] == &left(0, 0)[1])
+        CHECK_THROWS(exchange_components(ctx, left), HALO_ERR_ARGUMENT, "overlap");
+    else
+        exchange_components(ctx, left);
+    CHECK(halo::view(Kokkos::View<triple>("one")).span().second == sizeof(triple));
+    CHECK(halo::view(Kokkos::View<triple *>("none", 0)).span().second == 0);
+}
+
 void lifetimes(const halo::context &ctx) {
     const halo::communicator comm(ctx, MPI_COMM_WORLD);
     const Kokkos::View<double **> in("in", 3, 2);
@@ -53,6 +78,7 @@ int main() {
     return run([](const halo::context &ctx) {
         const Kokkos::ScopeGuard kokkos;
         layouts(ctx);
+        components(ctx);
         lifetimes(ctx);
     });
 }

@@ -34,7 +34,8 @@ constexpr halo_datatype find_datatype() {
         return static_cast<halo_datatype>((std::is_signed_v<T> ? HALO_TYPE_I8 : HALO_TYPE_U8) + width);
     if (std::is_same_v<T, float>) return HALO_TYPE_F32;
     if (std::is_same_v<T, double>) return HALO_TYPE_F64;
-    if (is_complex<T>::value && sizeof(T) <= 16) return sizeof(T) == 8 ? HALO_TYPE_C64 : HALO_TYPE_C128;
+    if (is_complex<T>::value && (sizeof(T) == 8 || sizeof(T) == 16))
+        return sizeof(T) == 8 ? HALO_TYPE_C64 : HALO_TYPE_C128;
     return HALO_TYPE_BYTE;
 }
 

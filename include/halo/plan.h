@@ -106,9 +106,19 @@ HALO_API halo_status halo_plan_field(const halo_plan *plan, int index, halo_fiel
 
 /**
  * Moves every field, face and list of an idle plan that lies within the span of `from` to the same place in the
- * array whose element (0, ..., 0) is at `to`. It is an error if none lies there, or if one lies there in part.
+ * array whose element (0, ..., 0) is at `to`. A face for `MPI_PROC_NULL` counts as lying there.
+ *
+ * It is an error if one lies there in part, or if none does, unless `from` is empty or the plan has nothing to exchange
+ * on this rank. So is a span into which a rebind since the last exchange has brought some of them, beside others: that
+ * is what the first of two calls does when two arrays trade places. halo_plan_rebind_arrays() does that in one.
  */
 HALO_API halo_status halo_plan_rebind_array(halo_plan *plan, const halo_view *from, void *to);
+
+/**
+ * As halo_plan_rebind_array() for `count` arrays at once, so that they may trade places: what lies within `from[i]`
+ * before the call moves to `to[i]`. Nothing may lie within two of them. On failure nothing has moved.
+ */
+HALO_API halo_status halo_plan_rebind_arrays(halo_plan *plan, int count, const halo_view from[], void *const to[]);
 
 /**
  * Starts an exchange, and returns without waiting for any peer.

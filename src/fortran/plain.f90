@@ -4,18 +4,18 @@ module halo_f08_arrays
     use, intrinsic :: iso_c_binding, only: c_int64_t, c_null_ptr, c_ptr
     use halo_f08_c_descriptors, only: shim_field_rebind, shim_grid_update_one, shim_plan_add_field, &
         shim_plan_add_list, shim_plan_add_numbered, shim_plan_add_recv, shim_plan_add_send, shim_plan_add_staggered, &
-        shim_plan_rebind_array
+        shim_plan_rebind_array, shim_plan_rebind_arrays
     use halo_f08_c_library, only: c_plan_exchange, c_plan_finish, c_plan_start
     use halo_f08_integers, only: read_list
     use halo_f08_outcome, only: settle
     use halo_f08_plain_descriptor, only: address, field_address, flags, number, numbers, stream_of, text, &
-        view_of, wide_numbers
+        view_of, views_of, wide_numbers
     use halo_f08_types, only: halo_field, halo_grid, halo_plan, halo_view
     implicit none
     private
     public :: halo_plan_add_field, halo_plan_add_staggered, halo_plan_add_send, halo_plan_add_recv
     public :: halo_plan_add_list, halo_plan_add_numbered, halo_field_rebind, halo_plan_rebind_array
-    public :: halo_plan_start, halo_plan_finish, halo_plan_exchange, halo_grid_update
+    public :: halo_plan_rebind_arrays, halo_plan_start, halo_plan_finish, halo_plan_exchange, halo_grid_update
 
 contains
 
@@ -124,6 +124,14 @@ contains
         character(len=*), intent(inout), target, optional :: errmsg
         call shim_plan_rebind_array(plan, view_of(from), view_of(to), address(stat), text(errmsg))
     end subroutine halo_plan_rebind_array
+
+    subroutine halo_plan_rebind_arrays(plan, from, to, stat, errmsg)
+        type(halo_plan), intent(in) :: plan
+        type(halo_view), intent(in), target, contiguous :: from(:), to(:)
+        integer, intent(inout), target, optional :: stat
+        character(len=*), intent(inout), target, optional :: errmsg
+        call shim_plan_rebind_arrays(plan, views_of(from), views_of(to), address(stat), text(errmsg))
+    end subroutine halo_plan_rebind_arrays
 
     subroutine halo_plan_start(plan, stream, stat, errmsg)
         type(halo_plan), intent(in) :: plan

@@ -5,7 +5,8 @@ module halo_f08_plain_descriptor
     use halo_f08_types, only: halo_field, halo_view
     implicit none
     private
-    public :: descriptor, address, field_address, flags, number, numbers, stream_of, text, view_of, wide_numbers
+    public :: descriptor, address, field_address, flags, number, numbers, stream_of, text, view_of, views_of
+    public :: wide_numbers
 
     ! An absent argument, unless it is filled.
     type, bind(C) :: descriptor
@@ -33,6 +34,14 @@ contains
         type(halo_view), target, optional, intent(in) :: given
         if (present(given)) view_of = descriptor(c_loc(given), storage_size(given) / 8, 0, HALO_F08_OTHER)
     end function view_of
+
+    ! `given` is contiguous.
+    type(descriptor) function views_of(given)
+        type(halo_view), target, intent(in) :: given(:)
+        views_of = descriptor(c_null_ptr, storage_size(given) / 8, 1, HALO_F08_OTHER, size(given), &
+                              storage_size(given) / 8)
+        if (size(given) > 0) views_of%base_addr = c_loc(given(1))
+    end function views_of
 
     type(descriptor) function stream_of(given)
         type(c_ptr), target, optional, intent(in) :: given

@@ -132,6 +132,50 @@ void rebinding(const halo::context &ctx) {
     plan.rebind_array(from, to);
     plan.exchange();
     CHECK(to[1][0] == other && to[1][1] == 5 && from[1][1] == 0);
+
+    int a[1] = {10 + rank}, b[1] = {20 + rank};
+    halo::plan shift(ctx);
+    shift.add_send(a, other);
+    shift.add_recv(b, other);
+    shift.commit();
+    CHECK_THROWS(shift.rebind_arrays({a, b}, {b}), HALO_ERR_ARGUMENT, "`to` has 1");
+    CHECK_THROWS(shift.rebind_arrays({a, b}, {b, to}), HALO_ERR_ARGUMENT, "strides of `from`");
+    shift.rebind_arrays({a, b}, {b, a});
+    shift.exchange();
+    CHECK(a[0] == 20 + other && b[0] == 20 + rank);
+}
+
+// The elements of an array at the given places, with the members of a contiguous range.
+struct selection {
+    struct iterator : std::vector<int>::const_iterator {
+        int *values;
+        int &operator*() const { return values[std::vector<int>::const_iterator::operator*()]; }
+    };
+    int *data() const { return values; }
+    size_t size() const { return places.size(); }
+    iterator begin() const { return {places.begin(), values}; }
+    int *values;
+    std::vector<int> places;
+};
+
+// A block of a matrix, as Eigen shows it.
+struct matrix_block {
+    int *data() const { return values; }
+    size_t size() const { return 4; }
+    void begin() const {}
+    int innerSize() const { return 2; }
+    int outerSize() const { return 2; }
+    int innerStride() const { return 1; }
+    int outerStride() const { return pitch; }
+    int *values, pitch;
+};
+
+void ranges_with_gaps() {
+    int values[9] = {};
+    CHECK(halo::view(selection{values, {0, 3, 6}}).get()->stride[0] == 3 * sizeof(int));
+    CHECK_THROWS(halo::view(selection{values, {0, 1, 3, 4}}), HALO_ERR_ARGUMENT, "not contiguous");
+    CHECK(halo::view(matrix_block{values, 2}).is_contiguous());
+    CHECK_THROWS(halo::view(matrix_block{values, 3}), HALO_ERR_ARGUMENT, "not contiguous");
 }
 
 // A mistake that only C++ can see reaches every rank, as one of C's does.
@@ -161,6 +205,7 @@ int main() {
         grids(ctx);
         lists(ctx);
         rebinding(ctx);
+        ranges_with_gaps();
         mistakes(ctx);
     });
 }

@@ -20,6 +20,7 @@ contains
         call wrong_arrays()
         call freed_array()
         call rebinding()
+        call swapping()
         call updates()
         call allocated_by_assignment()
     end subroutine run_passing
@@ -194,6 +195,29 @@ contains
         call check(all(third(1, :, :) == after(1) .and. third(2, :, :) == before(1)), "halo_field_rebind")
         call halo_plan_destroy(plan)
     end subroutine rebinding
+
+    subroutine swapping()
+        integer, target :: a(2), b(2)
+        type(halo_plan) :: plan
+        integer :: stat
+
+        a = [1, 0]
+        b = [2, 0]
+        call halo_plan_create(plan, ctx)
+        call halo_plan_add_send(plan, a(1:1), right)
+        call halo_plan_add_recv(plan, b(2:2), left)
+        call halo_plan_commit(plan)
+        call halo_plan_rebind_arrays(plan, [halo_view_of(a), halo_view_of(b)], [halo_view_of(b)], stat=stat)
+        call check(stat == HALO_ERR_ARGUMENT, "lists of different lengths")
+        call halo_plan_rebind_arrays(plan, [halo_view_of(a), halo_view_of(b)], [halo_view_of(b), halo_view_of(a)])
+        call halo_plan_start(plan)
+        call halo_plan_finish(plan, b(1:1), a(2:2))
+        call check(all(a == [1, 2]) .and. all(b == [2, 0]), "halo_plan_rebind_arrays")
+        call halo_plan_rebind_array(plan, a, b)
+        call halo_plan_rebind_array(plan, b, a, stat=stat)
+        call check(stat == HALO_ERR_ARGUMENT, "a swap in two calls")
+        call halo_plan_destroy(plan)
+    end subroutine swapping
 
     ! The last rank changes its layout when the others do not.
     subroutine updates()

@@ -81,6 +81,8 @@ contains
         call halo_plan_add_staggered(plan, ring, view, [.true.], width=1)
         call halo_plan_commit(plan)
         call halo_plan_rebind_array(plan, from, to)
+        call halo_plan_rebind_arrays(plan, [to], [from])
+        call halo_plan_rebind_arrays(plan, [view, from], [view, to])
         call halo_plan_exchange(plan)
         call check(all(moved(5:) == [10 * left + [1, 2], 0, 10 * right + 4]) .and. y(2) == left, "faces and lists")
         call check(points(0) == 2 * left + 2 .and. points(4) == 2 * right + 2, "a staggered view")

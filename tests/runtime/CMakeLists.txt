@@ -5,7 +5,7 @@ target_link_libraries(halo_test_contract PUBLIC halo_test_oracle halo_test_catch
 
 halo_add_suite(test_runtime MPI LIBRARIES halo_test_contract SOURCES random_test.cpp reverse_test.cpp update_test.cpp
   geometry_test.cpp grid_test.cpp access_test.cpp handles_test.cpp mistakes_test.cpp mistakes_geometry_test.cpp
-  progress_test.cpp states_test.cpp)
+  progress_test.cpp states_test.cpp swap_test.cpp)
 halo_add_suite(test_stress MPI LIBRARIES halo_test_contract SOURCES stress_test.cpp)
 halo_add_suite(test_wrapped MPI INTERNAL LIBRARIES halo_test_contract halo_test_oracle
   SOURCES allocations_test.cpp no_ucx_test.cpp shared_memory_test.cpp shortage_test.cpp yield_test.cpp)

@@ -97,10 +97,23 @@ public:
 
     /** See halo_plan_rebind_array(). `to` has the layout of `from`. */
     void rebind_array(const const_view &from, const view &to) {
-        // span() refuses a view that is absent or invalid.
-        if (to.span() != from.span() || !same_layout(*from.get(), *to.get()))
-            throw error(HALO_ERR_ARGUMENT, "`to` needs the type, extents and strides of `from`");
+        check_same_layout(from, to);
         check(halo_plan_rebind_array(get(), from.get(), to.get()->data));
+    }
+
+    /** See halo_plan_rebind_arrays(). `rebind_arrays({a, b}, {b, a})` lets two arrays trade places. */
+    void rebind_arrays(const std::vector<const_view> &from, const std::vector<view> &to) {
+        detail::lengths of;
+        of("to", to, from.size());
+        of.raise();
+        std::vector<halo_view> sources;
+        std::vector<void *> targets;
+        for (size_t i = 0; i < from.size(); i++) {
+            check_same_layout(from[i], to[i]);
+            sources.push_back(*from[i].get());
+            targets.push_back(to[i].get()->data);
+        }
+        check(halo_plan_rebind_arrays(get(), static_cast<int>(from.size()), sources.data(), targets.data()));
     }
 
     /** See halo_plan_start(). */
@@ -131,6 +144,12 @@ private:
         for (int axis = 0; same && axis < a.ndim; axis++)
             same = a.extent[axis] == b.extent[axis] && (a.extent[axis] <= 1 || a.stride[axis] == b.stride[axis]);
         return same;
+    }
+
+    static void check_same_layout(const const_view &from, const view &to) {
+        // span() refuses a view that is absent or invalid.
+        if (to.span() != from.span() || !same_layout(*from.get(), *to.get()))
+            throw error(HALO_ERR_ARGUMENT, "`to` needs the type, extents and strides of `from`");
     }
 
     template <class Call, class... Arguments>

@@ -200,6 +200,15 @@ module halo_f08_arrays
 #endif
         end subroutine halo_plan_rebind_array
 
+        !> The same for several arrays at once, which may trade places. `from` and `to` are lists of `type(halo_view)`.
+        subroutine halo_plan_rebind_arrays(plan, from, to, stat, errmsg) bind(C, name="halo_f08_plan_rebind_arrays")
+            import :: c_char, c_int, halo_plan
+            type(halo_plan), intent(in) :: plan
+            type(*), dimension(..), intent(in) :: from, to
+            integer(c_int), intent(out), optional :: stat
+            character(kind=c_char, len=*), intent(inout), optional :: errmsg
+        end subroutine halo_plan_rebind_arrays
+
         !> Starts an exchange, and returns without waiting for any peer.
         !!
         !! Give no arrays, or all of the plan's in the order that they were added. The plan is then rebound to them, and

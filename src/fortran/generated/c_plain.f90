@@ -113,6 +113,14 @@ module halo_f08_c_descriptors
             type(descriptor), intent(in) :: errmsg
         end subroutine shim_plan_rebind_array
 
+        subroutine shim_plan_rebind_arrays(plan, from, to, stat, errmsg) bind(C, name="halo_f08_plan_rebind_arrays")
+            import :: c_ptr, descriptor, halo_plan
+            type(halo_plan), intent(in) :: plan
+            type(descriptor), intent(in) :: from, to
+            type(c_ptr), value :: stat
+            type(descriptor), intent(in) :: errmsg
+        end subroutine shim_plan_rebind_arrays
+
         subroutine shim_plan_start(plan, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
             array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg) &
             bind(C, name="halo_f08_plan_start")

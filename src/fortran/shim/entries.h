@@ -111,6 +111,10 @@ HALO_API void halo_f08_field_rebind(const halo_f08_field *field, HALO_F08_OPTION
 HALO_API void halo_f08_plan_rebind_array(const halo_f08_plan *plan, const halo_f08_kept_array *from,
                                          const halo_f08_kept_array *to, HALO_F08_OUTCOME_PARAMETERS);
 
+/** The same for several arrays at once, which may trade places. `from` and `to` are lists of `type(halo_view)`. */
+HALO_API void halo_f08_plan_rebind_arrays(const halo_f08_plan *plan, const halo_f08_descriptor *from,
+                                          const halo_f08_descriptor *to, HALO_F08_OUTCOME_PARAMETERS);
+
 /**
  * Starts an exchange, and returns without waiting for any peer.
  *

@@ -5,6 +5,8 @@
 #include "fortran/shim/layout.h"
 #include "fortran/shim/match.h"
 
+#include <stdlib.h>
+
 void halo_f08_field_rebind(const halo_f08_field *field, const halo_f08_descriptor *array, HALO_F08_OUTCOME_PARAMETERS) {
     halo_f08_binding *binding = field->binding;
     halo_status status = HALO_OK;
@@ -16,27 +18,60 @@ void halo_f08_field_rebind(const halo_f08_field *field, const halo_f08_descripto
     halo_f08_settle("halo_field_rebind", status, stat, errmsg);
 }
 
-static halo_status rebind_array(const halo_f08_plan *plan, const halo_view *from, const halo_view *to) {
-    if (from->ndim >= 0 && !halo_f08_layout_same(from, to)) {
-        halo_f08_refuse("`to` needs the type, extents and strides of `from`");
-        return HALO_OK;
-    }
-    const halo_status status = halo_plan_rebind_array(plan->handle, from, to->data);
+static bool check_layouts(const halo_view *from, const halo_view *to) {
+    return from->ndim < 0 || halo_f08_layout_same(from, to) ||
+           halo_f08_refuse("`to` needs the type, extents and strides of `from`");
+}
+
+/* Brings the bindings to where a call of C's with these arguments has moved their fields. */
+static halo_status follow(halo_status status, const halo_f08_plan *plan, int count, const halo_view from[],
+                          void *const to[]) {
     if (status != HALO_OK || !plan->bindings) return status;
     for (halo_f08_binding *binding = plan->bindings->first; binding; binding = binding->next)
-        for (halo_view *view = binding->views; view < binding->views + binding->nviews; view++)
-            if (halo_f08_layout_within(view, from))
-                view->data = (char *)to->data + ((char *)view->data - (char *)from->data);
+        for (halo_view *view = binding->views; view < binding->views + binding->nviews; view++) {
+            int i = 0;
+            while (i < count && !halo_f08_layout_within(view, &from[i])) i++;
+            if (i < count) view->data = (char *)to[i] + ((char *)view->data - (char *)from[i].data);
+        }
     return HALO_OK;
 }
 
 void halo_f08_plan_rebind_array(const halo_f08_plan *plan, const halo_f08_descriptor *from,
                                 const halo_f08_descriptor *to, HALO_F08_OUTCOME_PARAMETERS) {
-    halo_f08_array old_array, new_array;
+    halo_f08_array was, is;
     halo_status status = HALO_OK;
-    if (halo_f08_array_read_one(from, &old_array) && halo_f08_array_read_one(to, &new_array))
-        status = rebind_array(plan, &old_array.view, &new_array.view);
+    if (halo_f08_array_read_one(from, &was) && halo_f08_array_read_one(to, &is) && check_layouts(&was.view, &is.view))
+        status =
+            follow(halo_plan_rebind_array(plan->handle, &was.view, is.view.data), plan, 1, &was.view, &is.view.data);
     halo_f08_settle("halo_plan_rebind_array", status, stat, errmsg);
+}
+
+static bool read_moves(const halo_f08_descriptor *from, const halo_f08_descriptor *to, int count, halo_view sources[],
+                       void *targets[]) {
+    if (halo_f08_array_count(to) != count)
+        return halo_f08_refuse("`from` has %d arrays, but `to` has %d", count, (int)halo_f08_array_count(to));
+    for (int i = 0; i < count; i++) {
+        halo_f08_array was, is;
+        if (!halo_f08_array_read(from, i, &was) || !halo_f08_array_read(to, i, &is) ||
+            !check_layouts(&was.view, &is.view))
+            return false;
+        sources[i] = was.view;
+        targets[i] = is.view.data;
+    }
+    return true;
+}
+
+void halo_f08_plan_rebind_arrays(const halo_f08_plan *plan, const halo_f08_descriptor *from,
+                                 const halo_f08_descriptor *to, HALO_F08_OUTCOME_PARAMETERS) {
+    const int count = (int)halo_f08_array_count(from);
+    halo_view *sources = halo_f08_allocate(((size_t)count + 1) * sizeof *sources);
+    void **targets = halo_f08_allocate(((size_t)count + 1) * sizeof *targets);
+    halo_status status = HALO_OK;
+    if (sources && targets && read_moves(from, to, count, sources, targets))
+        status = follow(halo_plan_rebind_arrays(plan->handle, count, sources, targets), plan, count, sources, targets);
+    free(sources);
+    free(targets);
+    halo_f08_settle("halo_plan_rebind_arrays", status, stat, errmsg);
 }
 
 typedef halo_status run_call(halo_plan *plan, void *stream);

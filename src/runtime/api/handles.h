@@ -26,6 +26,7 @@ typedef enum {
 struct halo_plan {
     halo_plan_state state;
     halo_arrays_state arrays;
+    uint64_t array_moves; /* made by halo_plan_rebind_arrays() */
     halo_committed committed;
     halo_context *ctx;
     halo_meter *meter;

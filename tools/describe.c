@@ -2,6 +2,7 @@
 
 #include "cli.h"
 #include "probe.h"
+#include "warnings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,6 +43,7 @@ static void print_routes(probe_memory memory, const char *heading) {
     probe exchange;
     if (probe_create(&exchange, "log=off", memory) != HALO_OK) cli_refuse("%s", halo_last_error());
     if (memory != PROBE_DEVICE) print_ranks(&exchange);
+    if (memory != PROBE_DEVICE) print_warnings(&exchange);
     const char *text;
     cli_check(halo_plan_describe(exchange.plan, &text));
     print_section(heading, text);

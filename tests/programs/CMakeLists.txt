@@ -16,7 +16,7 @@ halo_add_test(programs.heat LABELS mpi COMMAND ${python} "${here}/heat.py" Host 
 if(HALO_HAVE_PNG)
   halo_add_test(programs.picture LABELS mpi COMMAND ${python} "${here}/heat.py" Picture ${common})
 endif()
-halo_add_test(programs.info LABELS mpi COMMAND ${python} "${here}/info.py" Host Split ${common})
+halo_add_test(programs.info LABELS mpi COMMAND ${python} "${here}/info.py" Host Warnings Split ${common})
 halo_add_test(programs.options_page LABELS mpi
               COMMAND ${python} "${PROJECT_SOURCE_DIR}/scripts/options-page" check $<TARGET_FILE:halo-info>)
 halo_add_gpu_test(programs.info COMMAND ${python} "${here}/info.py" Device ${common})

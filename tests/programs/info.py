@@ -1,6 +1,7 @@
 """halo-info reports the job, checks the routes, and shows splits."""
 
 import math
+import os
 import re
 import unittest
 from xml.etree import ElementTree
@@ -32,6 +33,34 @@ class Host(unittest.TestCase):
 
     def test_check_fails_where_a_route_does(self) -> None:
         self.assertIn("FAILED", run("halo-info", "--check", code=1, HALO_CHUNK="none").stdout)
+
+
+class Warnings(unittest.TestCase):
+    @staticmethod
+    def on(processors: int, ranks: int, **variables: str) -> str:
+        before = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, sorted(before)[:processors])
+        try:
+            text = run("halo-info", ranks=ranks, **{"OMP_NUM_THREADS": "1", **variables}).stdout
+        finally:
+            os.sched_setaffinity(0, before)
+        return "".join(section for section in text.split("\n\n") if section.startswith("Warnings"))
+
+    def test_none_for_a_sound_job(self) -> None:
+        self.assertEqual(self.on(1, 0), "")
+
+    def test_ranks_without_cores_of_their_own(self) -> None:
+        self.assertRegex(self.on(1, 2), r"rank 0 is one of 2 ranks on 1 processor,.*\(2 of 2 ranks\)")
+        if len(os.sched_getaffinity(0)) > 1:
+            self.assertIn("rank 0 is not bound", self.on(2, 2))
+
+    def test_threads_on_one_core(self) -> None:
+        text = self.on(1, 0, OMP_NUM_THREADS="4,2", HALO_THREADS="2")
+        self.assertIn("1 core for the 4 threads of OMP_NUM_THREADS", text)
+        self.assertIn("1 core for the 2 threads of HALO_THREADS", text)
+        ranks = os.cpu_count() or 1
+        if ranks <= 8:  # a larger machine would need too many ranks to leave no core spare
+            self.assertIn("with its progress thread", self.on(ranks, ranks, HALO_PROGRESS="thread"))
 
 
 class Device(unittest.TestCase):

@@ -20,7 +20,8 @@ HALO_API halo_status halo_context_create(MPI_Comm comm, const char *options, hal
 
 /**
  * Destroys a context. *Collective.* Its grids, plans and memory stay valid until each is destroyed or freed, and
- * committed plans can still run.
+ * committed plans can still run. This is when it writes its statistics and its trace; for a context that outlives MPI,
+ * `MPI_Finalize` does so.
  */
 HALO_API halo_status halo_context_destroy(halo_context *ctx);
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static atomic_bool watched, ended;
-static void (*_Atomic hook)(void);
+static void (*_Atomic hooks[HALO_END_STEPS])(void);
 
 halo_status halo_mpi_status(int code, const char *call) {
     if (code == MPI_SUCCESS) return HALO_OK;
@@ -59,8 +59,10 @@ bool halo_mpi_has_threads(void) {
 static int note_end(MPI_Comm comm, int key, void *value, void *extra) {
     (void)comm, (void)key, (void)value, (void)extra;
     if (halo_is_forked_child()) return MPI_SUCCESS;
-    void (*last)(void) = atomic_load(&hook);
-    if (last) last();
+    for (int step = 0; step < HALO_END_STEPS; step++) {
+        void (*last)(void) = atomic_load(&hooks[step]);
+        if (last) last();
+    }
     atomic_store(&ended, true);
     return MPI_SUCCESS;
 }
@@ -86,6 +88,6 @@ halo_status halo_mpi_require_unended(void) {
     return halo_mpi_has_ended() ? HALO_FAIL(HALO_ERR_STATE, "MPI is already finalised") : HALO_OK;
 }
 
-void halo_mpi_at_end(void (*last)(void)) {
-    atomic_store(&hook, last);
+void halo_mpi_at_end(halo_end_step step, void (*last)(void)) {
+    atomic_store(&hooks[step], last);
 }

@@ -46,7 +46,8 @@ bool halo_mpi_has_ended(void);
 /* The same as a status, for a call that must stay cheap. */
 halo_status halo_mpi_require_unended(void);
 
-/* Has it also call `last`. There is room for one such function. */
-void halo_mpi_at_end(void (*last)(void));
+/* Has it also call `last`, while MPI still works. There is one function for each step, and they run in this order. */
+typedef enum { HALO_END_THREAD, HALO_END_REPORTS, HALO_END_STEPS } halo_end_step;
+void halo_mpi_at_end(halo_end_step step, void (*last)(void));
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "core/integers.h"
 #include "core/progress.h"
+#include "core/thread.h"
 
 #include <stdlib.h>
 
@@ -49,7 +50,7 @@ static halo_status meet(halo_node *node, halo_group *group, MPI_Comm comm) {
     halo_member *self = &node->members[node->self];
     self->rank = group->rank;
     self->arena = node->arena.address;
-    (void)sched_getaffinity(0, sizeof self->cpus, &self->cpus);
+    self->cpus = halo_rank_processors();
     self->numa = halo_topology_numa(halo_topology_local(), &self->cpus);
     return HALO_MPI_INSIST(MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, node->members, sizeof *self, MPI_BYTE, comm));
 }

@@ -30,6 +30,7 @@ typedef struct {
  *
  * A step of `op` whose result is NaN gives the quiet NaN with a clear sign and no payload, because processors
  * differ in which NaN they pass on. MIN and MAX give NaN if either value is one, and put -0 below +0.
+ * Sums of floats and doubles round in the mode that they run in (core/floats.h), and halves always to nearest.
  */
 typedef struct {
     halo_datatype type;

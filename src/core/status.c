@@ -1,5 +1,7 @@
 #include "core/status.h"
 
+#include "core/signals.h"
+
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -79,8 +81,10 @@ void halo_log(halo_log_level level, halo_log_level needed, const char *format, .
     char line[4 * HALO_SENTENCE_BYTES];
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
+    const halo_writing writing = halo_writing_begin();
     /* One call, so that the lines of different ranks do not mix. */
     (void)fprintf(stderr, "halo %s: %s\n", level_words[needed], line);
+    halo_writing_end(&writing);
 }
 
 halo_status halo_failure_keep(halo_failure *failure, halo_status status) {

@@ -99,6 +99,14 @@ halo_status halo_gpu_program_create(halo_device *device, const halo_copy copies[
     return status;
 }
 
+_Static_assert(+HALO_MODE_DOWN == HALO_ROUND_DOWN && +HALO_MODE_UP == HALO_ROUND_UP &&
+                   +HALO_MODE_FLUSH_RESULTS == HALO_FLUSH_RESULTS && +HALO_MODE_FLUSH_TERMS == HALO_FLUSH_TERMS,
+               "the kernels read a halo_float_mode");
+
+void halo_gpu_program_set_mode(halo_gpu_program *program, halo_float_mode mode) {
+    program->args.header.mode = (unsigned short)mode;
+}
+
 halo_status halo_gpu_program_launch(halo_gpu_program *program, char *const base[], void *stream) {
     arguments *args = &program->args;
     const bool aligned =
@@ -130,7 +138,7 @@ void halo_gpu_program_destroy(halo_gpu_program *program) {
 static halo_status launch_once(halo_device *device, const halo_gpu_layout *layout, char *const base[], void *stream) {
     halo_kernel *kernel = NULL;
     HALO_TRY(halo_gpu_kernel_get(device, NULL, "", &kernel));
-    arguments args = {.header = {.table_at = (unsigned)layout->bases.count, .ngroups = layout->ngroups}};
+    arguments args = {.header = {.table_at = (unsigned short)layout->bases.count, .ngroups = layout->ngroups}};
     (void)gather(layout->bases.items, layout->bases.count, base, args.words);
     memcpy(args.words + layout->bases.count, layout->table.items, layout->table.count * sizeof(uint64_t));
     return launch(device, kernel, layout->blocks, &args, HALO_GPU_WORDS, stream);

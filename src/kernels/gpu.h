@@ -3,6 +3,7 @@
 #define HALO_KERNELS_GPU_H
 
 #include "core/copy.h"
+#include "core/floats.h"
 #include "core/options.h"
 #include "device/device.h"
 
@@ -21,6 +22,9 @@ halo_status halo_gpu_program_create(halo_device *device, const halo_copy copies[
  * It allocates and compiles nothing. Launches of one program must follow one another on the device.
  */
 halo_status halo_gpu_program_launch(halo_gpu_program *program, char *const base[], void *stream);
+
+/* How the sums of later launches round. */
+void halo_gpu_program_set_mode(halo_gpu_program *program, halo_float_mode mode);
 
 /* Whether a launch may be captured in a graph: it then uses nothing that a later launch changes. */
 bool halo_gpu_program_can_capture(const halo_gpu_program *program);

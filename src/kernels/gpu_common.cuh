@@ -144,10 +144,32 @@ INLINE u32 add_halves(u32 a, u32 b) {
     return sign | (size - 0x38000000 + 0xfff + (size >> 13 & 1)) >> 13;
 }
 
-INLINE u64 add_reals(u32 bits, u64 a, u64 b) {
+// A GPU has no modes, so this corrects the nearest sum. What that lost is exactly the smaller term, less the part of it
+// that went in: 1 + 1e-30 is 1 and loses 1e-30, so rounding up takes the next real. An overflow loses an infinity.
+template <class Real, class Bits>
+INLINE Bits add_in_mode(u32 mode, Bits infinity, Bits a, Bits b) {
+    if (mode == 0) return bit_cast<Bits>(bit_cast<Real>(a) + bit_cast<Real>(b));
+    const Bits sign = ~(~(Bits)0 >> 1);
+    if ((mode & HALO_MODE_FLUSH_TERMS) && !(a & infinity)) a &= sign;
+    if ((mode & HALO_MODE_FLUSH_TERMS) && !(b & infinity)) b &= sign;
+    const Bits larger = (a & ~sign) < (b & ~sign) ? b : a, smaller = a ^ b ^ larger;
+    const Real nearest = bit_cast<Real>(a) + bit_cast<Real>(b);
+    const Real lost = bit_cast<Real>(smaller) - (nearest - bit_cast<Real>(larger));
+    Bits sum = bit_cast<Bits>(nearest);
+    const u32 direction = mode & (HALO_MODE_DOWN | HALO_MODE_UP);
+    if (direction != 0 && (larger & ~sign) < infinity && lost != 0) {
+        const bool outward = direction == (nearest < 0 ? HALO_MODE_DOWN : HALO_MODE_UP);
+        const bool fell_short = (lost < 0) == (nearest < 0);
+        if (outward == fell_short) sum = outward ? sum + 1 : sum - 1;
+    }
+    if (direction == HALO_MODE_DOWN && nearest == 0) sum = (a | b) & sign;
+    return (mode & HALO_MODE_FLUSH_RESULTS) && !(sum & infinity) ? sum & sign : sum;
+}
+
+INLINE u64 add_reals(u32 mode, u32 bits, u64 a, u64 b) {
     if (bits == 16) return add_halves(low(a), low(b));
-    if (bits == 32) return bit_cast<u32>(bit_cast<float>(low(a)) + bit_cast<float>(low(b)));
-    return bit_cast<u64>(bit_cast<double>(a) + bit_cast<double>(b));
+    if (bits == 32) return add_in_mode<float, u32>(mode, 0x7f800000, low(a), low(b));
+    return add_in_mode<double, u64>(mode, 0x7ff0000000000000, a, b);
 }
 
 // An unsigned integer that sorts as the number does, with -0 below +0.
@@ -156,7 +178,7 @@ INLINE u64 rank_of(u32 number, u64 sign, u64 value) {
     return number == HALO_NUMBER_REAL && (value & sign) ? ~value & (sign - 1) : value ^ sign;
 }
 
-INLINE u64 combine_numbers(u32 step, u32 number, u32 bits, u64 a, u64 b) {
+INLINE u64 combine_numbers(u32 mode, u32 step, u32 number, u32 bits, u64 a, u64 b) {
     const u64 sign = 1ULL << (bits - 1);
     const bool below = rank_of(number, sign, a) < rank_of(number, sign, b);
     const u64 chosen = below == (step == HALO_STEP_MIN) ? a : b;
@@ -165,24 +187,24 @@ INLINE u64 combine_numbers(u32 step, u32 number, u32 bits, u64 a, u64 b) {
     const u64 infinity = bits == 16 ? 0x7c00 : bits == 32 ? 0x7f800000 : 0x7ff0000000000000;
     const u64 quiet_nan = infinity | infinity >> 1;
     if (step != HALO_STEP_SUM) return (a & ~sign) > infinity || (b & ~sign) > infinity ? quiet_nan : chosen;
-    const u64 sum = add_reals(bits, a, b);
+    const u64 sum = add_reals(mode, bits, a, b);
     return (sum & ~sign) > infinity ? quiet_nan : sum;
 }
 
 // Words of narrow numbers stay loops, to keep the compiler's time short.
-INLINE u64 combine_words(u32 step, u32 number, u32 bits, u32 width, u64 a, u64 b) {
-    if (bits == 64) return combine_numbers(step, number, 64, a, b);
+INLINE u64 combine_words(u32 mode, u32 step, u32 number, u32 bits, u32 width, u64 a, u64 b) {
+    if (bits == 64) return combine_numbers(mode, step, number, 64, a, b);
     const u64 mask = (1ULL << bits) - 1;
     u64 word = 0;
     ROLLED for (u32 at = 0; at < 8 * width; at += bits) {
-        word |= (combine_numbers(step, number, bits, a >> at & mask, b >> at & mask) & mask) << at;
+        word |= (combine_numbers(mode, step, number, bits, a >> at & mask, b >> at & mask) & mask) << at;
     }
     return word;
 }
 
-INLINE unit combine(u32 step, u32 number, u32 bits, u32 width, unit a, unit b) {
-    return unit_of(combine_words(step, number, bits, width < 8 ? width : 8, a.x, b.x),
-                   width == 16 ? combine_words(step, number, bits, 8, a.y, b.y) : 0);
+INLINE unit combine(u32 mode, u32 step, u32 number, u32 bits, u32 width, unit a, unit b) {
+    return unit_of(combine_words(mode, step, number, bits, width < 8 ? width : 8, a.x, b.x),
+                   width == 16 ? combine_words(mode, step, number, bits, 8, a.y, b.y) : 0);
 }
 
 // All the numbers of a word at once. With their top bits held apart, no borrow crosses from one to the next.

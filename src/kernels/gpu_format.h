@@ -39,6 +39,9 @@ enum {
 enum { HALO_NUMBER_UNSIGNED, HALO_NUMBER_SIGNED, HALO_NUMBER_REAL };
 enum { HALO_STEP_SUM, HALO_STEP_MIN, HALO_STEP_MAX };
 
+/* The bits of a halo_float_mode. With both directions, a sum rounds to zero. */
+enum { HALO_MODE_DOWN = 1, HALO_MODE_UP = 2, HALO_MODE_FLUSH_RESULTS = 4, HALO_MODE_FLUSH_TERMS = 8 };
+
 enum {
     HALO_GPU_THREADS = 256, /* in a block */
     HALO_GPU_BATCH = 4,
@@ -49,7 +52,8 @@ enum {
 struct halo_gpu_header {
     const char *table; /* or null, if it is among the words */
     const char *bases;
-    unsigned table_at; /* the word at which the table then starts */
+    unsigned short table_at; /* the word at which the table then starts */
+    unsigned short mode;     /* of sums */
     unsigned ngroups;
 };
 

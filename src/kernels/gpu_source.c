@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 /* The files of fixed text, as strings: gpu_format_text, gpu_common_text, gpu_shapes_text and gpu_table_text. */
+#include "core/signals.h"
 #include "gpu_text.inc"
 
 enum {
@@ -92,7 +93,8 @@ static void add_address(halo_text *text, const int64_t *shape, int64_t end) {
 
 static void add_source(halo_text *text, const int64_t *shape, int64_t end) {
     const int64_t *words = halo_gpu_shape_end(shape, end);
-    halo_text_add(text, "        value = %s%sload(", end > 1 ? "combine(step, number, bits, width, value, " : "",
+    halo_text_add(text, "        value = %s%sload(",
+                  end > 1 ? "combine(args.header.mode, step, number, bits, width, value, " : "",
                   words[HALO_END_NEGATE] ? "negate(number, bits, " : "");
     add_address(text, shape, end);
     halo_text_add(text, ", width, %" PRId64 ")%s%s;\n", words[HALO_END_ACCESS], words[HALO_END_NEGATE] ? ")" : "",
@@ -153,7 +155,9 @@ halo_status halo_gpu_source_dump(const char *folder, const char *name, const cha
     halo_standard_descriptors_reserve();
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     halo_standard_descriptors_release();
+    const halo_writing writing = halo_writing_begin();
     bool written = file >= 0 && dprintf(file, "%s", source) >= 0;
+    halo_writing_end(&writing);
     if (file >= 0) written = close(file) == 0 && written;
     return written ? HALO_OK : HALO_FAIL(HALO_ERR_ARGUMENT, "gpu_dump cannot write %s: %s", path, strerror(errno));
 }

@@ -94,7 +94,7 @@ INLINE void write_unit(const arguments &args, const task &job) {
         locate(args, job, end, at);
         unit next = load(at[0], job.width, widest_access(at[0], job.width));
         if (table(args, end_position(job, end) + HALO_END_NEGATE)) next = negate(number, bits, next);
-        value = end == 1 ? next : combine(step, number, bits, job.width, value, next);
+        value = end == 1 ? next : combine(args.header.mode, step, number, bits, job.width, value, next);
     }
     locate(args, job, 0, at);
     store(at[0], job.width, widest_access(at[0], job.width), value);

@@ -52,10 +52,16 @@ HALO_INLINE char *row_of(const halo_sweep *sweep, char *const at[], int end, int
 #define DEFINE_ORDER(name, element)                                                                                    \
     DEFINE_LOOP(min_##name, element, a < b ? a : b)                                                                    \
     DEFINE_LOOP(max_##name, element, a < b ? b : a)
-#define DEFINE_REAL(bits, real)                                                                                        \
+/* MIN and MAX compare reals as integers, which no trap or flush can disturb. A key sorts as its real does. */
+#define DEFINE_REAL(bits, real, infinity)                                                                              \
+    HALO_INLINE int##bits##_t choose_f##bits(int##bits##_t a, int##bits##_t b, bool least) {                           \
+        const int##bits##_t size = INT##bits##_MAX, key_a = a < 0 ? a ^ size : a, key_b = b < 0 ? b ^ size : b;        \
+        const bool any_nan = ((a & size) > (infinity)) | ((b & size) > (infinity));                                    \
+        return any_nan ? (infinity) | (infinity) >> 1 : (key_a < key_b) == least ? a : b;                              \
+    }                                                                                                                  \
     DEFINE_LOOP(sum_f##bits, real, isnan(a + b) ? NAN : a + b)                                                         \
-    DEFINE_LOOP(min_f##bits, real, isunordered(a, b) ? NAN : a < b || (a == b && signbit(a)) ? a : b)                  \
-    DEFINE_LOOP(max_f##bits, real, isunordered(a, b) ? NAN : a < b || (a == b && signbit(a)) ? b : a)
+    DEFINE_LOOP(min_f##bits, int##bits##_t, choose_f##bits(a, b, true))                                                \
+    DEFINE_LOOP(max_f##bits, int##bits##_t, choose_f##bits(a, b, false))
 #define DEFINE_SIGN(bits) DEFINE_LOOP(negate_f##bits, uint##bits##_t, a ^ (uint##bits##_t)1 << ((bits)-1))
 
 DEFINE_INTEGER(8)
@@ -64,8 +70,8 @@ DEFINE_INTEGER(32)
 DEFINE_INTEGER(64)
 DEFINE_ORDER(i32, int32_t)
 DEFINE_ORDER(i64, int64_t)
-DEFINE_REAL(32, float)
-DEFINE_REAL(64, double)
+DEFINE_REAL(32, float, 0x7f800000)
+DEFINE_REAL(64, double, 0x7ff0000000000000)
 DEFINE_SIGN(16)
 DEFINE_SIGN(32)
 DEFINE_SIGN(64)

@@ -38,13 +38,15 @@ static double from_half(bits half) {
     return half & 0x8000 ? -size : size;
 }
 
-/* Rounds to nearest, ties to even. The value is no NaN. */
+/* Rounds to nearest, ties to even, in any mode. The value is no NaN. */
 static bits to_half(double value) {
     const bits sign = signbit(value) ? 0x8000 : 0;
     const double size = fabs(value);
     if (size >= 65520) return sign | 0x7c00;
     const int exponent = size < 0x1p-14 ? -14 : ilogb(size);
-    return sign | (((bits)(exponent + 14) << 10) + (bits)nearbyint(ldexp(size, 10 - exponent)));
+    const double scaled = ldexp(size, 10 - exponent), rest = scaled - floor(scaled);
+    const bits whole = (bits)scaled;
+    return sign | (((bits)(exponent + 14) << 10) + whole + (rest > 0.5 || (rest == 0.5 && whole % 2)));
 }
 
 static double to_real(bits value, int size) {
@@ -62,10 +64,19 @@ static bits from_real(double value, int size) {
     return size == 4 ? load((char *)&(float){(float)value}, 4) : load((char *)&value, 8);
 }
 
+static bits add_reals(bits a, bits b, int size) {
+    const double sum = to_real(a, size) + to_real(b, size);
+    /* A sum of halves is exact as a double, so only the sign of a zero could show the mode. */
+    return size == 2 && sum == 0 ? a & b & 0x8000 : from_real(sum, size);
+}
+
+/* MIN and MAX use no floating point, so that no trap or flush can disturb them. */
 static bits combine_reals(halo_op op, bits a, bits b, int size) {
-    const double x = to_real(a, size), y = to_real(b, size);
-    if (op == HALO_OP_SUM || isnan(x) || isnan(y)) return from_real(x + y, size);
-    const bool below = x < y || (x == y && signbit(x));
+    if (op == HALO_OP_SUM) return add_reals(a, b, size);
+    const bits sign = (bits)1 << (8 * size - 1);
+    const bits infinity = size == 2 ? 0x7c00 : size == 4 ? 0x7f800000 : 0x7ff0000000000000;
+    if ((a & ~sign) > infinity || (b & ~sign) > infinity) return infinity | infinity >> 1;
+    const bool below = (a | b) & sign ? a > b : a < b;
     return below == (op == HALO_OP_MIN) ? a : b;
 }
 

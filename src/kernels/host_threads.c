@@ -1,5 +1,6 @@
 #include "kernels/host_threads.h"
 
+#include "core/floats.h"
 #include "core/thread.h"
 
 #include <stdbool.h>
@@ -16,6 +17,7 @@ static struct {
     pthread_cond_t posted, ended;
     halo_share_fn *work;
     void *argument;
+    halo_float_mode mode; /* of the thread that posted the work */
     int shares, taken, finished;
     bool stopping;
 } board = {.lock = PTHREAD_MUTEX_INITIALIZER, .posted = PTHREAD_COND_INITIALIZER, .ended = PTHREAD_COND_INITIALIZER};
@@ -25,7 +27,9 @@ static void take_shares(void) {
     while (board.taken < board.shares) {
         const int share = board.taken++;
         pthread_mutex_unlock(&board.lock);
+        const halo_float_state before = halo_floats_enter(board.mode);
         board.work(board.argument, share, board.shares);
+        halo_floats_leave(before);
         pthread_mutex_lock(&board.lock);
         if (++board.finished == board.shares) pthread_cond_signal(&board.ended);
     }
@@ -46,6 +50,7 @@ void halo_host_threads_run(halo_share_fn *work, void *argument, int shares) {
     pthread_mutex_lock(&board.lock);
     board.work = work;
     board.argument = argument;
+    board.mode = halo_floats_mode();
     board.shares = shares;
     board.taken = board.finished = 0;
     pthread_cond_broadcast(&board.posted);

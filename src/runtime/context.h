@@ -30,6 +30,7 @@ struct halo_context {
     int64_t grids, commits; /* made so far: the same on every rank */
     bool deserted;          /* some rank has destroyed it while this one was in another call */
     char *description;
+    halo_context *older; /* in the list of those that are not wound up */
 
     atomic_int references; /* the user's handle, and each grid, plan and allocation */
     pthread_mutex_t lock;  /* for what follows, which calls that are not collective change */

@@ -2,6 +2,7 @@
 
 #include "core/descriptors.h"
 #include "core/progress.h"
+#include "core/signals.h"
 #include "core/sorted.h"
 #include "core/thread.h"
 #include "device/loader.h"
@@ -135,7 +136,10 @@ halo_status halo_ucx_open(halo_ucx **made) {
     ucx->work.advance = advance;
     ucx->closing = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     ucx->lock = ucx->users_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    if (halo_loader_open(&loader) == HALO_OK && start_worker(ucx) == HALO_OK) {
+    const sigset_t mask = halo_signals_block(); /* for the thread that UCX itself starts */
+    const bool started = halo_loader_open(&loader) == HALO_OK && start_worker(ucx) == HALO_OK;
+    halo_signals_restore(&mask);
+    if (started) {
         *made = ucx;
         return HALO_OK;
     }

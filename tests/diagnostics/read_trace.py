@@ -6,8 +6,16 @@ import sys
 with open(sys.argv[1], encoding="utf-8") as file:
     events = json.load(file)["traceEvents"]
 
+# Perfetto takes 0 for the idle task, and a thread's id for one that is unique on the machine.
+processes = {e["args"]["name"]: e["pid"] for e in events if e["name"] == "process_name"}
+threads = {(e["pid"], e["tid"]) for e in events}
+assert all(pid > 0 and tid > 0 for pid, tid in threads), threads
+assert len({tid for _, tid in threads}) == len(threads) == 6, threads
+assert all((pid, pid) in threads for pid in processes.values()), threads
+
 for rank in range(3):
-    spans = sorted((e for e in events if e["ph"] == "X" and e["pid"] == rank), key=lambda e: e["ts"])
+    pid = processes[f"rank {rank}"]
+    spans = sorted((e for e in events if e["ph"] == "X" and e["pid"] == pid), key=lambda e: e["ts"])
     phases = [span["cat"] for span in spans]
     assert phases[0] == "commit", phases[0]
     assert phases.count("pack") >= 500 and phases.count("unpack") >= 500, phases

@@ -31,6 +31,6 @@ if(HALO_HAVE_CUDA AND HALO_DYNAMIC_LINKER)
                 COMMAND ${HALO_DYNAMIC_LINKER} --inhibit-cache $<TARGET_FILE:test_kernels_rtc> "local memory*")
 endif()
 
-halo_add_suite(test_kernels_gpu INTERNAL SOURCES gpu_test.cpp LIBRARIES halo_test_lists halo_test_gpu)
+halo_add_suite(test_kernels_gpu INTERNAL SOURCES gpu_test.cpp LIBRARIES halo_test_lists halo_test_gpu halo_test_oracle)
 halo_add_gpu_test(kernels.run COMMAND test_kernels_gpu "~[stress]")
 halo_add_gpu_test(kernels.run_stress LABELS stress COMMAND test_kernels_gpu "[stress]" TIMEOUT 1800)

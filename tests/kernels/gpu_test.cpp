@@ -1,6 +1,7 @@
 // The GPU kernels against the plain twin, on the simulator or on a real device.
 #include "kernels/source.hpp"
 #include "sim/gpu.h"
+#include "support/process.hpp"
 
 extern "C" {
 #include "kernels/gpu.h"
@@ -269,6 +270,11 @@ TEST_CASE_METHOD(Gpu, "gpu_dump writes the source, or says why it cannot") {
     std::vector<std::string> texts;
     for (const fs::directory_entry &file : fs::directory_iterator(folder))
         std::getline(std::ifstream(file.path()), texts.emplace_back(), '\0');
+    const auto past_the_limit = [&] {
+        const oracle::Limit limit(RLIMIT_FSIZE, 4);
+        return halo_gpu_source_dump(options.gpu_dump, "long", "more than four bytes");
+    };
+    REQUIRE_FAILS(past_the_limit(), HALO_ERR_ARGUMENT, "too large");
     fs::remove_all(folder);
     CHECK(texts.size() == 2);
     CHECK(std::count(texts.begin(), texts.end(), Generated(list.copies).source()) == 1);

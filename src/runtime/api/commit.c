@@ -1,5 +1,6 @@
 #include "runtime/api/commit.h"
 
+#include "core/floats.h"
 #include "runtime/api/locate.h"
 #include "runtime/api/plan.h"
 #include "runtime/commit/tune.h"
@@ -23,7 +24,7 @@ static void open_meter(halo_plan *plan, double begun) {
     halo_meter_record(meter, HALO_STAT_COMMIT_SECONDS, HALO_RUNNER_CALLER, begun, halo_seconds());
 }
 
-halo_status halo_plan_join_commit(halo_plan *plan, halo_status own) {
+static halo_status join_commit(halo_plan *plan, halo_status own) {
     const double begun = halo_seconds();
     const int64_t number = plan->ctx->commits++;
     if (own == HALO_OK) own = prepare(plan, number);
@@ -40,6 +41,14 @@ halo_status halo_plan_join_commit(halo_plan *plan, halo_status own) {
     open_meter(plan, begun);
     plan->state = HALO_PLAN_IDLE;
     return HALO_OK;
+}
+
+/* Tuning, UCX and a GPU's compiler all compute, and must not meet the program's traps. */
+halo_status halo_plan_join_commit(halo_plan *plan, halo_status own) {
+    const halo_float_state floats = halo_floats_enter(HALO_ROUND_NEAREST);
+    const halo_status status = join_commit(plan, own);
+    halo_floats_leave(floats);
+    return status;
 }
 
 static halo_status read_options(halo_plan *plan, const char *options) {

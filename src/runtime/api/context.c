@@ -1,6 +1,7 @@
 /* Creating and destroying a context. */
 #include "comm/reach.h"
 #include "comm/topology.h"
+#include "core/floats.h"
 #include "runtime/meeting.h"
 #include "transport/connect.h"
 
@@ -28,6 +29,51 @@ static halo_status set_up(halo_context *ctx) {
     status = halo_group_agree(&ctx->group, status);
     ctx->journal.origin = halo_seconds();
     return status;
+}
+
+static halo_status wind_up(halo_context *ctx) {
+    halo_tag_census census;
+    HALO_TRY(halo_context_enter(ctx, HALO_MEET_DESTROY, HALO_OK));
+    halo_tag_sample sample = halo_tags_sample(&ctx->network.tags);
+    HALO_TRY(halo_group_reduce(&ctx->group, &sample, sizeof sample / sizeof(uint64_t), MPI_UINT64_T, MPI_BOR));
+    HALO_TRY(halo_transports_sweep(&ctx->network, &sample, &census));
+    return halo_journal_publish(&ctx->journal, &ctx->group);
+}
+
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static halo_context *newest;
+
+/* Says whether it was listed. */
+static bool unlist(const halo_context *ctx) {
+    pthread_mutex_lock(&list_lock);
+    halo_context **place = &newest;
+    while (*place && *place != ctx) place = &(*place)->older;
+    const bool listed = *place != NULL;
+    if (listed) *place = ctx->older;
+    pthread_mutex_unlock(&list_lock);
+    return listed;
+}
+
+/*
+ * A context that outlives MPI has its last chance to report. All its ranks agree on whether it has anything to say,
+ * and any of them may be destroying it instead. The order is that of C++'s destructors.
+ */
+static void report_at_end(void) {
+    for (halo_context *ctx = newest, *older; ctx; ctx = older) {
+        older = ctx->older;
+        if (!ctx->journal.first && !ctx->journal.spans) continue;
+        (void)unlist(ctx);
+        (void)halo_context_report_once(ctx, "MPI_Finalize", wind_up(ctx));
+    }
+}
+
+static halo_context *list(halo_context *ctx) {
+    halo_mpi_at_end(HALO_END_REPORTS, report_at_end);
+    pthread_mutex_lock(&list_lock);
+    ctx->older = newest;
+    newest = ctx;
+    pthread_mutex_unlock(&list_lock);
+    return ctx;
 }
 
 halo_status halo_context_create(MPI_Comm comm, const char *options, halo_context **ctx) {
@@ -59,29 +105,24 @@ halo_status halo_context_create(MPI_Comm comm, const char *options, halo_context
     halo_network_init(&made->network, &made->group, &made->node);
     made->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     atomic_init(&made->references, 1);
+    /* The libraries that it loads, and the threads that they start, must not meet the program's traps. */
+    const halo_float_state floats = halo_floats_enter(HALO_ROUND_NEAREST);
     halo_standard_descriptors_reserve();
     status = halo_context_report_once(made, __func__, set_up(made));
     halo_standard_descriptors_release();
+    halo_floats_leave(floats);
     if (status == HALO_OK)
-        *ctx = made;
+        *ctx = list(made);
     else
         halo_context_release(made);
     return status;
 }
 
-static halo_status wind_up(halo_context *ctx) {
-    halo_tag_census census;
-    HALO_TRY(halo_context_enter(ctx, HALO_MEET_DESTROY, HALO_OK));
-    halo_tag_sample sample = halo_tags_sample(&ctx->network.tags);
-    HALO_TRY(halo_group_reduce(&ctx->group, &sample, sizeof sample / sizeof(uint64_t), MPI_UINT64_T, MPI_BOR));
-    HALO_TRY(halo_transports_sweep(&ctx->network, &sample, &census));
-    return halo_journal_publish(&ctx->journal, &ctx->group);
-}
-
 halo_status halo_context_destroy(halo_context *ctx) {
     if (!ctx || halo_is_forked_child()) return HALO_OK;
     ctx->group.speaker = ctx->group.rank;
-    const halo_status status = halo_context_report_once(ctx, __func__, halo_mpi_alive() ? wind_up(ctx) : HALO_OK);
+    const bool winds_up = unlist(ctx) && halo_mpi_alive();
+    const halo_status status = halo_context_report_once(ctx, __func__, winds_up ? wind_up(ctx) : HALO_OK);
     halo_context_release(ctx);
     return status;
 }

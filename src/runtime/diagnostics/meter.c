@@ -1,5 +1,7 @@
 #include "runtime/diagnostics/meter.h"
 
+#include "core/signals.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +47,7 @@ static halo_status print_summary(const halo_meter *meter, halo_group *group) {
     double summary[3][HALO_STAT_COUNT];
     HALO_TRY(halo_meter_summarise(meter, group, summary));
     if (group->rank != 0) return HALO_OK;
+    const halo_writing writing = halo_writing_begin();
     (void)fprintf(stderr, "halo statistics: %s, over %d ranks\n  %-16s %15s %15s %15s\n", meter->label, group->size, "",
                   "min", "mean", "max");
     for (int stat = HALO_STAT_EXCHANGES; stat < HALO_STAT_COUNT; stat++) {
@@ -52,6 +55,7 @@ static halo_status print_summary(const halo_meter *meter, halo_group *group) {
         (void)fprintf(stderr, "  %-16s %15.*f %15.*f %15.*f\n", names[stat], digits, summary[0][stat], digits,
                       summary[1][stat], digits, summary[2][stat]);
     }
+    halo_writing_end(&writing);
     return HALO_OK;
 }
 
@@ -73,6 +77,6 @@ void halo_journal_clear(halo_journal *journal) {
         meter->journal = NULL;
         halo_meter_destroy(meter);
     }
-    if (journal->trace) (void)fclose(journal->trace);
+    halo_descriptor_close(&journal->trace);
     free(journal->spans);
 }

@@ -4,6 +4,7 @@
 
 #include "comm/group.h"
 #include "core/alloc.h"
+#include "core/descriptors.h"
 #include "core/progress.h"
 
 #include <stdio.h>
@@ -33,7 +34,7 @@ struct halo_journal {
     halo_span *spans;         /* NULL unless there is a trace */
     atomic_size_t nspans;
     double origin;
-    FILE *trace; /* on rank 0 */
+    halo_descriptor trace; /* on rank 0 */
 };
 
 /* NULL if memory runs out. */

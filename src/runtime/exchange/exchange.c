@@ -24,6 +24,7 @@ static halo_status admit(halo_exchange *exchange, void *stream, bool starting) {
 halo_status halo_exchange_start(halo_exchange *exchange, void *stream, bool blocking) {
     HALO_TRY(admit(exchange, stream, true));
     exchange->program->connections->begun++;
+    if (exchange->program->has_sums) exchange->float_mode = halo_floats_mode();
     halo_status status = exchange->races ? halo_races_start(exchange, stream) : HALO_OK;
     if (status == HALO_OK) status = exchange->driver->ops->start(exchange, stream, blocking);
     /* What goes wrong in an exchange that others may be moving is left for test or finish to report. */

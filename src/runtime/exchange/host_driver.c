@@ -147,7 +147,7 @@ static void stop(halo_exchange *exchange) {
     end(exchange);
 }
 
-static halo_status launch(halo_exchange *exchange, const halo_task *task) {
+static inline __attribute__((always_inline)) halo_status run_task(halo_exchange *exchange, const halo_task *task) {
     assert(!task->on_device);
     if (exchange->dummy) return HALO_OK;
     const halo_program *program = exchange->program;
@@ -162,6 +162,17 @@ static halo_status launch(halo_exchange *exchange, const halo_task *task) {
     const bool lent = route && route->channel->ops->borrow(route->channel, &exchange->base[route->first_borrowed]);
     halo_host_program_run(lent ? task->direct : task->host, exchange->base, threads);
     return HALO_OK;
+}
+
+__attribute__((noinline)) static halo_status run_in_mode(halo_exchange *exchange, const halo_task *task) {
+    const halo_float_state before = halo_floats_enter(exchange->float_mode);
+    const halo_status status = run_task(exchange, task);
+    halo_floats_leave(before);
+    return status;
+}
+
+static halo_status launch(halo_exchange *exchange, const halo_task *task) {
+    return exchange->program->has_sums ? run_in_mode(exchange, task) : run_task(exchange, task);
 }
 
 const halo_driver_ops halo_host_ops = {.start = start, .test = test, .finish = finish, .stop = stop, .launch = launch};

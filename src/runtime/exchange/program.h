@@ -63,6 +63,7 @@ typedef struct {
     const halo_options *options;
     int64_t fixed_bytes[2]; /* by halo_flow: of the messages that are not variable */
     bool has_variable;
+    bool has_sums;
     bool needs_thread; /* the progress thread */
     halo_driver_kind driver;
 

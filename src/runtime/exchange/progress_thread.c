@@ -70,7 +70,7 @@ static void stop_for_good(void) {
 }
 
 static halo_status start(const halo_node *node) {
-    halo_mpi_at_end(stop_for_good);
+    halo_mpi_at_end(HALO_END_THREAD, stop_for_good);
     processor = halo_node_spare_processor(node, halo_topology_local());
     atomic_store(&running, true);
     const halo_status status = halo_thread_start(&thread, "halo-progress", run, NULL);

@@ -11,6 +11,7 @@
 #ifndef HALO_RUNTIME_EXCHANGE_STATE_H
 #define HALO_RUNTIME_EXCHANGE_STATE_H
 
+#include "core/floats.h"
 #include "runtime/diagnostics/meter.h"
 #include "runtime/exchange/program.h"
 
@@ -50,6 +51,8 @@ typedef struct halo_exchange {
     int64_t *length; /* for each array: if it is a variable face, the bytes to send or that arrived; else -1 */
     bool dummy;      /* this rank has no arrays to exchange, and sends empty messages to keep its peers from waiting */
     int dummy_peer;  /* a peer that did so, or -1 */
+
+    halo_float_mode float_mode; /* of the thread that started it, if the program has sums */
 
     /* Only with check=on. */
     struct halo_race_check *races;

@@ -169,6 +169,7 @@ halo_status halo_stream_launch(halo_exchange *exchange, const halo_task *task) {
     const halo_program *program = exchange->program;
     const halo_stream *stream = exchange->driver->stream;
     halo_task_bind(program, task, exchange->base, program->connections->begun - 1);
+    if (task->gpu) halo_gpu_program_set_mode(task->gpu, exchange->float_mode);
     if (task->gpu && !exchange->dummy) HALO_TRY(halo_gpu_program_launch(task->gpu, exchange->base, stream->handle));
     if (task->kind == HALO_TASK_UNPACK) return HALO_OK;
     if (task->nmessages > 0 || program->schedule.ordered) HALO_TRY(halo_stream_set(stream, &stream->packed));

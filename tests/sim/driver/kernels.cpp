@@ -3,6 +3,7 @@
 #include "sim/driver/prelude.hpp"
 
 #include <algorithm>
+#include <cfenv>
 #include <cstring>
 #include <dlfcn.h>
 #include <list>
@@ -92,6 +93,10 @@ void run(const Function &function, unsigned blocks, unsigned threads, Parameters
     running.used = &used;
     running.recent[0] = running.recent[1] = nullptr;
     backwards = !backwards;
+    // A GPU knows nothing of the floating-point environment that this thread has from the program.
+    std::fenv_t inherited;
+    std::fegetenv(&inherited);
+    std::fesetenv(FE_DFL_ENV);
     for (unsigned b = 0; b < blocks; b++) {
         for (unsigned t = 0; t < threads; t++) {
             *kernel.state = {
@@ -100,6 +105,7 @@ void run(const Function &function, unsigned blocks, unsigned threads, Parameters
             kernel.run(values);
         }
     }
+    std::fesetenv(&inherited);
     running.used = nullptr;
 }
 

@@ -264,7 +264,7 @@ static halo_status set_path(char path[HALO_PATH_BYTES], const option *entry, con
 static halo_status set(halo_options *options, const option *entry, const char *name, span value) {
     void *member = (char *)options + entry->offset;
     value = unquote(value);
-    char word[WORD_BYTES];
+    char word[WORD_BYTES] = "";
     normalise(value, word);
     if (entry->kind == PATH) return set_path(member, entry, name, value, word);
     if (entry->kind != CHOICE) {

@@ -16,7 +16,12 @@ halo_add_test(programs.heat LABELS mpi COMMAND ${python} "${here}/heat.py" Host 
 if(HALO_HAVE_PNG)
   halo_add_test(programs.picture LABELS mpi COMMAND ${python} "${here}/heat.py" Picture ${common})
 endif()
-halo_add_test(programs.info LABELS mpi COMMAND ${python} "${here}/info.py" Host Warnings Split ${common})
+add_library(no_memfd MODULE no_memfd.c)
+target_compile_definitions(no_memfd PRIVATE _GNU_SOURCE)
+target_compile_options(no_memfd PRIVATE -fno-sanitize=all) # the launcher loads it too
+target_link_options(no_memfd PRIVATE -fno-sanitize=all)
+halo_add_test(programs.info LABELS mpi COMMAND ${python} "${here}/info.py" Host Warnings Split ${common}
+              "TEST_NO_MEMFD=$<TARGET_FILE:no_memfd>")
 halo_add_test(programs.options_page LABELS mpi
               COMMAND ${python} "${PROJECT_SOURCE_DIR}/scripts/options-page" check $<TARGET_FILE:halo-info>)
 halo_add_gpu_test(programs.info COMMAND ${python} "${here}/info.py" Device ${common})

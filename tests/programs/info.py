@@ -54,6 +54,11 @@ class Warnings(unittest.TestCase):
         if len(os.sched_getaffinity(0)) > 1:
             self.assertIn("rank 0 is not bound", self.on(2, 2))
 
+    def test_lost_shared_memory(self) -> None:
+        self.assertNotIn("shared memory", self.on(2, 2))
+        text = self.on(2, 2, LD_PRELOAD=os.environ["TEST_NO_MEMFD"])
+        self.assertRegex(text, "rank 0 has no shared memory, .*memfd_create")
+
     def test_threads_on_one_core(self) -> None:
         text = self.on(1, 0, OMP_NUM_THREADS="4,2", HALO_THREADS="2")
         self.assertIn("1 core for the 4 threads of OMP_NUM_THREADS", text)

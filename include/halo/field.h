@@ -69,6 +69,16 @@ HALO_API halo_status halo_field_set_wall(halo_field *field, int axis, halo_side 
 HALO_API halo_status halo_field_set_hole(halo_field *field, const void *value);
 
 /**
+ * A wall of ::HALO_WALL_CONSTANT for a field of records, such as structures: its type is ::HALO_TYPE_BYTE, and its last
+ * axis is a further axis of extent `bytes`. Each ghost receives those `bytes` bytes of `record`, which are copied.
+ */
+HALO_API halo_status halo_field_set_wall_record(halo_field *field, int axis, halo_side side, size_t bytes,
+                                                const void *record);
+
+/** As halo_field_set_hole(), for a field of records: see halo_field_set_wall_record(). */
+HALO_API halo_status halo_field_set_hole_record(halo_field *field, size_t bytes, const void *record);
+
+/**
  * Says what happens to shared points, on every rank alike. The default is ::HALO_SHARED_KEEP.
  *
  * A point's owner is the block of the first cell around it that a block owns. Cell i comes before cell i - 1, and

@@ -11,6 +11,14 @@
 HALO_API const char *halo_last_error(void);
 
 /**
+ * Makes halo_last_error() and the log of this thread count axes, blocks, cells, fields, components and entries from
+ * `first`: 0, which is the default, or 1, which any other value means too. That includes the error messages that come
+ * from other ranks. Arguments always count from 0. It is meant for wrappers in languages that count from 1.
+ * @return the setting before
+ */
+HALO_API int halo_error_count_from(int first);
+
+/**
  * Makes this thread's next *collective* call fail on every rank with ::HALO_ERR_ARGUMENT and `reason`, which is copied.
  * It is meant for wrappers that check arguments of their own: they make the call all the same, so that no rank is left
  * waiting, and may pass NULL for the lists and views that they could not read. halo_context_destroy() and nonblocking

@@ -53,7 +53,7 @@ void halo_vote_cast(halo_group *group, halo_status status, halo_vote *vote) {
     vote->worst = 0;
     vote->failure.status = HALO_OK;
     if (status == HALO_OK) return;
-    if (group->size > 1) halo_error_set("on rank %d: %s", group->rank, halo_last_error());
+    if (group->size > 1) halo_error_set("on rank %d: %s", group->rank, halo_error_get());
     (void)halo_failure_keep(&vote->failure, status);
     const int64_t gravity = status == HALO_ERR_MISMATCH ? GRAVITY_MISMATCH : GRAVITY_OWN;
     vote->worst = gravity << 32 | (INT_MAX - group->rank);

@@ -367,8 +367,9 @@ int halo_option_count(void) {
 halo_status halo_option_describe(int index, const char **key, const char **initial, const char **values,
                                  const char **meaning) {
     if (index < 0 || index >= OPTION_COUNT)
-        return HALO_REPORT(
-            HALO_FAIL(HALO_ERR_ARGUMENT, "there is no option %d, only 0 to %d", index, OPTION_COUNT - 1));
+        return HALO_REPORT(HALO_FAIL(HALO_ERR_ARGUMENT,
+                                     "there is no option " HALO_INDEX "%d, only " HALO_INDEX "0 to " HALO_INDEX "%d",
+                                     index, OPTION_COUNT - 1));
     if (key) *key = table[index].key;
     if (initial) *initial = table[index].initial;
     if (values) *values = table[index].values;

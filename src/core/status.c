@@ -11,10 +11,39 @@
 
 static _Thread_local char last_error[HALO_SENTENCE_BYTES];
 static _Thread_local halo_failure refusal;
+static _Thread_local int first_index;
 static atomic_int default_level = HALO_LOG_WARN;
 static const char *const level_words[] = {"off", "error", "warn", "info", "debug"};
 
+/* Copies `marked`, with each marked number as this thread counts. */
+static const char *count_indices(const char *marked, char *text, size_t size) {
+    size_t length = 0;
+    while (*marked && length + 1 < size) {
+        if (*marked != HALO_INDEX[0]) {
+            text[length++] = *marked++;
+            continue;
+        }
+        char *end;
+        const unsigned long long index = (unsigned long long)strtoll(++marked, &end, 10) + (unsigned)first_index;
+        if (end != marked) length += (size_t)snprintf(text + length, size - length, "%lld", (long long)index);
+        marked = end;
+    }
+    text[length < size ? length : size - 1] = 0;
+    return text;
+}
+
 const char *halo_last_error(void) {
+    static _Thread_local char counted[HALO_SENTENCE_BYTES];
+    return count_indices(last_error, counted, sizeof counted);
+}
+
+int halo_error_count_from(int first) {
+    const int before = first_index;
+    first_index = first != 0;
+    return before;
+}
+
+const char *halo_error_get(void) {
     return last_error;
 }
 
@@ -78,12 +107,12 @@ void halo_log(halo_log_level level, halo_log_level needed, const char *format, .
     if (level < needed) return;
     va_list arguments;
     va_start(arguments, format);
-    char line[4 * HALO_SENTENCE_BYTES];
+    char line[4 * HALO_SENTENCE_BYTES], counted[sizeof line];
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     const halo_writing writing = halo_writing_begin();
     /* One call, so that the lines of different ranks do not mix. */
-    (void)fprintf(stderr, "halo %s: %s\n", level_words[needed], line);
+    (void)fprintf(stderr, "halo %s: %s\n", level_words[needed], count_indices(line, counted, sizeof counted));
     halo_writing_end(&writing);
 }
 

@@ -10,8 +10,15 @@ enum { HALO_SENTENCE_BYTES = 1024 };
 
 typedef enum { HALO_LOG_OFF, HALO_LOG_ERROR, HALO_LOG_WARN, HALO_LOG_INFO, HALO_LOG_DEBUG } halo_log_level;
 
-/* Sets this thread's error message. The arguments may include halo_last_error(). */
+/*
+ * Stands before a number that counts from 0, as in "axis " HALO_INDEX "%d". The mark stays in an error message while
+ * that is kept, quoted or sent to other ranks. halo_last_error() and the log then count as their reader does.
+ */
+#define HALO_INDEX "\037"
+
+/* This thread's error message, with its marks. The arguments of the first may include the second. */
 void halo_error_set(const char *format, ...) HALO_PRINTF(1, 2);
+const char *halo_error_get(void);
 
 /* Sets the error message and gives the status. A macro, so that analysers see which status comes back. */
 #define HALO_FAIL(status, ...) (halo_error_set(__VA_ARGS__), (halo_status)(status))

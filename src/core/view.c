@@ -103,17 +103,19 @@ static halo_status explain(halo_view view) {
     case BAD_TYPE: return REFUSE("its type, %" PRId64 ", is no halo_datatype", seen[0]);
     case BAD_NDIM: return REFUSE("it has %" PRId64 " axes, not 0 to %d", seen[0], HALO_MAX_DIMS);
     case BAD_ORDER: return REFUSE("its order, %" PRId64 ", is no halo_order", seen[0]);
-    case BAD_EXTENT: return REFUSE("axis %" PRId64 " has the negative extent %" PRId64, seen[0], seen[1]);
+    case BAD_EXTENT: return REFUSE("axis " HALO_INDEX "%" PRId64 " has the negative extent %" PRId64, seen[0], seen[1]);
     case BAD_SIZE:
-        return REFUSE("its size overflows 2^56 bytes at axis %" PRId64 ", of extent %" PRId64, seen[0], seen[1]);
+        return REFUSE("its size overflows 2^56 bytes at axis " HALO_INDEX "%" PRId64 ", of extent %" PRId64, seen[0],
+                      seen[1]);
     case BAD_NULL: return REFUSE("it was made from a NULL list of extents or axes");
-    case BAD_AXIS: return REFUSE("it was asked for axis %" PRId64 ", but had %" PRId64 " axes", seen[0], seen[1]);
-    case BAD_STEP: return REFUSE("axis %" PRId64 " was sliced with step 0", seen[0]);
+    case BAD_AXIS:
+        return REFUSE("it was asked for axis " HALO_INDEX "%" PRId64 ", but had %" PRId64 " axes", seen[0], seen[1]);
+    case BAD_STEP: return REFUSE("axis " HALO_INDEX "%" PRId64 " was sliced with step 0", seen[0]);
     case BAD_RANGE:
-        return REFUSE("the slice with first %" PRId64 ", count %" PRId64 " and step %" PRId64
-                      " does not fit axis %" PRId64 ", of extent %" PRId64,
+        return REFUSE("the slice with first " HALO_INDEX "%" PRId64 ", count %" PRId64 " and step %" PRId64
+                      " does not fit axis " HALO_INDEX "%" PRId64 ", of extent %" PRId64,
                       seen[2], seen[3], seen[4], seen[0], seen[1]);
-    case BAD_AXES: return REFUSE("its permutation names axis %" PRId64 " twice", seen[0]);
+    case BAD_AXES: return REFUSE("its permutation names axis " HALO_INDEX "%" PRId64 " twice", seen[0]);
     default: return REFUSE("it has %d axes, not 0 to %d", view.ndim, HALO_MAX_DIMS);
     }
 }

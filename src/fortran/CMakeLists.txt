@@ -7,9 +7,9 @@ set(module_sources
   library.f90 outcome.f90 plan.f90 request.f90 types.f90 view.f90
   generated/c_library.f90 generated/c_shim.f90 generated/constants.f90)
 set(shim_sources
-  shim/array.c shim/binding.c shim/context.c shim/descriptor.c shim/error.c shim/face.c shim/grid.c shim/layout.c
-  shim/match.c shim/message.c shim/message_entries.c shim/mpi_arguments.c shim/plan.c shim/request.c shim/run.c
-  shim/view.c)
+  shim/array.c shim/binding.c shim/context.c shim/descriptor.c shim/descriptor_type.c shim/error.c shim/face.c
+  shim/grid.c shim/layout.c shim/match.c shim/message.c shim/message_entries.c shim/mpi_arguments.c shim/plan.c
+  shim/request.c shim/run.c shim/view.c)
 set(sources_with_descriptors
   integers.f90 shim/integers.c generated/arrays.F90 generated/c_descriptors.f90 generated/message.F90)
 set(sources_without_descriptors
@@ -20,7 +20,7 @@ function(halo_add_plain_copies target)
   foreach(source IN LISTS module_sources)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
     file(READ ${source} text)
-    string(REPLACE "type(*), contiguous" "class(*)" text "${text}")
+    string(REGEX REPLACE "type\\(\\*\\)(, contiguous)?" "class(*)" text "${text}")
     file(CONFIGURE OUTPUT plain/${source} CONTENT "@text@" @ONLY)
     target_sources(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/plain/${source}")
   endforeach()

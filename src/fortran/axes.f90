@@ -12,7 +12,7 @@ contains
 
     subroutine read_axes(name, given, ndim, values)
         character(len=*), intent(in) :: name
-        type(*), contiguous, intent(in) :: given(:)
+        type(*), intent(in) :: given(:)
         integer, intent(in) :: ndim
         integer(c_int64_t), intent(out) :: values(HALO_MAX_DIMS)
         integer(c_int64_t), allocatable :: list(:)
@@ -24,7 +24,7 @@ contains
 
     subroutine read_small_axes(name, given, ndim, values)
         character(len=*), intent(in) :: name
-        type(*), contiguous, intent(in) :: given(:)
+        type(*), intent(in) :: given(:)
         integer, intent(in) :: ndim
         integer(c_int), intent(out) :: values(HALO_MAX_DIMS)
         integer(c_int64_t) :: wide(HALO_MAX_DIMS)
@@ -38,7 +38,7 @@ contains
     subroutine store_axes(name, numbers, variable)
         character(len=*), intent(in) :: name
         integer(c_int64_t), intent(in) :: numbers(:)
-        type(*), contiguous, intent(inout) :: variable(:)
+        type(*), intent(inout) :: variable(:)
         if (has_size(name, size(variable), size(numbers))) call store_list(name, numbers, variable)
     end subroutine store_axes
 end module halo_f08_axes

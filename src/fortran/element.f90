@@ -1,7 +1,8 @@
 ! One value of a field's type, for walls and holes.
 module halo_f08_element
-    use, intrinsic :: iso_c_binding, only: c_int64_t
+    use, intrinsic :: iso_c_binding, only: c_int64_t, c_size_t
     use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64
+    use halo_f08_arguments, only: flag_of, read_integer
     use halo_f08_c_shim, only: shim_field_datatype
     use halo_f08_constants, only: HALO_TYPE_BYTE, HALO_TYPE_C64, HALO_TYPE_C128, HALO_TYPE_F16, HALO_TYPE_F32, &
         HALO_TYPE_F64, HALO_TYPE_I8, HALO_TYPE_I16, HALO_TYPE_I32, HALO_TYPE_I64, HALO_TYPE_U8, HALO_TYPE_U64
@@ -10,38 +11,93 @@ module halo_f08_element
     use halo_f08_types, only: halo_field
     implicit none
     private
-    public :: read_element
+    public :: element, element_for
+
+    type :: element
+        integer(c_int64_t), allocatable :: bits(:)
+        integer(c_size_t) :: record_bytes = 0 ! 0 unless C takes it as a record
+    end type element
 
 contains
 
-    ! Nothing is converted: 0.1 in single precision is not the 0.1 that a double-precision field wants.
-    subroutine read_element(field, value, bits)
+    ! Integers and logicals may have any kind. No real is converted: 0.1 in single precision is not the 0.1 that a
+    ! double-precision field wants.
+    type(element) function element_for(field, value) result(made)
         type(halo_field), intent(in) :: field
         class(*), intent(in) :: value
-        integer(c_int64_t), intent(out) :: bits(2)
-        integer(int8) :: bytes(16)
+        integer(int8), allocatable :: bytes(:)
+        integer(c_int64_t) :: number
         character(len=160) :: text
-        integer :: needed, given, length
+        integer :: needed, needed_bytes, given
         logical :: matches
 
-        length = storage_size(value) / 8
-        bytes = 0
-        if (length <= size(bytes)) bytes(:length) = transfer(value, bytes, length)
-        bits = transfer(bytes, bits)
+        call read_bytes(value, bytes)
         needed = shim_field_datatype(field)
+        needed_bytes = halo_datatype_size(needed)
         given = datatype_of(value)
         select case (needed)
         case (0)
             matches = .true.
-        case (HALO_TYPE_BYTE, HALO_TYPE_U8:HALO_TYPE_U64, HALO_TYPE_F16)
-            matches = length == halo_datatype_size(needed) .and. given <= HALO_TYPE_I64
+        case (HALO_TYPE_BYTE)
+            matches = size(bytes) == 1 .or. (size(bytes) > 1 .and. given == HALO_TYPE_BYTE)
+            if (size(bytes) > 1) made%record_bytes = size(bytes)
+        case (HALO_TYPE_U8:HALO_TYPE_U64, HALO_TYPE_F16)
+            if (flag_of(value) >= 0) bytes = logical_bytes(flag_of(value) > 0, needed_bytes)
+            matches = size(bytes) == needed_bytes .and. given <= HALO_TYPE_I64
+        case (HALO_TYPE_I8:HALO_TYPE_I64)
+            call read_integer(value, number, matches)
+            matches = matches .and. any(shifta(number, 8 * needed_bytes - 1) == [0, -1])
+            if (matches) bytes = integer_bytes(number, needed_bytes)
         case default
             matches = given == needed
         end select
-        write (text, "(a, i0, a, i0, a)") "`value` must have the type and kind of the field's elements, of ", &
-            halo_datatype_size(needed), " bytes; it has another, of ", length, " bytes"
+        write (text, "(a, i0, a)") "`value` must have the type and kind of the field's elements; it has another, of ", &
+            size(bytes), " bytes"
         if (.not. matches) call refuse(text)
-    end subroutine read_element
+        allocate (made%bits, source=transfer([bytes, 0_int8], [0_c_int64_t]))
+    end function element_for
+
+    ! gfortran 12 loses the length of a text that it knows only as a class(*).
+    subroutine read_bytes(value, bytes)
+        class(*), intent(in) :: value
+        integer(int8), allocatable, intent(out) :: bytes(:)
+        integer, parameter :: unicode = max(selected_char_kind("ISO_10646"), kind("a"))
+        select type (value)
+        type is (character(len=*))
+            bytes = transfer(value, [0_int8])
+        class default
+            select type (value)
+            type is (character(len=*, kind=unicode))
+                bytes = transfer(value, [0_int8])
+            class default
+                bytes = transfer(value, [0_int8], storage_size(value) / 8)
+            end select
+        end select
+    end subroutine read_bytes
+
+    function integer_bytes(number, length) result(bytes)
+        integer(c_int64_t), intent(in) :: number
+        integer, intent(in) :: length
+        integer(int8) :: bytes(length)
+        select case (length)
+        case (1)
+            bytes = transfer(int(number, int8), bytes)
+        case (2)
+            bytes = transfer(int(number, int16), bytes)
+        case (4)
+            bytes = transfer(int(number, int32), bytes)
+        case default
+            bytes = transfer(int(number, int64), bytes)
+        end select
+    end function integer_bytes
+
+    function logical_bytes(flag, length) result(bytes)
+        logical, intent(in) :: flag
+        integer, intent(in) :: length
+        integer(int8) :: bytes(length)
+        ! A compiler may spell truth as 1 or as -1.
+        bytes = integer_bytes(transfer(logical(flag, int64), 0_c_int64_t), length)
+    end function logical_bytes
 
     integer function datatype_of(value)
         class(*), intent(in) :: value

@@ -1,14 +1,14 @@
 !> Making grids. Cells, axes and blocks count from 1, and ranks from 0. No axis is periodic unless `periodic` says so.
 module halo_f08_grid
     use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_null_ptr
-    use halo_f08_arguments, only: given_or, has_size
+    use halo_f08_arguments, only: given_or, has_size, int_of
     use halo_f08_axes, only: read_axes, read_small_axes, store_axes
     use halo_f08_c_library, only: c_grid_add_fold, c_grid_create_blocks, c_grid_create_ordered, &
         c_grid_destroy, c_grid_preview
     use halo_f08_c_shim, only: shim_share_fault
     use halo_f08_constants, only: HALO_MAX_DIMS, HALO_OK, HALO_ORDER_FORTRAN
-    use halo_f08_integers, only: read_table
-    use halo_f08_outcome, only: refuse, refused, settle
+    use halo_f08_integers, only: read_flags, read_table
+    use halo_f08_outcome, only: enter, refuse, refused, settle
     use halo_f08_types, only: halo_context, halo_grid
     implicit none
     private
@@ -24,17 +24,19 @@ module halo_f08_grid
 
 contains
 
-    subroutine read_domain(cells, periodic, whole)
-        type(*), contiguous, intent(in) :: cells(:)
-        logical, intent(in), optional :: periodic(:)
+    subroutine read_cells(cells, whole)
+        type(*), intent(in) :: cells(:)
         type(domain), intent(out) :: whole
-        integer :: n
         whole%ndim = size(cells)
         call read_axes("cells", cells, size(cells), whole%cells)
-        if (.not. present(periodic)) return
-        n = min(size(cells), HALO_MAX_DIMS)
-        if (has_size("periodic", size(periodic), size(cells))) whole%periodic(:n) = merge(1, 0, periodic(:n))
-    end subroutine read_domain
+    end subroutine read_cells
+
+    subroutine read_periodic(periodic, whole)
+        type(*), intent(in) :: periodic(:)
+        type(domain), intent(inout) :: whole
+        if (.not. has_size("periodic", size(periodic), whole%ndim) .or. whole%ndim > HALO_MAX_DIMS) return
+        call read_flags("periodic", periodic, whole%periodic(:whole%ndim))
+    end subroutine read_periodic
 
     !> Creates a grid with one block on each rank. *Collective.*
     !!
@@ -43,16 +45,18 @@ contains
     subroutine halo_grid_create(grid, ctx, cells, periodic, first, count, ranks, stat, errmsg)
         type(halo_grid), intent(out) :: grid
         type(halo_context), intent(in) :: ctx
-        type(*), contiguous, intent(in) :: cells(:)
-        logical, intent(in), optional :: periodic(:)
-        type(*), contiguous, intent(in), optional :: first(:), count(:), ranks(:)
-        integer, intent(out), optional :: stat
+        type(*), intent(in) :: cells(:)
+        type(*), intent(in), optional :: periodic(:)
+        type(*), intent(in), optional :: first(:), count(:), ranks(:)
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         type(domain) :: whole
         integer(c_int64_t) :: firsts(HALO_MAX_DIMS), counts(HALO_MAX_DIMS)
         integer(c_int) :: status
 
-        call read_domain(cells, periodic, whole)
+        call enter()
+        call read_cells(cells, whole)
+        if (present(periodic)) call read_periodic(periodic, whole)
         if (present(ranks)) call read_small_axes("ranks", ranks, size(cells), whole%ranks)
         if (present(first) .or. present(count)) then
             firsts = 1
@@ -84,16 +88,18 @@ contains
     subroutine halo_grid_create_ordered(grid, ctx, cells, order, periodic, ranks, stat, errmsg)
         type(halo_grid), intent(out) :: grid
         type(halo_context), intent(in) :: ctx
-        type(*), contiguous, intent(in) :: cells(:)
-        integer, intent(in) :: order
-        logical, intent(in), optional :: periodic(:)
-        type(*), contiguous, intent(in), optional :: ranks(:)
-        integer, intent(out), optional :: stat
+        type(*), intent(in) :: cells(:)
+        class(*), intent(in) :: order
+        type(*), intent(in), optional :: periodic(:)
+        type(*), intent(in), optional :: ranks(:)
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         type(domain) :: whole
-        call read_domain(cells, periodic, whole)
+        call enter()
+        call read_cells(cells, whole)
+        if (present(periodic)) call read_periodic(periodic, whole)
         if (present(ranks)) call read_small_axes("ranks", ranks, size(cells), whole%ranks)
-        call settle("halo_grid_create_ordered", split(ctx, whole, order, grid), stat, errmsg)
+        call settle("halo_grid_create_ordered", split(ctx, whole, int_of("order", order), grid), stat, errmsg)
     end subroutine halo_grid_create_ordered
 
     !> Creates a grid in which this rank has any number of blocks: `first(:, b)` and `count(:, b)` are block `b`.
@@ -101,17 +107,20 @@ contains
     subroutine halo_grid_create_blocks(grid, ctx, cells, first, count, periodic, stat, errmsg)
         type(halo_grid), intent(out) :: grid
         type(halo_context), intent(in) :: ctx
-        type(*), contiguous, intent(in) :: cells(:), first(:, :), count(:, :)
-        logical, intent(in), optional :: periodic(:)
-        integer, intent(out), optional :: stat
+        type(*), intent(in) :: cells(:)
+        type(*), contiguous, intent(in) :: first(:, :), count(:, :)
+        type(*), intent(in), optional :: periodic(:)
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         type(domain) :: whole
         integer(c_int64_t), allocatable :: firsts(:, :), counts(:, :)
         integer(c_int) :: status
         integer :: nblocks
 
+        call enter()
         nblocks = size(first, 2)
-        call read_domain(cells, periodic, whole)
+        call read_cells(cells, whole)
+        if (present(periodic)) call read_periodic(periodic, whole)
         call read_table("first", first, firsts)
         call read_table("count", count, counts)
         if (any(shape(firsts) /= shape(counts)) .or. (nblocks > 0 .and. size(firsts, 1) /= size(cells))) then
@@ -126,35 +135,43 @@ contains
     !> Folds one `side` of `axis` onto itself, reversing the periodic axis `along`, as tripolar grids do.
     subroutine halo_grid_add_fold(grid, axis, side, along, pivot, stat, errmsg)
         type(halo_grid), intent(in) :: grid
-        integer, intent(in) :: axis, side, along, pivot
-        integer, intent(out), optional :: stat
+        class(*), intent(in) :: axis, side, along, pivot
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        call settle("halo_grid_add_fold", c_grid_add_fold(grid%handle, axis - 1, side, along - 1, pivot), stat, errmsg)
+        integer(c_int) :: status
+        call enter()
+        status = c_grid_add_fold(grid%handle, int_of("axis", axis) - 1, int_of("side", side), &
+                                 int_of("along", along) - 1, int_of("pivot", pivot))
+        call settle("halo_grid_add_fold", status, stat, errmsg)
     end subroutine halo_grid_add_fold
 
     !> The block that halo would give to `rank` among `nranks`, which fill nodes of `ranks_per_node` (one node, if
     !! absent). It needs neither a context nor MPI.
     subroutine halo_grid_preview(cells, nranks, rank, first, count, periodic, ranks, order, ranks_per_node, &
                                  stat, errmsg)
-        type(*), contiguous, intent(in) :: cells(:)
-        integer, intent(in) :: nranks, rank
-        type(*), contiguous, intent(inout) :: first(:), count(:)
-        logical, intent(in), optional :: periodic(:)
-        type(*), contiguous, intent(in), optional :: ranks(:)
-        integer, intent(in), optional :: order, ranks_per_node
-        integer, intent(out), optional :: stat
+        type(*), intent(in) :: cells(:)
+        class(*), intent(in) :: nranks, rank
+        type(*), intent(inout) :: first(:), count(:)
+        type(*), intent(in), optional :: periodic(:)
+        type(*), intent(in), optional :: ranks(:)
+        class(*), intent(in), optional :: order, ranks_per_node
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         type(domain) :: whole
         integer(c_int64_t) :: firsts(HALO_MAX_DIMS), counts(HALO_MAX_DIMS)
-        integer(c_int) :: status
+        integer(c_int) :: total, status
 
-        call read_domain(cells, periodic, whole)
+        call enter()
+        call read_cells(cells, whole)
+        if (present(periodic)) call read_periodic(periodic, whole)
         if (present(ranks)) call read_small_axes("ranks", ranks, size(cells), whole%ranks)
+        total = int_of("nranks", nranks)
         status = HALO_OK
         if (.not. refused()) then
             status = c_grid_preview(whole%ndim, whole%cells, whole%periodic, whole%ranks, &
-                                    given_or(order, HALO_ORDER_FORTRAN), nranks, given_or(ranks_per_node, nranks), &
-                                    rank, firsts, counts)
+                                    given_or("order", order, HALO_ORDER_FORTRAN), total, &
+                                    given_or("ranks_per_node", ranks_per_node, total), int_of("rank", rank), &
+                                    firsts, counts)
             if (status == HALO_OK) call store_axes("first", firsts(:whole%ndim) + 1, first)
             if (status == HALO_OK) call store_axes("count", counts(:whole%ndim), count)
         end if
@@ -164,9 +181,10 @@ contains
     !> Destroys a grid. Plans that were built on it are not affected.
     subroutine halo_grid_destroy(grid, stat, errmsg)
         type(halo_grid), intent(inout) :: grid
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int) :: status
+        call enter()
         status = c_grid_destroy(grid%handle)
         if (status == HALO_OK) grid%handle = c_null_ptr
         call settle("halo_grid_destroy", status, stat, errmsg)

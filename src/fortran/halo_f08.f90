@@ -2,7 +2,7 @@
 !!
 !! Every C function has a twin of the same name. Axes, cells, blocks, fields and entries count from 1; ranks and tags
 !! are MPI's. Every call that can fail takes `stat` and `errmsg`, and without `stat` a failure stops the program with
-!! the message. An index declared `type(*)` or `class(*)` is an integer of default kind or of 64 bits.
+!! the message. Numbers and logicals are declared `type(*)` or `class(*)`, so that they may have 32 or 64 bits.
 module halo_f08
     use halo_f08_arrays
     use halo_f08_constants

@@ -1,11 +1,11 @@
 ! How the module's procedures fail: see shim/error.h.
 module halo_f08_outcome
     use, intrinsic :: iso_c_binding, only: c_associated, c_char, c_f_pointer, c_int, c_null_char, c_ptr, c_size_t
-    use, intrinsic :: iso_fortran_env, only: error_unit
-    use halo_f08_c_shim, only: shim_conclude, shim_fault, shim_last_error, shim_refuse_text
+    use, intrinsic :: iso_fortran_env, only: error_unit, int32, int64
+    use halo_f08_c_shim, only: enter => shim_enter, shim_conclude, shim_fault, shim_last_error, shim_refuse_text
     implicit none
     private
-    public :: refuse, refused, settle, from_c_string, last_error, halo_f08_stop
+    public :: enter, refuse, refused, settle, from_c_string, last_error, halo_f08_stop
 
     interface
         integer(c_size_t) function c_strlen(text) bind(C, name="strlen")
@@ -30,7 +30,7 @@ contains
     subroutine settle(name, status, stat, errmsg)
         character(len=*), intent(in) :: name
         integer(c_int), intent(in) :: status
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         character(len=:), allocatable :: message
         character(len=64) :: c_name
@@ -39,7 +39,18 @@ contains
         c_name = name
         c_name(len(name) + 1:len(name) + 1) = c_null_char
         outcome = shim_conclude(c_name, status)
-        if (present(stat)) stat = outcome
+        if (present(stat)) then
+            select type (stat)
+            type is (integer(int32))
+                stat = outcome
+            type is (integer(int64))
+                stat = outcome
+            class default
+                call refuse("`stat` must be an integer of 32 or 64 bits")
+                outcome = shim_conclude(c_name, 0_c_int)
+                call halo_f08_stop()
+            end select
+        end if
         if (outcome == 0) return
         if (.not. present(stat)) call halo_f08_stop()
         call last_error(message)

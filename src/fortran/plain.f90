@@ -7,9 +7,9 @@ module halo_f08_arrays
         shim_plan_rebind_array, shim_plan_rebind_arrays
     use halo_f08_c_library, only: c_plan_exchange, c_plan_finish, c_plan_start
     use halo_f08_integers, only: read_list
-    use halo_f08_outcome, only: settle
-    use halo_f08_plain_descriptor, only: address, field_address, flags, number, numbers, stream_of, text, &
-        view_of, views_of, wide_numbers
+    use halo_f08_outcome, only: enter, settle
+    use halo_f08_plain_descriptor, only: field_address, number, numbers, stream_of, text, view_of, views_of, &
+        wide_numbers
     use halo_f08_types, only: halo_field, halo_grid, halo_plan, halo_view
     implicit none
     private
@@ -23,13 +23,13 @@ contains
         type(halo_plan), intent(in) :: plan
         type(halo_grid), intent(in) :: grid
         type(halo_view), intent(in), target, optional :: array
-        integer, intent(in), target, optional :: width, lo(:), hi(:), stencil, axes(:), memory
+        class(*), intent(in), target, optional :: width, lo(:), hi(:), stencil, axes(:), memory
         type(halo_field), intent(out), target, optional :: field
-        integer, intent(inout), target, optional :: stat
+        class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
         call shim_plan_add_field(plan, grid, view_of(array), number(width), numbers(lo), numbers(hi), &
-                                 address(stencil), numbers(axes), address(memory), field_address(field), &
-                                 address(stat), text(errmsg))
+                                 number(stencil), numbers(axes), number(memory), field_address(field), &
+                                 number(stat), text(errmsg))
     end subroutine halo_plan_add_field
 
     subroutine halo_plan_add_staggered(plan, grid, array, staggered, width, lo, hi, stencil, axes, memory, field, &
@@ -37,123 +37,124 @@ contains
         type(halo_plan), intent(in) :: plan
         type(halo_grid), intent(in) :: grid
         type(halo_view), intent(in), target, optional :: array
-        logical, intent(in) :: staggered(:)
-        integer, intent(in), target, optional :: width, lo(:), hi(:), stencil, axes(:), memory
+        class(*), intent(in), target :: staggered(:)
+        class(*), intent(in), target, optional :: width, lo(:), hi(:), stencil, axes(:), memory
         type(halo_field), intent(out), target, optional :: field
-        integer, intent(inout), target, optional :: stat
+        class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        integer, target :: bits(size(staggered))
-        bits = merge(1, 0, staggered)
-        call shim_plan_add_staggered(plan, grid, view_of(array), flags(bits), number(width), numbers(lo), numbers(hi), &
-                                     address(stencil), numbers(axes), address(memory), field_address(field), &
-                                     address(stat), text(errmsg))
+        call shim_plan_add_staggered(plan, grid, view_of(array), numbers(staggered), number(width), numbers(lo), &
+                                     numbers(hi), number(stencil), numbers(axes), number(memory), &
+                                     field_address(field), number(stat), text(errmsg))
     end subroutine halo_plan_add_staggered
 
     subroutine halo_grid_update(grid, array1, width, lo, hi, stencil, axes, memory, stream, stat, errmsg)
         type(halo_grid), intent(in) :: grid
         type(halo_view), intent(in), target :: array1
-        integer, intent(in), target, optional :: width, lo(:), hi(:), stencil, axes(:), memory
+        class(*), intent(in), target, optional :: width, lo(:), hi(:), stencil, axes(:), memory
         type(c_ptr), intent(in), target, optional :: stream
-        integer, intent(inout), target, optional :: stat
+        class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_grid_update_one(grid, view_of(array1), number(width), numbers(lo), numbers(hi), address(stencil), &
-                                  numbers(axes), address(memory), stream_of(stream), address(stat), text(errmsg))
+        call shim_grid_update_one(grid, view_of(array1), number(width), numbers(lo), numbers(hi), number(stencil), &
+                                  numbers(axes), number(memory), stream_of(stream), number(stat), text(errmsg))
     end subroutine halo_grid_update
 
     subroutine halo_plan_add_send(plan, face, peer, tag, memory, field, stat, errmsg)
         type(halo_plan), intent(in) :: plan
         type(halo_view), intent(in), target :: face
-        integer, intent(in), target :: peer
-        integer, intent(in), target, optional :: tag, memory
+        class(*), intent(in), target :: peer
+        class(*), intent(in), target, optional :: tag, memory
         type(halo_field), intent(out), target, optional :: field
-        integer, intent(inout), target, optional :: stat
+        class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_plan_add_send(plan, view_of(face), peer, address(tag), address(memory), field_address(field), &
-                                address(stat), text(errmsg))
+        call shim_plan_add_send(plan, view_of(face), number(peer), number(tag), number(memory), &
+                                field_address(field), number(stat), text(errmsg))
     end subroutine halo_plan_add_send
 
     subroutine halo_plan_add_recv(plan, face, peer, tag, memory, field, stat, errmsg)
         type(halo_plan), intent(in) :: plan
         type(halo_view), intent(in), target :: face
-        integer, intent(in), target :: peer
-        integer, intent(in), target, optional :: tag, memory
+        class(*), intent(in), target :: peer
+        class(*), intent(in), target, optional :: tag, memory
         type(halo_field), intent(out), target, optional :: field
-        integer, intent(inout), target, optional :: stat
+        class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_plan_add_recv(plan, view_of(face), peer, address(tag), address(memory), field_address(field), &
-                                address(stat), text(errmsg))
+        call shim_plan_add_recv(plan, view_of(face), number(peer), number(tag), number(memory), &
+                                field_address(field), number(stat), text(errmsg))
     end subroutine halo_plan_add_recv
 
     subroutine halo_plan_add_list(plan, array, field, axes, memory, stat, errmsg)
         type(halo_plan), intent(in) :: plan
         type(halo_view), intent(in), target :: array
         type(halo_field), intent(out), target :: field
-        integer, intent(in), target, optional :: axes, memory
-        integer, intent(inout), target, optional :: stat
+        class(*), intent(in), target, optional :: axes, memory
+        class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_plan_add_list(plan, view_of(array), field, number(axes), address(memory), address(stat), text(errmsg))
+        call shim_plan_add_list(plan, view_of(array), field, number(axes), number(memory), number(stat), text(errmsg))
     end subroutine halo_plan_add_list
 
     subroutine halo_plan_add_numbered(plan, array, owned, ghosts, axes, memory, field, stat, errmsg)
         type(halo_plan), intent(in) :: plan
         type(halo_view), intent(in), target :: array
         class(*), intent(in) :: owned(:), ghosts(:)
-        integer, intent(in), target, optional :: axes, memory
+        class(*), intent(in), target, optional :: axes, memory
         type(halo_field), intent(out), target, optional :: field
-        integer, intent(inout), target, optional :: stat
+        class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
         integer(c_int64_t), allocatable, target :: own(:), ghost(:)
         call read_list("owned", owned, own)
         call read_list("ghosts", ghosts, ghost)
         call shim_plan_add_numbered(plan, view_of(array), wide_numbers(own), wide_numbers(ghost), number(axes), &
-                                    address(memory), field_address(field), address(stat), text(errmsg))
+                                    number(memory), field_address(field), number(stat), text(errmsg))
     end subroutine halo_plan_add_numbered
 
     subroutine halo_field_rebind(field, array, stat, errmsg)
         type(halo_field), intent(in) :: field
         type(halo_view), intent(in), target, optional :: array
-        integer, intent(inout), target, optional :: stat
+        class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_field_rebind(field, view_of(array), address(stat), text(errmsg))
+        call shim_field_rebind(field, view_of(array), number(stat), text(errmsg))
     end subroutine halo_field_rebind
 
     subroutine halo_plan_rebind_array(plan, from, to, stat, errmsg)
         type(halo_plan), intent(in) :: plan
         type(halo_view), intent(in), target :: from, to
-        integer, intent(inout), target, optional :: stat
+        class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_plan_rebind_array(plan, view_of(from), view_of(to), address(stat), text(errmsg))
+        call shim_plan_rebind_array(plan, view_of(from), view_of(to), number(stat), text(errmsg))
     end subroutine halo_plan_rebind_array
 
     subroutine halo_plan_rebind_arrays(plan, from, to, stat, errmsg)
         type(halo_plan), intent(in) :: plan
         type(halo_view), intent(in), target, contiguous :: from(:), to(:)
-        integer, intent(inout), target, optional :: stat
+        class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_plan_rebind_arrays(plan, views_of(from), views_of(to), address(stat), text(errmsg))
+        call shim_plan_rebind_arrays(plan, views_of(from), views_of(to), number(stat), text(errmsg))
     end subroutine halo_plan_rebind_arrays
 
     subroutine halo_plan_start(plan, stream, stat, errmsg)
         type(halo_plan), intent(in) :: plan
         type(c_ptr), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
+        call enter()
         call settle("halo_plan_start", c_plan_start(plan%handle, or_default(stream)), stat, errmsg)
     end subroutine halo_plan_start
 
     subroutine halo_plan_finish(plan, stream, stat, errmsg)
         type(halo_plan), intent(in) :: plan
         type(c_ptr), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
+        call enter()
         call settle("halo_plan_finish", c_plan_finish(plan%handle, or_default(stream)), stat, errmsg)
     end subroutine halo_plan_finish
 
     subroutine halo_plan_exchange(plan, stream, stat, errmsg)
         type(halo_plan), intent(in) :: plan
         type(c_ptr), intent(in), optional :: stream
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
+        call enter()
         call settle("halo_plan_exchange", c_plan_exchange(plan%handle, or_default(stream)), stat, errmsg)
     end subroutine halo_plan_exchange
 

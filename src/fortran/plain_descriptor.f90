@@ -1,12 +1,13 @@
 ! Descriptors made by hand, for plain.f90: see halo_f08_descriptor in shim/descriptor_type.h.
 module halo_f08_plain_descriptor
     use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_intptr_t, c_loc, c_null_ptr, c_ptr, c_size_t
+    use, intrinsic :: iso_fortran_env, only: int32, int64
     use halo_f08_c_shim, only: HALO_F08_ADDRESS, HALO_F08_INTEGER, HALO_F08_LOGICAL, HALO_F08_OTHER
+    use halo_f08_outcome, only: refuse
     use halo_f08_types, only: halo_field, halo_view
     implicit none
     private
-    public :: descriptor, address, field_address, flags, number, numbers, stream_of, text, view_of, views_of
-    public :: wide_numbers
+    public :: descriptor, address, field_address, number, numbers, stream_of, text, view_of, views_of, wide_numbers
 
     ! An absent argument, unless it is filled.
     type, bind(C) :: descriptor
@@ -19,9 +20,10 @@ module halo_f08_plain_descriptor
 contains
 
     type(c_ptr) function address(given)
-        integer, target, optional, intent(in) :: given
-        address = c_null_ptr
-        if (present(given)) address = c_loc(given)
+        class(*), target, optional, intent(in) :: given
+        type(descriptor) :: described
+        described = number(given)
+        address = described%base_addr
     end function address
 
     type(c_ptr) function field_address(given)
@@ -55,25 +57,39 @@ contains
     end function text
 
     type(descriptor) function number(given)
-        integer, target, optional, intent(in) :: given
-        if (present(given)) number = descriptor(c_loc(given), storage_size(given) / 8, 0, HALO_F08_INTEGER)
+        class(*), target, optional, intent(in) :: given
+        if (present(given)) number = scalar(given)
     end function number
 
-    type(descriptor) function numbers(given)
-        integer, target, optional, intent(in) :: given(:)
-        if (.not. present(given)) return
-        numbers = descriptor(c_null_ptr, storage_size(given) / 8, 1, HALO_F08_INTEGER, size(given))
-        if (size(given) > 0) numbers%base_addr = c_loc(given(1))
-        if (size(given) > 1) numbers%stride = transfer(c_loc(given(2)), 0_c_intptr_t) - &
-                                              transfer(c_loc(given(1)), 0_c_intptr_t)
-    end function numbers
+    ! An integer or a logical, of 32 or 64 bits. Anything else is refused, and then absent.
+    type(descriptor) function scalar(given)
+        class(*), target, intent(in) :: given
+        select type (given)
+        type is (integer(int32))
+            scalar = descriptor(c_loc(given), 4, 0, HALO_F08_INTEGER)
+        type is (integer(int64))
+            scalar = descriptor(c_loc(given), 8, 0, HALO_F08_INTEGER)
+        type is (logical(int32))
+            scalar = descriptor(c_loc(given), 4, 0, HALO_F08_LOGICAL)
+        type is (logical(int64))
+            scalar = descriptor(c_loc(given), 8, 0, HALO_F08_LOGICAL)
+        class default
+            call refuse("the numbers and logicals of this call must have 32 or 64 bits")
+        end select
+    end function scalar
 
-    ! `given` holds 0 or 1.
-    type(descriptor) function flags(given)
-        integer, target, intent(in) :: given(:)
-        flags = numbers(given)
-        flags%class = HALO_F08_LOGICAL
-    end function flags
+    type(descriptor) function numbers(given)
+        class(*), target, optional, intent(in) :: given(:)
+        type(descriptor) :: second
+        if (.not. present(given)) return
+        numbers = descriptor(c_null_ptr, 4, 0, HALO_F08_INTEGER)
+        if (size(given) > 0) numbers = scalar(given(1))
+        numbers%rank = 1
+        numbers%extent = size(given)
+        if (size(given) < 2) return
+        second = scalar(given(2))
+        numbers%stride = transfer(second%base_addr, 0_c_intptr_t) - transfer(numbers%base_addr, 0_c_intptr_t)
+    end function numbers
 
     ! `given` is contiguous.
     type(descriptor) function wide_numbers(given)

@@ -1,7 +1,7 @@
 ! The arguments that messages and collectives share. See plain_message.F90.
 type(halo_context), intent(in) :: ctx
-integer, intent(in) :: comm
-integer, intent(in), optional :: count, datatype
+class(*), intent(in) :: comm
+class(*), intent(in), optional :: count, datatype
 type(c_ptr), intent(in), optional :: stream
-integer, intent(inout), optional :: stat
+class(*), intent(inout), optional :: stat
 character(len=*), intent(inout), optional :: errmsg

@@ -2,12 +2,13 @@
 !! view, which the call that receives it reports.
 module halo_f08_view
     use, intrinsic :: iso_c_binding, only: c_int, c_int64_t, c_ptr
-    use halo_f08_arguments, only: given_or, integer_of, store
+    use halo_f08_arguments, only: given_or, index_for_c, int_of, integer_of, store, store_flag
     use halo_f08_axes, only: read_axes
     use halo_f08_c_shim, only: shim_view_dense, shim_view_is_contiguous, shim_view_permute, shim_view_slice, &
         shim_view_span
     use halo_f08_constants, only: HALO_MAX_DIMS, HALO_MEMORY_AUTO, HALO_OK, HALO_ORDER_FORTRAN
-    use halo_f08_outcome, only: refused, settle
+    use halo_f08_integers, only: read_list
+    use halo_f08_outcome, only: enter, refused, settle
     use halo_f08_types, only: halo_view
     implicit none
     private
@@ -19,16 +20,18 @@ contains
     !! be device memory. `order` is `HALO_ORDER_FORTRAN` unless given, and `memory` is `HALO_MEMORY_AUTO`.
     type(halo_view) function halo_view_dense(data, datatype, extent, order, memory, stat, errmsg) result(view)
         type(c_ptr), intent(in) :: data
-        integer, intent(in) :: datatype
-        type(*), contiguous, intent(in) :: extent(:)
-        integer, intent(in), optional :: order, memory
-        integer, intent(out), optional :: stat
+        class(*), intent(in) :: datatype
+        type(*), intent(in) :: extent(:)
+        class(*), intent(in), optional :: order, memory
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int64_t) :: extents(HALO_MAX_DIMS)
+        call enter()
         call read_axes("extent", extent, size(extent), extents)
         if (.not. refused()) then
-            call shim_view_dense(data, datatype, size(extent), extents, given_or(order, HALO_ORDER_FORTRAN), &
-                                 given_or(memory, HALO_MEMORY_AUTO), view)
+            call shim_view_dense(data, int_of("datatype", datatype), size(extent), extents, &
+                                 given_or("order", order, HALO_ORDER_FORTRAN), &
+                                 given_or("memory", memory, HALO_MEMORY_AUTO), view)
         end if
         call settle("halo_view_dense", HALO_OK, stat, errmsg)
     end function halo_view_dense
@@ -36,27 +39,32 @@ contains
     !> Elements `first`, `first + step`, ... of one axis, `count` in all. Axes and elements count from 1.
     type(halo_view) function halo_view_slice(view, axis, first, count, step, stat, errmsg) result(slice)
         type(halo_view), intent(in) :: view
-        integer, intent(in) :: axis
+        class(*), intent(in) :: axis
         class(*), intent(in) :: first, count
         class(*), intent(in), optional :: step
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int64_t) :: stride
+        call enter()
         stride = 1
         if (present(step)) stride = integer_of("step", step)
         slice = view
-        call shim_view_slice(slice, axis - 1, integer_of("first", first) - 1, integer_of("count", count), stride)
+        call shim_view_slice(slice, int_of("axis", axis) - 1, integer_of("first", first) - 1, &
+                             integer_of("count", count), stride)
         call settle("halo_view_slice", HALO_OK, stat, errmsg)
     end function halo_view_slice
 
     !> The same elements, with new axis `i` being old axis `axes(i)`.
     type(halo_view) function halo_view_permute(view, axes, stat, errmsg) result(permuted)
         type(halo_view), intent(in) :: view
-        integer, intent(in) :: axes(:)
-        integer, intent(out), optional :: stat
+        type(*), intent(in) :: axes(:)
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
+        integer(c_int64_t), allocatable :: order(:)
+        call enter()
+        call read_list("axes", axes, order)
         permuted = view
-        call shim_view_permute(permuted, size(axes), int(axes - 1, c_int))
+        call shim_view_permute(permuted, size(axes), index_for_c(order))
         call settle("halo_view_permute", HALO_OK, stat, errmsg)
     end function halo_view_permute
 
@@ -65,10 +73,11 @@ contains
     subroutine halo_view_span(view, offset, bytes, stat, errmsg)
         type(halo_view), intent(in) :: view
         class(*), intent(inout) :: offset, bytes
-        integer, intent(out), optional :: stat
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
         integer(c_int64_t) :: span(2)
         integer(c_int) :: status
+        call enter()
         status = shim_view_span(view, span(1), span(2))
         if (status == HALO_OK) call store("offset", span(1), offset)
         if (status == HALO_OK) call store("bytes", span(2), bytes)
@@ -78,12 +87,14 @@ contains
     !> Whether the elements lie side by side in array element order, so need no packing.
     subroutine halo_view_is_contiguous(view, contiguous, stat, errmsg)
         type(halo_view), intent(in) :: view
-        logical, intent(out) :: contiguous
-        integer, intent(out), optional :: stat
+        class(*), intent(inout) :: contiguous
+        class(*), intent(inout), optional :: stat
         character(len=*), intent(inout), optional :: errmsg
-        integer(c_int) :: flag
+        integer(c_int) :: flag, status
+        call enter()
         flag = 0
-        call settle("halo_view_is_contiguous", shim_view_is_contiguous(view, flag), stat, errmsg)
-        contiguous = flag /= 0
+        status = shim_view_is_contiguous(view, flag)
+        call store_flag("contiguous", flag, contiguous)
+        call settle("halo_view_is_contiguous", status, stat, errmsg)
     end subroutine halo_view_is_contiguous
 end module halo_f08_view

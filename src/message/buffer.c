@@ -40,7 +40,7 @@ static halo_status measure(halo_buffer *buffer, const char *name, int64_t room, 
     const halo_status status = REFUSE(
         "%" PRId64 " items of %" PRId64 " bytes do not fit in `%s`, which has %" PRId64 " elements of %s",
         buffer->count, item->extent, name, halo_view_count(&buffer->view), halo_datatype_info(buffer->view.type)->name);
-    return shares == 1 ? status : REFUSE("for each of %d ranks, %s", shares, halo_last_error());
+    return shares == 1 ? status : REFUSE("for each of %d ranks, %s", shares, halo_error_get());
 }
 
 halo_status halo_buffer_describe(halo_buffer *buffer, const char *name, const halo_view *view, int64_t count,

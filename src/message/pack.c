@@ -20,7 +20,8 @@ static halo_status admit(const halo_view *view, bool written, halo_device **devi
     if (!view->data) return HALO_FAIL(HALO_ERR_ARGUMENT, "its `data` is NULL");
     const int axis = written ? halo_view_repeating_axis(view) : -1;
     if (axis >= 0)
-        return HALO_FAIL(HALO_ERR_ARGUMENT, "it would be written, but the %" PRId64 " elements on axis %d are one",
+        return HALO_FAIL(HALO_ERR_ARGUMENT,
+                         "it would be written, but the %" PRId64 " elements on axis " HALO_INDEX "%d are one",
                          view->extent[axis], axis);
     halo_memory memory;
     HALO_TRY(halo_view_locate(view, &memory, device));
@@ -30,7 +31,7 @@ static halo_status admit(const halo_view *view, bool written, halo_device **devi
 halo_status halo_view_admit(const halo_view *view, const char *name, bool written, halo_device **device) {
     if (!view) return HALO_FAIL(HALO_ERR_ARGUMENT, "`%s` is NULL", name);
     const halo_status status = admit(view, written, device);
-    return status == HALO_OK ? HALO_OK : HALO_FAIL(status, "`%s`: %s", name, halo_last_error());
+    return status == HALO_OK ? HALO_OK : HALO_FAIL(status, "`%s`: %s", name, halo_error_get());
 }
 
 halo_status halo_site_refuse_capture(halo_site site) {

@@ -19,6 +19,18 @@ TEST_CASE("Each status has a name of its own") {
     REQUIRE(std::string(halo_status_name(HALO_ERR_RESERVED)) == "unknown");
 }
 
+TEST_CASE("Marked numbers count as the reader does, also in a quoted error message and in the log") {
+    halo_error_set("axis " HALO_INDEX "%d of %d, cell " HALO_INDEX "%d", -1, 2, 9);
+    halo_error_set("block 3" HALO_INDEX ": %s", halo_error_get());
+    REQUIRE(halo_error_count_from(1) == 0);
+    const std::string counted = halo_last_error();
+    const std::string logged = stderr_of([] { (void)halo_report(HALO_LOG_ERROR, "call", HALO_ERR_ARGUMENT); });
+    REQUIRE(halo_error_count_from(0) == 1);
+    REQUIRE(counted == "block 3: axis 0 of 2, cell 10");
+    REQUIRE(logged == "halo error: call: " + counted + "\n");
+    REQUIRE(std::string(halo_last_error()) == "call: block 3: axis -1 of 2, cell 9");
+}
+
 TEST_CASE("Each type has its size, and anything else has none") {
     std::vector<size_t> sizes;
     for (int type = 0; type <= HALO_TYPE_C128 + 1; type++) sizes.push_back(halo_datatype_size(halo_datatype(type)));

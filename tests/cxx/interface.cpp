@@ -111,6 +111,29 @@ void grids(const halo::context &ctx) {
     CHECK(plan.stat_summary(HALO_STAT_EXCHANGES).min == 1 && plan.describe().find("line") != std::string::npos);
 }
 
+// Two cells on each rank, then a hole.
+void records(const halo::context &ctx) {
+    struct cell {
+        double density, energy, speed;
+        bool operator==(const cell &c) const { return density == c.density && energy == c.energy && speed == c.speed; }
+    };
+    const cell own{1, 2, 3}, wall{0.1, 0, -7}, land{-0.3, 1e9, 0};
+    const halo::grid grid = halo::grid::of_blocks(ctx, {5}, {0}, {{{2 * rank}, {2}}});
+    std::vector<cell> u{{}, own, own, {}};
+    halo::plan plan(ctx), wrong(ctx);
+    const halo::field field = plan.add_field(grid, u, 1);
+    field.set_wall_value(0, HALO_SIDE_LOW, wall);
+    field.set_hole(land);
+    plan.commit();
+    plan.exchange();
+    CHECK(u == std::vector<cell>{rank == 0 ? wall : own, own, own, rank == 0 ? own : land});
+    const halo::field other_type = wrong.add_field(grid, u, 1);
+    CHECK_THROWS(other_type.set_hole(std::array<char, 5>{}), HALO_ERR_ARGUMENT, "records have 24");
+    halo::count_errors_from(1);
+    CHECK_THROWS(other_type.set_wall_value(3, HALO_SIDE_LOW, wall), HALO_ERR_ARGUMENT, "field 1: `axis` is 4");
+    halo::count_errors_from(0);
+}
+
 void lists(const halo::context &ctx) {
     ints numbered{rank + 5, 0}, listed{1, 2, 3, 0}, face{0, 0};
     halo::plan plan(ctx);
@@ -203,6 +226,7 @@ int main() {
         arrays(ctx);
         messages(ctx);
         grids(ctx);
+        records(ctx);
         lists(ctx);
         rebinding(ctx);
         ranges_with_gaps();

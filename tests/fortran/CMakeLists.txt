@@ -2,9 +2,12 @@ if(NOT HALO_HAVE_FORTRAN OR NOT HALO_FORTRAN_LINKS_MPI)
   return()
 endif()
 
+add_custom_target(fortran_tests)
+
 # halo_add_fortran_test_program(<target> <library> <source>...)
 function(halo_add_fortran_test_program target library)
   add_executable(${target} ${ARGN})
+  add_dependencies(fortran_tests ${target})
   halo_strict_fortran(${target})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
   target_compile_definitions(${target} PRIVATE HALO_FORTRAN_MPI_F08=$<BOOL:${HALO_FORTRAN_MPI_F08}>)
@@ -16,6 +19,20 @@ halo_add_test(fortran.views LABELS fortran RANKS 2 COMMAND fortran_views)
 halo_add_fortran_test_program(fortran_views_plain halo_fortran_plain harness.F90 views.f90)
 halo_add_test(fortran.views_without_descriptors LABELS fortran RANKS 2 COMMAND fortran_views_plain)
 
+# add_kinds_test(<name> <library> <whether it has descriptors> <flag>...)
+function(add_kinds_test name library descriptors)
+  halo_add_fortran_test_program(fortran_${name} ${library} kinds.F90)
+  target_compile_definitions(fortran_${name} PRIVATE DESCRIPTORS=$<BOOL:${descriptors}>)
+  target_compile_options(fortran_${name} PRIVATE ${ARGN})
+  halo_add_test(fortran.${name} LABELS fortran RANKS 2 COMMAND fortran_${name})
+endfunction()
+
+if(HALO_FORTRAN_MPI_F08 AND CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  add_kinds_test(kinds halo::fortran ${HALO_FORTRAN_DESCRIPTORS})
+  add_kinds_test(wide_kinds halo::fortran ${HALO_FORTRAN_DESCRIPTORS} -fdefault-integer-8 -fdefault-real-8)
+  add_kinds_test(wide_kinds_without_descriptors halo_fortran_plain OFF -fdefault-integer-8 -fdefault-real-8)
+endif()
+
 if(NOT HALO_FORTRAN_DESCRIPTORS)
   return()
 endif()
@@ -23,7 +40,7 @@ endif()
 # Where a compiler makes temporaries, and what it keeps in registers, depends on the optimisation.
 foreach(level O0 O2)
   halo_add_fortran_test_program(fortran_${level} halo::fortran
-    errors.f90 geometry.f90 harness.F90 main.f90 passing.f90 sections.f90)
+    constants.f90 errors.f90 geometry.f90 harness.F90 main.f90 passing.f90 sections.f90)
   # Some arrays are passed unallocated on purpose.
   target_compile_options(fortran_${level} PRIVATE -${level} $<$<Fortran_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   halo_add_test(fortran.${level} LABELS fortran RANKS 1 2 4 COMMAND fortran_${level})
@@ -47,6 +64,8 @@ set(script -P "${CMAKE_CURRENT_SOURCE_DIR}/stops.cmake")
 halo_add_test(fortran.stops_in_c LABELS fortran COMMAND ${stops} "-DMESSAGE=halo_grid_update: the grid" ${script})
 halo_add_test(fortran.stops_in_fortran LABELS fortran
               COMMAND ${stops} -DARGUMENT=module "-DMESSAGE=halo_memory_alloc: .bytes. is negative" ${script})
+halo_add_test(fortran.stops_after_the_log LABELS fortran
+              COMMAND ${stops} -DARGUMENT=library "-DMESSAGE=halo error: [a-z_]*: axis 2 has 0 cells" ${script})
 
 foreach(check twins temporaries)
   halo_add_test(fortran.${check} LABELS fortran

@@ -26,6 +26,8 @@ contains
         call update_assumed_levels(levels)
         call stat_and_errmsg()
         call null_handles()
+        call counting()
+        call counting_on_other_ranks()
     end subroutine run_errors
 
     subroutine expect(words)
@@ -146,7 +148,6 @@ contains
         call expect("the array is absent")
         call halo_grid_update(grid, u, width=3, axes=[1, merge(1, 2, rank == 0)], stat=stat, errmsg=errmsg)
         call expect("`axes` holds 1 twice")
-        call check(index(errmsg, "counts from 0") == 0, "Fortran's own error message counts from 1")
         call halo_grid_update(grid, u, width=3)
         call check(all(u == after(3)), "an update after one that failed")
 
@@ -198,8 +199,47 @@ contains
         call halo_grid_preview([2_int64**40, 1_int64], 2, 1, first, wrong(:2), stat=stat, errmsg=errmsg)
         call expect("549755813889, which does not fit in 32 bits")
         call halo_grid_block(grid, 2, first, stat=stat, errmsg=errmsg)
-        call expect("counts from 0")
+        call expect("there is no block 2: this rank has 1, numbered from 1")
     end subroutine stat_and_errmsg
+
+    subroutine counting()
+        real(real64), target :: u(nx + 2, ny + 2, 2)
+        type(halo_plan) :: plan
+        type(halo_field) :: field, list
+
+        call halo_plan_create(plan, ctx)
+        call halo_plan_add_field(plan, grid, u, width=1, field=field)
+        call halo_field_set_name(field, "axis 0")
+        call halo_field_set_wall(field, 1, HALO_SIDE_LOW, HALO_WALL_MIRROR, stat=stat, errmsg=errmsg)
+        call expect('field 1 ("axis 0"): axis 1 is periodic')
+        call check(halo_error_count_from(0) == 0, "calls from C still count from 0")
+        call halo_field_add_direction(field, [1, 0], [0], stat, errmsg)
+        call expect("`components` holds 0, not 1 or more")
+        call halo_field_set_wall(field, 2_int64**32 + 2, HALO_SIDE_LOW, HALO_WALL_MIRROR, stat=stat, errmsg=errmsg)
+        call expect("`axis` must be an integer that fits")
+        call halo_plan_add_list(plan, u(1, 1, :), list)
+        call halo_field_add_send(list, [1, 3], rank, stat=stat, errmsg=errmsg)
+        call expect("field 2: `indices` holds 3 at position 2, but the array has 2 entries")
+        call halo_plan_add_numbered(plan, u(1, 1, :), [0], [-1], stat=stat, errmsg=errmsg)
+        call expect("field 3: `ghosts` holds -1 at position 1, not 0 or more")
+        call halo_plan_destroy(plan)
+    end subroutine counting
+
+    subroutine counting_on_other_ranks()
+        real(real64), target :: u(nx + 2, ny + 2)
+        type(halo_plan) :: plan
+        type(halo_grid) :: never
+
+        call halo_plan_create(plan, ctx)
+        call halo_plan_add_field(plan, grid, u(:, merge(2, 1, rank == 0):), width=1, stat=stat)
+        call halo_plan_commit(plan, stat=stat, errmsg=errmsg)
+        call expect("field 1: block 1: the view has extent")
+        call expect("on axis 2, but needs")
+        call halo_plan_destroy(plan)
+        if (nranks /= 2) return
+        call halo_grid_create(never, ctx, [8, 8], first=[1, 1 + 3 * rank], count=[8, 4], stat=stat, errmsg=errmsg)
+        call check_failure(stat, errmsg, HALO_ERR_MISMATCH, "block 1 of rank 1 overlap at cell (1, 4)")
+    end subroutine counting_on_other_ranks
 
     subroutine null_handles()
         type(halo_context) :: no_context

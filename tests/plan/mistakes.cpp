@@ -139,6 +139,8 @@ TEST_CASE("bad settings are refused") {
     REFUSED(halo_spec_set_wall(spec, 0, 1, HALO_SIDE_LOW, HALO_WALL_CONSTANT, nullptr), "`value` is NULL");
     REFUSED(halo_spec_set_wall(spec, 0, 1, HALO_SIDE_LOW, halo_wall(5), nullptr), "`wall` is 5");
     REFUSED(halo_spec_set_hole(spec, 0, nullptr), "`value` is NULL");
+    REFUSED(halo_spec_set_hole_record(spec, 0, 0, ""), "`bytes` is 0");
+    REFUSED(halo_spec_set_hole_record(spec, 0, 2, "ab"), "the value has 2 bytes, but");
     REFUSED(halo_spec_set_shared(spec, 0, HALO_SHARED_SUM), "BYTE has no SUM");
     REFUSED(halo_spec_set_vector(spec, 2, Ints{1, 0}.data()), "BYTE has no sign");
     REFUSED(halo_spec_set_vector(spec, 2, Ints{1, 1}.data()), "both component 0 and component 1");

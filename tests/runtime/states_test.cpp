@@ -193,6 +193,8 @@ const Row additions_with_null[] = {
     ROW(building, halo_field_set_depth(s.field, nullptr, &s.one)),
     ROW(building, halo_field_add_direction(s.field, nullptr, 0, nullptr)),
     ROW(building, halo_field_set_hole(s.field, nullptr)),
+    ROW(building, halo_field_set_hole_record(s.field, 1, nullptr)),
+    ROW(building, halo_field_set_wall_record(s.field, 0, HALO_SIDE_LOW, 1, nullptr)),
 };
 
 template <class T>

@@ -26,6 +26,11 @@ inline void fail_collective(const std::string &reason) {
     halo_collective_fail(reason.c_str());
 }
 
+/** See halo_error_count_from(). */
+inline int count_errors_from(int first) {
+    return halo_error_count_from(first);
+}
+
 /** See halo_option_describe(). */
 struct option {
     const char *key, *initial, *values, *meaning; /**< Static text. */

@@ -90,16 +90,20 @@ public:
         check(halo_field_set_wall(handle_, axis, side, wall, nullptr));
     }
 
-    /** A wall of ::HALO_WALL_CONSTANT. `value` has exactly the field's type. */
+    /** A wall of ::HALO_WALL_CONSTANT. `value` has exactly the field's type, which may be a structure. */
     template <class T>
     void set_wall_value(int axis, halo_side side, const T &value) const {
-        check(halo_field_set_wall(handle_, axis, side, HALO_WALL_CONSTANT, element(value)));
+        const void *bytes = element(value);
+        check(is_record<T> ? halo_field_set_wall_record(handle_, axis, side, sizeof(T), &value)
+                           : halo_field_set_wall(handle_, axis, side, HALO_WALL_CONSTANT, bytes));
     }
 
-    /** See halo_field_set_hole(). `value` has exactly the field's type. */
+    /** See halo_field_set_hole(). `value` has exactly the field's type, which may be a structure. */
     template <class T>
     void set_hole(const T &value) const {
-        check(halo_field_set_hole(handle_, element(value)));
+        const void *bytes = element(value);
+        check(is_record<T> ? halo_field_set_hole_record(handle_, sizeof(T), &value)
+                           : halo_field_set_hole(handle_, bytes));
     }
 
     /** See halo_field_set_shared(). */
@@ -133,8 +137,11 @@ private:
     }
 
     template <class T>
+    static constexpr bool is_record = datatype_of<T> == HALO_TYPE_BYTE && sizeof(T) > 1;
+
+    template <class T>
     const void *element(const T &value) const {
-        static_assert(datatype_of<T> != HALO_TYPE_BYTE || sizeof(T) == 1, "a field of records takes one byte");
+        static_assert(!is_record<T> || std::is_trivially_copyable_v<T>, "a record is copied as bytes");
         if (has_type_ && datatype_of<T> != type_)
             detail::lengths{"the value is not of the field's type; convert it"}.raise(plan_);
         // A rank with no cells knows no type, and C must find enough bytes for any.

@@ -8,19 +8,19 @@
 !! With gfortran, write a component of an allocatable or pointer array as `cells(:, :)%rho`: given `cells%rho`, it
 !! shifts the program's own array.
 module halo_f08_arrays
-    use, intrinsic :: iso_c_binding, only: c_char, c_int
+    use, intrinsic :: iso_c_binding, only: c_char
     use halo_f08_types, only: halo_field, halo_grid, halo_plan, halo_view
     implicit none
     public
-    private :: c_char, c_int, halo_field, halo_grid, halo_plan, halo_view
+    private :: c_char, halo_field, halo_grid, halo_plan, halo_view
 
     interface
         !> A view of an array or section, which needs the `target` attribute for as long as the view is used.
         type(halo_view) function halo_view_of(array, memory, stat, errmsg) bind(C, name="halo_f08_view_of")
-            import :: c_char, c_int, halo_view
+            import :: c_char, halo_view
             type(*), dimension(..), intent(inout), target :: array
-            integer(c_int), intent(in), optional :: memory
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(in), optional :: memory
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) array
@@ -44,16 +44,13 @@ module halo_f08_arrays
         !! @param errmsg  on failure, the error message
         subroutine halo_plan_add_field(plan, grid, array, width, lo, hi, stencil, axes, memory, field, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_field")
-            import :: c_char, c_int, halo_field, halo_grid, halo_plan
+            import :: c_char, halo_field, halo_grid, halo_plan
             type(halo_plan), intent(in) :: plan
             type(halo_grid), intent(in) :: grid
             type(*), dimension(..), intent(inout), target, optional :: array
-            type(*), dimension(..), intent(in), optional :: width, lo, hi
-            integer(c_int), intent(in), optional :: stencil
-            type(*), dimension(..), intent(in), optional :: axes
-            integer(c_int), intent(in), optional :: memory
+            type(*), dimension(..), intent(in), optional :: width, lo, hi, stencil, axes, memory
             type(halo_field), intent(out), optional :: field
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) array
@@ -64,17 +61,14 @@ module halo_f08_arrays
         !! the grid. On such an axis point `i` is the low side of cell `i`, and a block has one more point than cells.
         subroutine halo_plan_add_staggered(plan, grid, array, staggered, width, lo, hi, stencil, axes, memory, field, &
             stat, errmsg) bind(C, name="halo_f08_plan_add_staggered")
-            import :: c_char, c_int, halo_field, halo_grid, halo_plan
+            import :: c_char, halo_field, halo_grid, halo_plan
             type(halo_plan), intent(in) :: plan
             type(halo_grid), intent(in) :: grid
             type(*), dimension(..), intent(inout), target, optional :: array
             type(*), dimension(..), intent(in) :: staggered
-            type(*), dimension(..), intent(in), optional :: width, lo, hi
-            integer(c_int), intent(in), optional :: stencil
-            type(*), dimension(..), intent(in), optional :: axes
-            integer(c_int), intent(in), optional :: memory
+            type(*), dimension(..), intent(in), optional :: width, lo, hi, stencil, axes, memory
             type(halo_field), intent(out), optional :: field
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) array
@@ -90,16 +84,12 @@ module halo_f08_arrays
         subroutine halo_grid_update(grid, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
             array10, array11, array12, array13, array14, array15, array16, width, lo, hi, stencil, axes, memory, &
             stream, stat, errmsg) bind(C, name="halo_f08_grid_update")
-            import :: c_char, c_int, halo_grid
+            import :: c_char, halo_grid
             type(halo_grid), intent(in) :: grid
             type(*), dimension(..), intent(inout), target, optional :: array1, array2, array3, array4, array5, array6, &
                 array7, array8, array9, array10, array11, array12, array13, array14, array15, array16
-            type(*), dimension(..), intent(in), optional :: width, lo, hi
-            integer(c_int), intent(in), optional :: stencil
-            type(*), dimension(..), intent(in), optional :: axes
-            integer(c_int), intent(in), optional :: memory
-            type(*), dimension(..), intent(in), optional :: stream
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(in), optional :: width, lo, hi, stencil, axes, memory, stream
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) array1, (d) array2, (d) array3, (d) array4, (d) array5, (d) array6
@@ -112,13 +102,13 @@ module halo_f08_arrays
         !! elements pair up in array element order.
         subroutine halo_plan_add_send(plan, face, peer, tag, memory, field, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_send")
-            import :: c_char, c_int, halo_field, halo_plan
+            import :: c_char, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: face
-            integer(c_int), intent(in) :: peer
-            integer(c_int), intent(in), optional :: tag, memory
+            type(*), dimension(..), intent(in) :: peer
+            type(*), dimension(..), intent(in), optional :: tag, memory
             type(halo_field), intent(out), optional :: field
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) face
@@ -128,13 +118,13 @@ module halo_f08_arrays
         !> Adds a `face` to receive from `peer`: see halo_plan_add_send().
         subroutine halo_plan_add_recv(plan, face, peer, tag, memory, field, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_recv")
-            import :: c_char, c_int, halo_field, halo_plan
+            import :: c_char, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: face
-            integer(c_int), intent(in) :: peer
-            integer(c_int), intent(in), optional :: tag, memory
+            type(*), dimension(..), intent(in) :: peer
+            type(*), dimension(..), intent(in), optional :: tag, memory
             type(halo_field), intent(out), optional :: field
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) face
@@ -145,13 +135,12 @@ module halo_f08_arrays
         !! is the one axis that numbers the entries, the first unless given.
         subroutine halo_plan_add_list(plan, array, field, axes, memory, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_list")
-            import :: c_char, c_int, halo_field, halo_plan
+            import :: c_char, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: array
             type(halo_field), intent(out) :: field
-            type(*), dimension(..), intent(in), optional :: axes
-            integer(c_int), intent(in), optional :: memory
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(in), optional :: axes, memory
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) array
@@ -162,14 +151,13 @@ module halo_f08_arrays
         !! commit finds their owners. The numbers are labels, 0 or more. `axes` is as in halo_plan_add_list().
         subroutine halo_plan_add_numbered(plan, array, owned, ghosts, axes, memory, field, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_numbered")
-            import :: c_char, c_int, halo_field, halo_plan
+            import :: c_char, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: array
             type(*), dimension(..), intent(in) :: owned, ghosts
-            type(*), dimension(..), intent(in), optional :: axes
-            integer(c_int), intent(in), optional :: memory
+            type(*), dimension(..), intent(in), optional :: axes, memory
             type(halo_field), intent(out), optional :: field
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) array
@@ -178,10 +166,10 @@ module halo_f08_arrays
 
         !> Points a field of an idle plan at another array of the same type, shape, strides and kind of memory.
         subroutine halo_field_rebind(field, array, stat, errmsg) bind(C, name="halo_f08_field_rebind")
-            import :: c_char, c_int, halo_field
+            import :: c_char, halo_field
             type(halo_field), intent(in) :: field
             type(*), dimension(..), intent(inout), target, optional :: array
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) array
@@ -190,10 +178,10 @@ module halo_f08_arrays
 
         !> Moves every field, face and list that lies in the array `from` to the same place in `to`.
         subroutine halo_plan_rebind_array(plan, from, to, stat, errmsg) bind(C, name="halo_f08_plan_rebind_array")
-            import :: c_char, c_int, halo_plan
+            import :: c_char, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: from, to
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) from, (d) to
@@ -202,10 +190,10 @@ module halo_f08_arrays
 
         !> The same for several arrays at once, which may trade places. `from` and `to` are lists of `type(halo_view)`.
         subroutine halo_plan_rebind_arrays(plan, from, to, stat, errmsg) bind(C, name="halo_f08_plan_rebind_arrays")
-            import :: c_char, c_int, halo_plan
+            import :: c_char, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(in) :: from, to
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
         end subroutine halo_plan_rebind_arrays
 
@@ -217,12 +205,12 @@ module halo_f08_arrays
         subroutine halo_plan_start(plan, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
             array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg) &
             bind(C, name="halo_f08_plan_start")
-            import :: c_char, c_int, halo_plan
+            import :: c_char, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target, optional :: array1, array2, array3, array4, array5, array6, &
                 array7, array8, array9, array10, array11, array12, array13, array14, array15, array16
             type(*), dimension(..), intent(in), optional :: stream
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) array1, (d) array2, (d) array3, (d) array4, (d) array5, (d) array6
@@ -235,12 +223,12 @@ module halo_f08_arrays
         subroutine halo_plan_finish(plan, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
             array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg) &
             bind(C, name="halo_f08_plan_finish")
-            import :: c_char, c_int, halo_plan
+            import :: c_char, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target, optional :: array1, array2, array3, array4, array5, array6, &
                 array7, array8, array9, array10, array11, array12, array13, array14, array15, array16
             type(*), dimension(..), intent(in), optional :: stream
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) array1, (d) array2, (d) array3, (d) array4, (d) array5, (d) array6
@@ -253,12 +241,12 @@ module halo_f08_arrays
         subroutine halo_plan_exchange(plan, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
             array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg) &
             bind(C, name="halo_f08_plan_exchange")
-            import :: c_char, c_int, halo_plan
+            import :: c_char, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target, optional :: array1, array2, array3, array4, array5, array6, &
                 array7, array8, array9, array10, array11, array12, array13, array14, array15, array16
             type(*), dimension(..), intent(in), optional :: stream
-            integer(c_int), intent(out), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
             !dir$ ignore_tkr (d) array1, (d) array2, (d) array3, (d) array4, (d) array5, (d) array6

@@ -11,32 +11,34 @@ module halo_f08_c_descriptors
     interface
         subroutine shim_grid_update_one(grid, array, width, lo, hi, stencil, axes, memory, stream, stat, errmsg) &
             bind(C, name="halo_f08_grid_update_one")
-            import :: c_char, c_int, halo_grid
+            import :: c_char, halo_grid
             type(halo_grid), intent(in) :: grid
             type(*), dimension(..), intent(inout), target :: array
-            type(*), dimension(..), intent(in), optional :: width, lo, hi
-            integer(c_int), intent(in), optional :: stencil
-            type(*), dimension(..), intent(in), optional :: axes
-            integer(c_int), intent(in), optional :: memory
-            type(*), dimension(..), intent(in), optional :: stream
-            integer(c_int), intent(inout), optional :: stat
+            type(*), dimension(..), intent(in), optional :: width, lo, hi, stencil, axes, memory, stream
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
         end subroutine shim_grid_update_one
 
-        subroutine shim_integers_read(name, given, count, values) bind(C, name="halo_f08_integers_read")
-            import :: c_char, c_int64_t
+        subroutine shim_integers_read(name, wanted, given, dense, count, values) &
+            bind(C, name="halo_f08_integers_read")
+            import :: c_char, c_int, c_int64_t
             character(kind=c_char), intent(in) :: name(*)
+            integer(c_int), value :: wanted
             type(*), dimension(..), intent(in) :: given
+            integer(c_int), value :: dense
             integer(c_int64_t), value :: count
             integer(c_int64_t), intent(inout) :: values(*)
         end subroutine shim_integers_read
 
-        subroutine shim_integers_store(name, values, count, variable) bind(C, name="halo_f08_integers_store")
-            import :: c_char, c_int64_t
+        subroutine shim_integers_store(name, wanted, values, count, variable, dense) &
+            bind(C, name="halo_f08_integers_store")
+            import :: c_char, c_int, c_int64_t
             character(kind=c_char), intent(in) :: name(*)
+            integer(c_int), value :: wanted
             integer(c_int64_t), intent(in) :: values(*)
             integer(c_int64_t), value :: count
             type(*), dimension(..), intent(inout) :: variable
+            integer(c_int), value :: dense
         end subroutine shim_integers_store
 
         subroutine shim_message_call(kind, ctx, send, recv, peer, tag, op, comm, request, status, count, datatype, &
@@ -45,13 +47,15 @@ module halo_f08_c_descriptors
             integer(c_int), value :: kind
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(inout), target, optional :: send, recv
-            integer(c_int), intent(in), optional :: peer, tag
-            type(*), dimension(..), intent(in), optional :: op
-            type(*), dimension(..), intent(in) :: comm
+            type(*), dimension(..), intent(in), optional :: peer, tag
+            type(*), intent(in), optional :: op
+            type(*), intent(in) :: comm
             type(halo_request), intent(inout), optional :: request
             type(*), dimension(..), intent(inout), optional :: status
-            type(*), dimension(..), intent(in), optional :: count, datatype, stream
-            integer(c_int), intent(inout), optional :: stat
+            type(*), dimension(..), intent(in), optional :: count
+            type(*), intent(in), optional :: datatype
+            type(*), dimension(..), intent(in), optional :: stream
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
         end subroutine shim_message_call
 
@@ -59,7 +63,7 @@ module halo_f08_c_descriptors
             import :: c_char, c_int
             character(kind=c_char), intent(in) :: call(*)
             integer(c_int), value :: status
-            integer(c_int), intent(inout), optional :: stat
+            type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
         end subroutine shim_settle
     end interface

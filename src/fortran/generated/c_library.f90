@@ -81,6 +81,23 @@ module halo_f08_c_library
             integer(c_int64_t), intent(in) :: value(*)
         end function c_field_set_hole
 
+        integer(c_int) function c_field_set_wall_record(field, axis, side, bytes, record) &
+            bind(C, name="halo_field_set_wall_record")
+            import :: c_int, c_int64_t, c_ptr, c_size_t
+            type(c_ptr), value :: field
+            integer(c_int), value :: axis, side
+            integer(c_size_t), value :: bytes
+            integer(c_int64_t), intent(in) :: record(*)
+        end function c_field_set_wall_record
+
+        integer(c_int) function c_field_set_hole_record(field, bytes, record) &
+            bind(C, name="halo_field_set_hole_record")
+            import :: c_int, c_int64_t, c_ptr, c_size_t
+            type(c_ptr), value :: field
+            integer(c_size_t), value :: bytes
+            integer(c_int64_t), intent(in) :: record(*)
+        end function c_field_set_hole_record
+
         integer(c_int) function c_field_set_shared(field, shared) bind(C, name="halo_field_set_shared")
             import :: c_int, c_ptr
             type(c_ptr), value :: field
@@ -184,6 +201,11 @@ module halo_f08_c_library
         type(c_ptr) function c_last_error() bind(C, name="halo_last_error")
             import :: c_ptr
         end function c_last_error
+
+        integer(c_int) function c_error_count_from(first) bind(C, name="halo_error_count_from")
+            import :: c_int
+            integer(c_int), value :: first
+        end function c_error_count_from
 
         subroutine c_collective_fail(reason) bind(C, name="halo_collective_fail")
             import :: c_char

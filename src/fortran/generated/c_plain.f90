@@ -12,10 +12,8 @@ module halo_f08_c_descriptors
 
     interface
         type(halo_view) function shim_view_of(array, memory, stat, errmsg) bind(C, name="halo_f08_view_of")
-            import :: c_ptr, descriptor, halo_view
-            type(descriptor), intent(in) :: array
-            type(c_ptr), value :: memory, stat
-            type(descriptor), intent(in) :: errmsg
+            import :: descriptor, halo_view
+            type(descriptor), intent(in) :: array, memory, stat, errmsg
         end function shim_view_of
 
         subroutine shim_plan_add_field(plan, grid, array, width, lo, hi, stencil, axes, memory, field, stat, errmsg) &
@@ -23,11 +21,9 @@ module halo_f08_c_descriptors
             import :: c_ptr, descriptor, halo_grid, halo_plan
             type(halo_plan), intent(in) :: plan
             type(halo_grid), intent(in) :: grid
-            type(descriptor), intent(in) :: array, width, lo, hi
-            type(c_ptr), value :: stencil
-            type(descriptor), intent(in) :: axes
-            type(c_ptr), value :: memory, field, stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: array, width, lo, hi, stencil, axes, memory
+            type(c_ptr), value :: field
+            type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_field
 
         subroutine shim_plan_add_staggered(plan, grid, array, staggered, width, lo, hi, stencil, axes, memory, field, &
@@ -35,152 +31,129 @@ module halo_f08_c_descriptors
             import :: c_ptr, descriptor, halo_grid, halo_plan
             type(halo_plan), intent(in) :: plan
             type(halo_grid), intent(in) :: grid
-            type(descriptor), intent(in) :: array, staggered, width, lo, hi
-            type(c_ptr), value :: stencil
-            type(descriptor), intent(in) :: axes
-            type(c_ptr), value :: memory, field, stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: array, staggered, width, lo, hi, stencil, axes, memory
+            type(c_ptr), value :: field
+            type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_staggered
 
         subroutine shim_grid_update(grid, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
             array10, array11, array12, array13, array14, array15, array16, width, lo, hi, stencil, axes, memory, &
             stream, stat, errmsg) bind(C, name="halo_f08_grid_update")
-            import :: c_ptr, descriptor, halo_grid
+            import :: descriptor, halo_grid
             type(halo_grid), intent(in) :: grid
             type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
-                array10, array11, array12, array13, array14, array15, array16, width, lo, hi
-            type(c_ptr), value :: stencil
-            type(descriptor), intent(in) :: axes
-            type(c_ptr), value :: memory
-            type(descriptor), intent(in) :: stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+                array10, array11, array12, array13, array14, array15, array16, width, lo, hi, stencil, axes, memory, &
+                stream, stat, errmsg
         end subroutine shim_grid_update
 
         subroutine shim_plan_add_send(plan, face, peer, tag, memory, field, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_send")
-            import :: c_int, c_ptr, descriptor, halo_plan
+            import :: c_ptr, descriptor, halo_plan
             type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: face
-            integer(c_int), intent(in) :: peer
-            type(c_ptr), value :: tag, memory, field, stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: face, peer, tag, memory
+            type(c_ptr), value :: field
+            type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_send
 
         subroutine shim_plan_add_recv(plan, face, peer, tag, memory, field, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_recv")
-            import :: c_int, c_ptr, descriptor, halo_plan
+            import :: c_ptr, descriptor, halo_plan
             type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: face
-            integer(c_int), intent(in) :: peer
-            type(c_ptr), value :: tag, memory, field, stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: face, peer, tag, memory
+            type(c_ptr), value :: field
+            type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_recv
 
         subroutine shim_plan_add_list(plan, array, field, axes, memory, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_list")
-            import :: c_ptr, descriptor, halo_field, halo_plan
+            import :: descriptor, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(descriptor), intent(in) :: array
             type(halo_field), intent(inout) :: field
-            type(descriptor), intent(in) :: axes
-            type(c_ptr), value :: memory, stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: axes, memory, stat, errmsg
         end subroutine shim_plan_add_list
 
         subroutine shim_plan_add_numbered(plan, array, owned, ghosts, axes, memory, field, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_numbered")
             import :: c_ptr, descriptor, halo_plan
             type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: array, owned, ghosts, axes
-            type(c_ptr), value :: memory, field, stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: array, owned, ghosts, axes, memory
+            type(c_ptr), value :: field
+            type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_numbered
 
         subroutine shim_field_rebind(field, array, stat, errmsg) bind(C, name="halo_f08_field_rebind")
-            import :: c_ptr, descriptor, halo_field
+            import :: descriptor, halo_field
             type(halo_field), intent(in) :: field
-            type(descriptor), intent(in) :: array
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: array, stat, errmsg
         end subroutine shim_field_rebind
 
         subroutine shim_plan_rebind_array(plan, from, to, stat, errmsg) bind(C, name="halo_f08_plan_rebind_array")
-            import :: c_ptr, descriptor, halo_plan
+            import :: descriptor, halo_plan
             type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: from, to
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: from, to, stat, errmsg
         end subroutine shim_plan_rebind_array
 
         subroutine shim_plan_rebind_arrays(plan, from, to, stat, errmsg) bind(C, name="halo_f08_plan_rebind_arrays")
-            import :: c_ptr, descriptor, halo_plan
+            import :: descriptor, halo_plan
             type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: from, to
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: from, to, stat, errmsg
         end subroutine shim_plan_rebind_arrays
 
         subroutine shim_plan_start(plan, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
             array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg) &
             bind(C, name="halo_f08_plan_start")
-            import :: c_ptr, descriptor, halo_plan
+            import :: descriptor, halo_plan
             type(halo_plan), intent(in) :: plan
             type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
-                array10, array11, array12, array13, array14, array15, array16, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+                array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg
         end subroutine shim_plan_start
 
         subroutine shim_plan_finish(plan, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
             array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg) &
             bind(C, name="halo_f08_plan_finish")
-            import :: c_ptr, descriptor, halo_plan
+            import :: descriptor, halo_plan
             type(halo_plan), intent(in) :: plan
             type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
-                array10, array11, array12, array13, array14, array15, array16, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+                array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg
         end subroutine shim_plan_finish
 
         subroutine shim_plan_exchange(plan, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
             array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg) &
             bind(C, name="halo_f08_plan_exchange")
-            import :: c_ptr, descriptor, halo_plan
+            import :: descriptor, halo_plan
             type(halo_plan), intent(in) :: plan
             type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
-                array10, array11, array12, array13, array14, array15, array16, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+                array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg
         end subroutine shim_plan_exchange
 
         subroutine shim_grid_update_one(grid, array, width, lo, hi, stencil, axes, memory, stream, stat, errmsg) &
             bind(C, name="halo_f08_grid_update_one")
-            import :: c_ptr, descriptor, halo_grid
+            import :: descriptor, halo_grid
             type(halo_grid), intent(in) :: grid
-            type(descriptor), intent(in) :: array, width, lo, hi
-            type(c_ptr), value :: stencil
-            type(descriptor), intent(in) :: axes
-            type(c_ptr), value :: memory
-            type(descriptor), intent(in) :: stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: array, width, lo, hi, stencil, axes, memory, stream, stat, errmsg
         end subroutine shim_grid_update_one
 
-        subroutine shim_integers_read(name, given, count, values) bind(C, name="halo_f08_integers_read")
-            import :: c_char, c_int64_t, descriptor
+        subroutine shim_integers_read(name, wanted, given, dense, count, values) &
+            bind(C, name="halo_f08_integers_read")
+            import :: c_char, c_int, c_int64_t, descriptor
             character(kind=c_char), intent(in) :: name(*)
+            integer(c_int), value :: wanted
             type(descriptor), intent(in) :: given
+            integer(c_int), value :: dense
             integer(c_int64_t), value :: count
             integer(c_int64_t), intent(inout) :: values(*)
         end subroutine shim_integers_read
 
-        subroutine shim_integers_store(name, values, count, variable) bind(C, name="halo_f08_integers_store")
-            import :: c_char, c_int64_t, descriptor
+        subroutine shim_integers_store(name, wanted, values, count, variable, dense) &
+            bind(C, name="halo_f08_integers_store")
+            import :: c_char, c_int, c_int64_t, descriptor
             character(kind=c_char), intent(in) :: name(*)
+            integer(c_int), value :: wanted
             integer(c_int64_t), intent(in) :: values(*)
             integer(c_int64_t), value :: count
             type(descriptor), intent(in) :: variable
+            integer(c_int), value :: dense
         end subroutine shim_integers_store
 
         subroutine shim_message_call(kind, ctx, send, recv, peer, tag, op, comm, request, status, count, datatype, &
@@ -188,249 +161,242 @@ module halo_f08_c_descriptors
             import :: c_int, c_ptr, descriptor, halo_context
             integer(c_int), value :: kind
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv
-            type(c_ptr), value :: peer, tag
-            type(descriptor), intent(in) :: op, comm
-            type(c_ptr), value :: request
-            type(descriptor), intent(in) :: status, count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: send, recv, peer, tag
+            type(c_ptr), value :: op, comm, request
+            type(descriptor), intent(in) :: status, count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_call
 
         subroutine shim_message_send(ctx, array, peer, tag, comm, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_send")
-            import :: c_int, c_ptr, descriptor, halo_context
+            import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array
-            integer(c_int), intent(in) :: peer, tag
-            type(descriptor), intent(in) :: comm, count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: array, peer, tag
+            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_send
 
         subroutine shim_message_isend(ctx, array, peer, tag, comm, request, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_isend")
-            import :: c_int, c_ptr, descriptor, halo_context, halo_request
+            import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array
-            integer(c_int), intent(in) :: peer, tag
-            type(descriptor), intent(in) :: comm
+            type(descriptor), intent(in) :: array, peer, tag
+            type(c_ptr), value :: comm
             type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_isend
 
         subroutine shim_message_recv(ctx, array, peer, tag, comm, status, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_recv")
-            import :: c_int, c_ptr, descriptor, halo_context
+            import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array
-            integer(c_int), intent(in) :: peer, tag
-            type(descriptor), intent(in) :: comm, status, count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: array, peer, tag
+            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: status, count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_recv
 
         subroutine shim_message_irecv(ctx, array, peer, tag, comm, request, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_irecv")
-            import :: c_int, c_ptr, descriptor, halo_context, halo_request
+            import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array
-            integer(c_int), intent(in) :: peer, tag
-            type(descriptor), intent(in) :: comm
+            type(descriptor), intent(in) :: array, peer, tag
+            type(c_ptr), value :: comm
             type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_irecv
 
         subroutine shim_message_bcast(ctx, array, root, comm, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_bcast")
-            import :: c_int, c_ptr, descriptor, halo_context
+            import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array
-            integer(c_int), intent(in) :: root
-            type(descriptor), intent(in) :: comm, count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: array, root
+            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_bcast
 
         subroutine shim_message_ibcast(ctx, array, root, comm, request, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_ibcast")
-            import :: c_int, c_ptr, descriptor, halo_context, halo_request
+            import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array
-            integer(c_int), intent(in) :: root
-            type(descriptor), intent(in) :: comm
+            type(descriptor), intent(in) :: array, root
+            type(c_ptr), value :: comm
             type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_ibcast
 
         subroutine shim_message_reduce(ctx, send, recv, op, root, comm, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_reduce")
-            import :: c_int, c_ptr, descriptor, halo_context
+            import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, op
-            integer(c_int), intent(in) :: root
-            type(descriptor), intent(in) :: comm, count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: send, recv
+            type(c_ptr), value :: op
+            type(descriptor), intent(in) :: root
+            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_reduce
 
         subroutine shim_message_ireduce(ctx, send, recv, op, root, comm, request, count, datatype, stream, stat, &
             errmsg) bind(C, name="halo_f08_message_ireduce")
-            import :: c_int, c_ptr, descriptor, halo_context, halo_request
+            import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, op
-            integer(c_int), intent(in) :: root
-            type(descriptor), intent(in) :: comm
+            type(descriptor), intent(in) :: send, recv
+            type(c_ptr), value :: op
+            type(descriptor), intent(in) :: root
+            type(c_ptr), value :: comm
             type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_ireduce
 
         subroutine shim_message_allreduce(ctx, send, recv, op, comm, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_allreduce")
             import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, op, comm, count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: send, recv
+            type(c_ptr), value :: op, comm
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_allreduce
 
         subroutine shim_message_iallreduce(ctx, send, recv, op, comm, request, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_iallreduce")
             import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, op, comm
+            type(descriptor), intent(in) :: send, recv
+            type(c_ptr), value :: op, comm
             type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_iallreduce
 
         subroutine shim_message_gather(ctx, send, recv, root, comm, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_gather")
-            import :: c_int, c_ptr, descriptor, halo_context
+            import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv
-            integer(c_int), intent(in) :: root
-            type(descriptor), intent(in) :: comm, count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: send, recv, root
+            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_gather
 
         subroutine shim_message_igather(ctx, send, recv, root, comm, request, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_igather")
-            import :: c_int, c_ptr, descriptor, halo_context, halo_request
+            import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv
-            integer(c_int), intent(in) :: root
-            type(descriptor), intent(in) :: comm
+            type(descriptor), intent(in) :: send, recv, root
+            type(c_ptr), value :: comm
             type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_igather
 
         subroutine shim_message_scatter(ctx, send, recv, root, comm, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_scatter")
-            import :: c_int, c_ptr, descriptor, halo_context
+            import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv
-            integer(c_int), intent(in) :: root
-            type(descriptor), intent(in) :: comm, count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: send, recv, root
+            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_scatter
 
         subroutine shim_message_iscatter(ctx, send, recv, root, comm, request, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_iscatter")
-            import :: c_int, c_ptr, descriptor, halo_context, halo_request
+            import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv
-            integer(c_int), intent(in) :: root
-            type(descriptor), intent(in) :: comm
+            type(descriptor), intent(in) :: send, recv, root
+            type(c_ptr), value :: comm
             type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_iscatter
 
         subroutine shim_message_alltoall(ctx, send, recv, comm, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_alltoall")
             import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, comm, count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: send, recv
+            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_alltoall
 
         subroutine shim_message_ialltoall(ctx, send, recv, comm, request, count, datatype, stream, stat, errmsg) &
             bind(C, name="halo_f08_message_ialltoall")
             import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, comm
+            type(descriptor), intent(in) :: send, recv
+            type(c_ptr), value :: comm
             type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: count, datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: count
+            type(c_ptr), value :: datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_ialltoall
 
         subroutine shim_message_sendrecv(ctx, send, to, send_tag, recv, from, recv_tag, comm, status, send_count, &
             send_datatype, recv_count, recv_datatype, stream, stat, errmsg) bind(C, name="halo_f08_message_sendrecv")
-            import :: c_int, c_ptr, descriptor, halo_context
+            import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send
-            integer(c_int), intent(in) :: to, send_tag
-            type(descriptor), intent(in) :: recv
-            integer(c_int), intent(in) :: from, recv_tag
-            type(descriptor), intent(in) :: comm, status, send_count, send_datatype, recv_count, recv_datatype, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: send, to, send_tag, recv, from, recv_tag
+            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: status, send_count
+            type(c_ptr), value :: send_datatype
+            type(descriptor), intent(in) :: recv_count
+            type(c_ptr), value :: recv_datatype
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_message_sendrecv
 
         subroutine shim_request_test(request, done, status, stat, errmsg) bind(C, name="halo_f08_request_test")
-            import :: c_ptr, descriptor, halo_request
+            import :: descriptor, halo_request
             type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: done, status
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: done, status, stat, errmsg
         end subroutine shim_request_test
 
         subroutine shim_request_wait(request, status, stat, errmsg) bind(C, name="halo_f08_request_wait")
-            import :: c_ptr, descriptor, halo_request
+            import :: descriptor, halo_request
             type(halo_request), intent(inout) :: request
-            type(descriptor), intent(in) :: status
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: status, stat, errmsg
         end subroutine shim_request_wait
 
         subroutine shim_request_wait_all(requests, statuses, stat, errmsg) bind(C, name="halo_f08_request_wait_all")
-            import :: c_ptr, descriptor
-            type(descriptor), intent(in) :: requests, statuses
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            import :: descriptor
+            type(descriptor), intent(in) :: requests, statuses, stat, errmsg
         end subroutine shim_request_wait_all
 
         subroutine shim_view_copy(ctx, to, from, stream, stat, errmsg) bind(C, name="halo_f08_view_copy")
-            import :: c_ptr, descriptor, halo_context
+            import :: descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: to, from, stream
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: to, from, stream, stat, errmsg
         end subroutine shim_view_copy
 
         subroutine shim_settle(call, status, stat, errmsg) bind(C, name="halo_f08_settle")
-            import :: c_char, c_int, c_ptr, descriptor
+            import :: c_char, c_int, descriptor
             character(kind=c_char), intent(in) :: call(*)
             integer(c_int), value :: status
-            type(c_ptr), value :: stat
-            type(descriptor), intent(in) :: errmsg
+            type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_settle
     end interface
 end module halo_f08_c_descriptors

@@ -93,6 +93,9 @@ module halo_f08_c_shim
             type(halo_field), intent(in) :: field
         end function shim_field_fail_commit
 
+        subroutine shim_enter() bind(C, name="halo_f08_enter")
+        end subroutine shim_enter
+
         subroutine shim_refuse_text(text) bind(C, name="halo_f08_refuse_text")
             import :: c_char
             character(kind=c_char), intent(in) :: text(*)

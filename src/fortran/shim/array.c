@@ -22,10 +22,10 @@ halo_f08_view halo_f08_view_pack(const halo_f08_array *array) {
     return view;
 }
 
-bool halo_f08_arrangement_read(int nleading, const halo_f08_descriptor *axes, bool reversed, const int *memory,
-                               halo_f08_arrangement *arrangement) {
-    *arrangement =
-        (halo_f08_arrangement){.reversed = reversed, .memory = memory ? (halo_memory)*memory : HALO_MEMORY_AUTO};
+bool halo_f08_arrangement_read(int nleading, const halo_f08_descriptor *axes, bool reversed,
+                               const halo_f08_descriptor *memory, halo_f08_arrangement *arrangement) {
+    *arrangement = (halo_f08_arrangement){.reversed = reversed,
+                                          .memory = (halo_memory)halo_f08_read_int("memory", memory, HALO_MEMORY_AUTO)};
     int given[HALO_MAX_DIMS] = {1, 2, 3, 4, 5, 6, 7, 8};
     if (halo_f08_present(axes) && !halo_f08_read_per_axis("axes", axes, nleading, given)) return false;
     unsigned seen = 0;

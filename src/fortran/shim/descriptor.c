@@ -6,45 +6,6 @@
 #include <limits.h>
 #include <string.h>
 
-halo_f08_class halo_f08_classify(const halo_f08_descriptor *argument) {
-    const int type = (int)argument->type;
-#if HALO_FORTRAN_DESCRIPTORS
-    /* Several of these codes are equal, which ones depending on the compiler. */
-    static const struct {
-        int type;
-        halo_f08_class meaning;
-    } codes[] = {
-        {CFI_type_double, HALO_F08_REAL},
-        {CFI_type_float, HALO_F08_REAL},
-        {CFI_type_int32_t, HALO_F08_INTEGER},
-        {CFI_type_int64_t, HALO_F08_INTEGER},
-        {CFI_type_int16_t, HALO_F08_INTEGER},
-        {CFI_type_int8_t, HALO_F08_INTEGER},
-        {CFI_type_int, HALO_F08_INTEGER},
-        {CFI_type_long, HALO_F08_INTEGER},
-        {CFI_type_long_long, HALO_F08_INTEGER},
-        {CFI_type_short, HALO_F08_INTEGER},
-        {CFI_type_signed_char, HALO_F08_INTEGER},
-        {CFI_type_double_Complex, HALO_F08_COMPLEX},
-        {CFI_type_float_Complex, HALO_F08_COMPLEX},
-        {CFI_type_cptr, HALO_F08_ADDRESS},
-        {CFI_type_Bool, HALO_F08_LOGICAL},
-        /* The standard has no codes for wider logicals; flang uses these. */
-        {CFI_type_int_least16_t, HALO_F08_LOGICAL},
-        {CFI_type_int_least32_t, HALO_F08_LOGICAL},
-        {CFI_type_int_least64_t, HALO_F08_LOGICAL},
-    };
-    for (size_t i = 0; i < sizeof codes / sizeof *codes; i++)
-        if (codes[i].type == type) return codes[i].meaning;
-#ifdef CFI_type_Logical
-    if ((type & CFI_type_mask) == CFI_type_Logical) return HALO_F08_LOGICAL;
-#endif
-    return HALO_F08_OTHER;
-#else
-    return (halo_f08_class)type;
-#endif
-}
-
 bool halo_f08_lacks_strides(const halo_f08_descriptor *argument) {
     if (argument->rank == 0) return false;
     const int64_t unit = argument->dim[0].sm, least = (int64_t)argument->elem_len, most = INT64_C(1) << 40;
@@ -82,15 +43,6 @@ int64_t halo_f08_integer(const halo_f08_descriptor *argument, int64_t index) {
     return halo_f08_integer_at(halo_f08_element(argument, index), argument->elem_len);
 }
 
-int64_t halo_f08_integer_at(const void *element, size_t bytes) {
-    switch (bytes) {
-    case 1: return *(const int8_t *)element;
-    case 2: return *(const int16_t *)element;
-    case 4: return *(const int32_t *)element;
-    default: return *(const int64_t *)element;
-    }
-}
-
 static bool check_count(const char *name, const halo_f08_descriptor *argument, int count) {
     if (argument->rank == 0 || halo_f08_length(argument) == count) return true;
     return halo_f08_refuse("`%s` has %" PRId64 " elements, but needs %d, one for each axis", name,
@@ -106,6 +58,16 @@ bool halo_f08_read_per_axis(const char *name, const halo_f08_descriptor *argumen
         values[axis] = (int)value;
     }
     return true;
+}
+
+int halo_f08_read_int(const char *name, const halo_f08_descriptor *argument, int absent) {
+    int value = absent;
+    if (!halo_f08_present(argument)) return absent;
+    if (argument->rank == 0)
+        (void)halo_f08_read_per_axis(name, argument, 1, &value);
+    else
+        halo_f08_refuse("`%s` must be one integer", name);
+    return value;
 }
 
 bool halo_f08_read_flags(const char *name, const halo_f08_descriptor *argument, int count, int values[]) {

@@ -4,21 +4,10 @@
 
 #include "fortran/shim/descriptor_type.h"
 
-typedef enum {
-    HALO_F08_OTHER,
-    HALO_F08_INTEGER,
-    HALO_F08_LOGICAL,
-    HALO_F08_REAL,
-    HALO_F08_COMPLEX,
-    HALO_F08_ADDRESS
-} halo_f08_class;
-
 /* The extent of an axis. Some compilers give an empty section a negative one. */
 static inline int64_t halo_f08_extent(const halo_f08_descriptor *argument, int axis) {
     return argument->dim[axis].extent > 0 ? argument->dim[axis].extent : 0;
 }
-
-halo_f08_class halo_f08_classify(const halo_f08_descriptor *argument);
 
 /*
  * When gfortran 12 allocates an array in an assignment such as `a = reshape(...)`, it leaves unset the unit that it
@@ -33,7 +22,9 @@ const void *halo_f08_element(const halo_f08_descriptor *argument, int64_t index)
 /* Checks that the argument called `name` is an integer, or a list of them, which halo_f08_integer() can read. */
 bool halo_f08_check_integers(const char *name, const halo_f08_descriptor *argument);
 int64_t halo_f08_integer(const halo_f08_descriptor *argument, int64_t index);
-int64_t halo_f08_integer_at(const void *element, size_t bytes);
+
+/* Reads one integer of any kind that fits an int. It gives `absent` for an argument that is absent or refused. */
+int halo_f08_read_int(const char *name, const halo_f08_descriptor *argument, int absent);
 
 /* Reads one integer, or one logical, for each of `count` axes. A scalar stands for all. */
 bool halo_f08_read_per_axis(const char *name, const halo_f08_descriptor *argument, int count, int values[]);

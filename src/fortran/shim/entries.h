@@ -25,11 +25,12 @@
     HALO_F08_ARRAY_PARAMETERS, HALO_F08_OPTIONAL const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS
 #define HALO_F08_GHOST_PARAMETERS                                                                                      \
     HALO_F08_OPTIONAL const halo_f08_descriptor *width, HALO_F08_OPTIONAL const halo_f08_descriptor *lo,               \
-        HALO_F08_OPTIONAL const halo_f08_descriptor *hi, HALO_F08_OPTIONAL const int *stencil,                         \
-        HALO_F08_OPTIONAL const halo_f08_descriptor *axes, HALO_F08_OPTIONAL const int *memory
+        HALO_F08_OPTIONAL const halo_f08_descriptor *hi, HALO_F08_OPTIONAL const halo_f08_descriptor *stencil,         \
+        HALO_F08_OPTIONAL const halo_f08_descriptor *axes, HALO_F08_OPTIONAL const halo_f08_descriptor *memory
 
 /** A view of an array or section, which needs the `target` attribute for as long as the view is used. */
-HALO_API halo_f08_view halo_f08_view_of(const halo_f08_kept_array *array, HALO_F08_OPTIONAL const int *memory,
+HALO_API halo_f08_view halo_f08_view_of(const halo_f08_kept_array *array,
+                                        HALO_F08_OPTIONAL const halo_f08_descriptor *memory,
                                         HALO_F08_OUTCOME_PARAMETERS);
 
 /**
@@ -76,13 +77,15 @@ HALO_API void halo_f08_grid_update(halo_grid *const *grid, HALO_F08_ARRAY_PARAME
  * Adds a `face` to send to the rank `peer`. Faces match by peer and `tag`, which is 0 unless given, and their elements
  * pair up in array element order.
  */
-HALO_API void halo_f08_plan_add_send(const halo_f08_plan *plan, const halo_f08_kept_array *face, const int *peer,
-                                     HALO_F08_OPTIONAL const int *tag, HALO_F08_OPTIONAL const int *memory,
+HALO_API void halo_f08_plan_add_send(const halo_f08_plan *plan, const halo_f08_kept_array *face,
+                                     const halo_f08_descriptor *peer, HALO_F08_OPTIONAL const halo_f08_descriptor *tag,
+                                     HALO_F08_OPTIONAL const halo_f08_descriptor *memory,
                                      HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
 
 /** Adds a `face` to receive from `peer`: see halo_plan_add_send(). */
-HALO_API void halo_f08_plan_add_recv(const halo_f08_plan *plan, const halo_f08_kept_array *face, const int *peer,
-                                     HALO_F08_OPTIONAL const int *tag, HALO_F08_OPTIONAL const int *memory,
+HALO_API void halo_f08_plan_add_recv(const halo_f08_plan *plan, const halo_f08_kept_array *face,
+                                     const halo_f08_descriptor *peer, HALO_F08_OPTIONAL const halo_f08_descriptor *tag,
+                                     HALO_F08_OPTIONAL const halo_f08_descriptor *memory,
                                      HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
 
 /**
@@ -91,7 +94,7 @@ HALO_API void halo_f08_plan_add_recv(const halo_f08_plan *plan, const halo_f08_k
  */
 HALO_API void halo_f08_plan_add_list(const halo_f08_plan *plan, const halo_f08_kept_array *array, halo_f08_field *field,
                                      HALO_F08_OPTIONAL const halo_f08_descriptor *axes,
-                                     HALO_F08_OPTIONAL const int *memory, HALO_F08_OUTCOME_PARAMETERS);
+                                     HALO_F08_OPTIONAL const halo_f08_descriptor *memory, HALO_F08_OUTCOME_PARAMETERS);
 
 /**
  * Adds an array that holds the entries with the global numbers `owned`, then those with the numbers `ghosts`; commit
@@ -100,8 +103,8 @@ HALO_API void halo_f08_plan_add_list(const halo_f08_plan *plan, const halo_f08_k
 HALO_API void halo_f08_plan_add_numbered(const halo_f08_plan *plan, const halo_f08_kept_array *array,
                                          const halo_f08_descriptor *owned, const halo_f08_descriptor *ghosts,
                                          HALO_F08_OPTIONAL const halo_f08_descriptor *axes,
-                                         HALO_F08_OPTIONAL const int *memory, HALO_F08_OPTIONAL halo_f08_field *field,
-                                         HALO_F08_OUTCOME_PARAMETERS);
+                                         HALO_F08_OPTIONAL const halo_f08_descriptor *memory,
+                                         HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
 
 /** Points a field of an idle plan at another array of the same type, shape, strides and kind of memory. */
 HALO_API void halo_f08_field_rebind(const halo_f08_field *field, HALO_F08_OPTIONAL const halo_f08_kept_array *array,
@@ -134,9 +137,11 @@ HALO_API void halo_f08_plan_exchange(const halo_f08_plan *plan, HALO_F08_RUN_PAR
 void halo_f08_grid_update_one(halo_grid *const *grid, const halo_f08_kept_array *array, HALO_F08_GHOST_PARAMETERS,
                               HALO_F08_OPTIONAL const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS);
 
-void halo_f08_integers_read(const char *name, const halo_f08_descriptor *given, int64_t count, int64_t values[]);
-void halo_f08_integers_store(const char *name, const int64_t values[], int64_t count,
-                             const halo_f08_variable *variable);
+/* `wanted` is HALO_F08_INTEGER, or HALO_F08_LOGICAL for values that are 0 or 1. */
+void halo_f08_integers_read(const char *name, halo_f08_class wanted, const halo_f08_descriptor *given, int dense,
+                            int64_t count, int64_t values[]);
+void halo_f08_integers_store(const char *name, halo_f08_class wanted, const int64_t values[], int64_t count,
+                             const halo_f08_variable *variable, int dense);
 
 halo_status halo_f08_context_create(int comm, const char *options, halo_context **ctx);
 

@@ -11,6 +11,13 @@ void halo_f08_stop(void);
 static _Thread_local halo_status noted;
 static _Thread_local char fault[512], last_error[1200];
 
+/* Within a call, what the thread's error messages counted from before it. Otherwise -1. */
+static _Thread_local int first_for_c = -1;
+
+void halo_f08_enter(void) {
+    if (first_for_c < 0) first_for_c = halo_error_count_from(1);
+}
+
 bool halo_f08_refuse(const char *format, ...) {
     if (noted != HALO_OK) return false;
     noted = HALO_ERR_ARGUMENT;
@@ -43,15 +50,6 @@ void halo_f08_share_fault(void) {
     noted = HALO_OK;
 }
 
-/* Whether an error message of the C library has a number that Fortran would count from 1. */
-static bool counts_from_zero(const char *text) {
-    static const char *const words[] = {"axis ", "block ", "cell ", "field ", "entry ", "index ", "component "};
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        for (const char *at = strstr(text, words[i]); at; at = strstr(at + 1, words[i]))
-            if (strspn(at + strlen(words[i]), "(-0123456789") > 0) return true;
-    return false;
-}
-
 /* The C library's error messages begin with the C function, which need not be the one that the program called. */
 static const char *without_function(const char *text) {
     const char *end = text + strspn(text, "abcdefghijklmnopqrstuvwxyz_");
@@ -59,14 +57,15 @@ static const char *without_function(const char *text) {
 }
 
 halo_status halo_f08_conclude(const char *call, halo_status status) {
+    halo_f08_enter();
     if (noted != HALO_OK && (status == HALO_OK || status == HALO_ERR_ARGUMENT)) {
         if (status == HALO_OK) status = noted;
         (void)snprintf(last_error, sizeof last_error, "%s: %s", call, fault);
     } else if (status != HALO_OK) {
-        const char *text = without_function(halo_last_error());
-        (void)snprintf(last_error, sizeof last_error, "%s: %s%s", call, text,
-                       counts_from_zero(text) ? " (the C library counts from 0)" : "");
+        (void)snprintf(last_error, sizeof last_error, "%s: %s", call, without_function(halo_last_error()));
     }
+    (void)halo_error_count_from(first_for_c);
+    first_for_c = -1;
     noted = HALO_OK;
     return status;
 }
@@ -76,10 +75,12 @@ const char *halo_f08_last_error(void) {
 }
 
 void halo_f08_settle(const char *call, halo_status status, HALO_F08_OUTCOME_PARAMETERS) {
+    const bool stored = halo_f08_present(stat) && stat->rank == 0 && halo_f08_classify(stat) == HALO_F08_INTEGER;
+    if (halo_f08_present(stat) && !stored) halo_f08_refuse("`stat` must be one integer");
     status = halo_f08_conclude(call, status);
-    if (stat) *stat = (int)status;
+    if (stored) halo_f08_store_at(stat->base_addr, stat->elem_len, status);
     if (status == HALO_OK) return;
-    if (!stat) halo_f08_stop();
+    if (!stored) halo_f08_stop();
     if (!halo_f08_present(errmsg)) return;
     memset(errmsg->base_addr, ' ', errmsg->elem_len);
     memcpy(errmsg->base_addr, last_error, strnlen(last_error, errmsg->elem_len));

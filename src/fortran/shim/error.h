@@ -7,6 +7,9 @@
 
 #include "fortran/shim/parameters.h"
 
+/* Begins a call. Until it is concluded, the C library's error messages and log count from 1. */
+void halo_f08_enter(void);
+
 /* Notes a bad argument, unless this call has noted one already. Returns false. */
 bool halo_f08_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void halo_f08_refuse_text(const char *text);

@@ -9,9 +9,9 @@
 /* The arguments that say which ghosts an array has, as they arrive. */
 typedef struct {
     const halo_f08_descriptor *width, *lo, *hi;
-    const int *stencil;
+    const halo_f08_descriptor *stencil;
     const halo_f08_descriptor *axes;
-    const int *memory;
+    const halo_f08_descriptor *memory;
 } ghost_arguments;
 
 typedef struct {
@@ -34,7 +34,7 @@ static bool read_widths(const ghost_arguments *given, ghost_request *request) {
 }
 
 static bool read_request(const halo_grid *grid, const ghost_arguments *given, ghost_request *request) {
-    *request = (ghost_request){.stencil = given->stencil ? (halo_stencil)*given->stencil : HALO_STENCIL_BOX};
+    *request = (ghost_request){.stencil = (halo_stencil)halo_f08_read_int("stencil", given->stencil, HALO_STENCIL_BOX)};
     if (!grid || halo_grid_shape(grid, &request->ndim, NULL, NULL) != HALO_OK ||
         halo_grid_block_count(grid, &request->nblocks) != HALO_OK)
         return halo_f08_refuse("the grid was not created, or was destroyed");
@@ -91,6 +91,7 @@ static halo_status add(const halo_f08_plan *plan, const halo_grid *grid, const h
 
 void halo_f08_plan_add_field(const halo_f08_plan *plan, halo_grid *const *grid, const halo_f08_descriptor *array,
                              HALO_F08_GHOST_PARAMETERS, halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_enter();
     const ghost_arguments given = {width, lo, hi, stencil, axes, memory};
     halo_f08_settle("halo_plan_add_field", add(plan, *grid, array, NULL, &given, field), stat, errmsg);
 }
@@ -98,6 +99,7 @@ void halo_f08_plan_add_field(const halo_f08_plan *plan, halo_grid *const *grid, 
 void halo_f08_plan_add_staggered(const halo_f08_plan *plan, halo_grid *const *grid, const halo_f08_descriptor *array,
                                  const halo_f08_descriptor *staggered, HALO_F08_GHOST_PARAMETERS, halo_f08_field *field,
                                  HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_enter();
     const ghost_arguments given = {width, lo, hi, stencil, axes, memory};
     halo_f08_settle("halo_plan_add_staggered", add(plan, *grid, array, staggered, &given, field), stat, errmsg);
 }
@@ -146,6 +148,7 @@ static halo_status update(halo_grid *grid, const halo_f08_descriptor *const arra
 
 void halo_f08_grid_update(halo_grid *const *grid, HALO_F08_ARRAY_PARAMETERS, HALO_F08_GHOST_PARAMETERS,
                           const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_enter();
     const halo_f08_descriptor *const arrays[] = {HALO_F08_ARRAYS(array)};
     const ghost_arguments given = {width, lo, hi, stencil, axes, memory};
     halo_f08_settle("halo_grid_update", update(*grid, arrays, &given, stream), stat, errmsg);
@@ -153,6 +156,7 @@ void halo_f08_grid_update(halo_grid *const *grid, HALO_F08_ARRAY_PARAMETERS, HAL
 
 void halo_f08_grid_update_one(halo_grid *const *grid, const halo_f08_descriptor *array, HALO_F08_GHOST_PARAMETERS,
                               const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_enter();
     const halo_f08_descriptor *const arrays[HALO_F08_MAX_ARRAYS] = {array};
     const ghost_arguments given = {width, lo, hi, stencil, axes, memory};
     halo_f08_settle("halo_grid_update", update(*grid, arrays, &given, stream), stat, errmsg);

@@ -74,24 +74,26 @@ static const char *name_of(halo_f08_call kind, bool nonblocking) {
 }
 
 void halo_f08_message_call(halo_f08_call kind, halo_context *const *ctx, const halo_f08_descriptor *send,
-                           const halo_f08_descriptor *recv, const int *peer, const int *tag,
-                           const halo_f08_descriptor *op, const halo_f08_descriptor *comm, halo_request **request,
-                           const halo_f08_descriptor *status, HALO_F08_MESSAGE_PARAMETERS) {
+                           const halo_f08_descriptor *recv, const halo_f08_descriptor *peer,
+                           const halo_f08_descriptor *tag, const halo_f08_mpi_handle *op,
+                           const halo_f08_mpi_handle *comm, halo_request **request, const halo_f08_descriptor *status,
+                           HALO_F08_MESSAGE_PARAMETERS) {
+    halo_f08_enter();
     operand out, in;
     read_operand(send, kind != HALO_F08_SEND, &out);
     read_operand(recv, kind != HALO_F08_RECV && kind != HALO_F08_BCAST, &in);
     arguments a = {*ctx,
                    out.view,
                    in.view,
-                   .peer = peer ? *peer : 0,
-                   .tag = tag ? *tag : 0,
+                   .peer = halo_f08_read_int(kind > HALO_F08_RECV ? "root" : "peer", peer, 0),
+                   .tag = halo_f08_read_int("tag", tag, 0),
                    .comm = halo_f08_read_comm(ctx, comm)};
     a.datatype = halo_f08_read_datatype(a.comm, datatype);
     a.op = halo_f08_read_op(a.comm, op);
     /* Only the root of a scatter uses `send`. */
     a.count = read_count(count, a.datatype, in.view && (kind == HALO_F08_SCATTER || !out.view) ? &in : &out);
     (void)halo_f08_read_stream(stream, &a.stream);
-    MPI_Fint *statuses = halo_f08_read_statuses(status, 1);
+    const halo_f08_descriptor *statuses = halo_f08_read_statuses(status, 1);
     /* The other ranks of a blocking collective are waiting for this one. */
     if (kind > HALO_F08_RECV && !request) halo_f08_share_fault();
     if (request) *request = NULL;
@@ -102,33 +104,38 @@ void halo_f08_message_call(halo_f08_call kind, halo_context *const *ctx, const h
     halo_f08_settle(name_of(kind, request), outcome, stat, errmsg);
 }
 
-void halo_f08_message_sendrecv(halo_context *const *ctx, const halo_f08_descriptor *send, const int *to,
-                               const int *send_tag, const halo_f08_descriptor *recv, const int *from,
-                               const int *recv_tag, const halo_f08_descriptor *comm, const halo_f08_descriptor *status,
-                               const halo_f08_descriptor *send_count, const halo_f08_descriptor *send_datatype,
-                               const halo_f08_descriptor *recv_count, const halo_f08_descriptor *recv_datatype,
+void halo_f08_message_sendrecv(halo_context *const *ctx, const halo_f08_descriptor *send, const halo_f08_descriptor *to,
+                               const halo_f08_descriptor *send_tag, const halo_f08_descriptor *recv,
+                               const halo_f08_descriptor *from, const halo_f08_descriptor *recv_tag,
+                               const halo_f08_mpi_handle *comm, const halo_f08_descriptor *status,
+                               const halo_f08_descriptor *send_count, const halo_f08_mpi_handle *send_datatype,
+                               const halo_f08_descriptor *recv_count, const halo_f08_mpi_handle *recv_datatype,
                                const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_enter();
     operand out, in;
     read_operand(send, false, &out);
     read_operand(recv, false, &in);
+    const int out_peer = halo_f08_read_int("to", to, 0), out_tag = halo_f08_read_int("send_tag", send_tag, 0);
+    const int in_peer = halo_f08_read_int("from", from, 0), in_tag = halo_f08_read_int("recv_tag", recv_tag, 0);
     MPI_Comm among = halo_f08_read_comm(ctx, comm);
     MPI_Datatype out_type = halo_f08_read_datatype(among, send_datatype),
                  in_type = halo_f08_read_datatype(among, recv_datatype);
     const int64_t out_count = read_count(send_count, out_type, &out), in_count = read_count(recv_count, in_type, &in);
     void *queue;
     (void)halo_f08_read_stream(stream, &queue);
-    MPI_Fint *statuses = halo_f08_read_statuses(status, 1);
+    const halo_f08_descriptor *statuses = halo_f08_read_statuses(status, 1);
     MPI_Status received = {0};
     halo_status outcome = HALO_ERR_ARGUMENT;
     if (!halo_f08_fault())
-        outcome = halo_message_sendrecv(*ctx, out.view, out_count, out_type, *to, *send_tag, in.view, in_count, in_type,
-                                        *from, *recv_tag, among, queue, &received);
+        outcome = halo_message_sendrecv(*ctx, out.view, out_count, out_type, out_peer, out_tag, in.view, in_count,
+                                        in_type, in_peer, in_tag, among, queue, &received);
     if (halo_f08_has_status(outcome)) halo_f08_store_status(&received, statuses, 0);
     halo_f08_settle("halo_message_sendrecv", outcome, stat, errmsg);
 }
 
 void halo_f08_view_copy(halo_context *const *ctx, const halo_f08_descriptor *to, const halo_f08_descriptor *from,
                         const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_enter();
     operand target, source;
     read_operand(to, false, &target);
     read_operand(from, false, &source);

@@ -20,33 +20,27 @@ static bool mpi_has_ended(void) {
     return finalised;
 }
 
-/* An integer, or a type of mpi_f08, which holds just that. */
-static bool read_handle(const char *name, const halo_f08_descriptor *argument, MPI_Fint *handle) {
-    if (!halo_f08_present(argument) || mpi_has_ended()) return false;
-    const halo_f08_class given = halo_f08_classify(argument);
-    if (argument->rank != 0 || argument->elem_len != sizeof *handle ||
-        (given != HALO_F08_INTEGER && given != HALO_F08_OTHER))
-        return halo_f08_refuse("`%s` must be one of MPI's handles: a type of mpi_f08, or a default integer", name);
-    memcpy(handle, argument->base_addr, sizeof *handle);
+static bool read_handle(const halo_f08_mpi_handle *argument, MPI_Fint *handle) {
+    if (!argument || mpi_has_ended()) return false;
+    memcpy(handle, argument, sizeof *handle);
     return true;
 }
 
-MPI_Comm halo_f08_read_comm(halo_context *const *ctx, const halo_f08_descriptor *argument) {
+MPI_Comm halo_f08_read_comm(halo_context *const *ctx, const halo_f08_mpi_handle *argument) {
     MPI_Fint handle = 0;
     int initialised = *ctx != NULL;
     if (!initialised) MPI_Initialized(&initialised);
-    return initialised && read_handle("comm", argument, &handle) ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
+    return initialised && read_handle(argument, &handle) ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
 }
 
-MPI_Datatype halo_f08_read_datatype(MPI_Comm comm, const halo_f08_descriptor *argument) {
+MPI_Datatype halo_f08_read_datatype(MPI_Comm comm, const halo_f08_mpi_handle *argument) {
     MPI_Fint handle = 0;
-    return comm != MPI_COMM_NULL && read_handle("datatype", argument, &handle) ? MPI_Type_f2c(handle)
-                                                                               : MPI_DATATYPE_NULL;
+    return comm != MPI_COMM_NULL && read_handle(argument, &handle) ? MPI_Type_f2c(handle) : MPI_DATATYPE_NULL;
 }
 
-MPI_Op halo_f08_read_op(MPI_Comm comm, const halo_f08_descriptor *argument) {
+MPI_Op halo_f08_read_op(MPI_Comm comm, const halo_f08_mpi_handle *argument) {
     MPI_Fint handle = 0;
-    return comm != MPI_COMM_NULL && read_handle("op", argument, &handle) ? MPI_Op_f2c(handle) : MPI_OP_NULL;
+    return comm != MPI_COMM_NULL && read_handle(argument, &handle) ? MPI_Op_f2c(handle) : MPI_OP_NULL;
 }
 
 bool halo_f08_is_in_place(const void *address) {
@@ -59,20 +53,34 @@ static bool is_ignored(const void *address) {
            (address && (address == &f08_status_ignore || address == &f08_statuses_ignore));
 }
 
-MPI_Fint *halo_f08_read_statuses(const halo_f08_descriptor *argument, int64_t count) {
+enum { STATUS_SIZE = sizeof(MPI_Status) / sizeof(MPI_Fint) };
+
+/* A program's default integers may be wider than MPI's. */
+static size_t status_integer_bytes(const halo_f08_descriptor *argument) {
+    const bool wide = halo_f08_classify(argument) == HALO_F08_INTEGER && argument->elem_len == sizeof(int64_t);
+    return wide ? sizeof(int64_t) : sizeof(MPI_Fint);
+}
+
+const halo_f08_descriptor *halo_f08_read_statuses(const halo_f08_descriptor *argument, int64_t count) {
     if (!halo_f08_present(argument) || is_ignored(argument->base_addr)) return NULL;
     int64_t bytes = (int64_t)argument->elem_len;
     bool dense = true;
     for (int axis = 0; axis < argument->rank; bytes *= halo_f08_extent(argument, axis++))
         if (halo_f08_extent(argument, axis) > 1 && argument->dim[axis].sm != bytes) dense = false;
-    if ((dense || halo_f08_lacks_strides(argument)) && bytes >= count * (int64_t)sizeof(MPI_Status))
-        return argument->base_addr;
+    if ((dense || halo_f08_lacks_strides(argument)) &&
+        bytes >= count * STATUS_SIZE * (int64_t)status_integer_bytes(argument))
+        return argument;
     halo_f08_refuse("the status argument must be contiguous, with room for %" PRId64 " of MPI's statuses", count);
     return NULL;
 }
 
-void halo_f08_store_status(const MPI_Status *status, MPI_Fint *statuses, int64_t index) {
-    if (statuses && !mpi_has_ended()) MPI_Status_c2f(status, statuses + index * (sizeof *status / sizeof *statuses));
+void halo_f08_store_status(const MPI_Status *status, const halo_f08_descriptor *statuses, int64_t index) {
+    if (!statuses || mpi_has_ended()) return;
+    MPI_Fint row[STATUS_SIZE] = {0};
+    MPI_Status_c2f(status, row);
+    const size_t bytes = status_integer_bytes(statuses);
+    for (int i = 0; i < STATUS_SIZE; i++)
+        halo_f08_store_at((char *)statuses->base_addr + (index * STATUS_SIZE + i) * bytes, bytes, row[i]);
 }
 
 bool halo_f08_has_status(halo_status outcome) {

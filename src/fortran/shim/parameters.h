@@ -25,7 +25,14 @@ typedef halo_f08_descriptor halo_f08_text;         /* a character variable */
 typedef halo_f08_descriptor halo_f08_request_list; /* an array of type(halo_request) */
 typedef halo_request *halo_f08_pending_request;    /* a type(halo_request) that the call may complete */
 
+/*
+ * One of MPI's handles: a type of mpi_f08, or an integer of 32 or 64 bits, of which the first 32 are read. It comes
+ * without a descriptor, because gfortran 16 crashes as it describes a constant of derived type, such as MPI_COMM_WORLD.
+ */
+typedef struct halo_f08_mpi_handle halo_f08_mpi_handle;
+
 /* What every public call ends with. */
-#define HALO_F08_OUTCOME_PARAMETERS HALO_F08_OPTIONAL int *stat, HALO_F08_OPTIONAL const halo_f08_text *errmsg
+#define HALO_F08_OUTCOME_PARAMETERS                                                                                    \
+    HALO_F08_OPTIONAL const halo_f08_variable *stat, HALO_F08_OPTIONAL const halo_f08_text *errmsg
 
 #endif

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 void halo_f08_field_rebind(const halo_f08_field *field, const halo_f08_descriptor *array, HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_enter();
     halo_f08_binding *binding = field->binding;
     halo_status status = HALO_OK;
     if (!binding)
@@ -38,6 +39,7 @@ static halo_status follow(halo_status status, const halo_f08_plan *plan, int cou
 
 void halo_f08_plan_rebind_array(const halo_f08_plan *plan, const halo_f08_descriptor *from,
                                 const halo_f08_descriptor *to, HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_enter();
     halo_f08_array was, is;
     halo_status status = HALO_OK;
     if (halo_f08_array_read_one(from, &was) && halo_f08_array_read_one(to, &is) && check_layouts(&was.view, &is.view))
@@ -63,6 +65,7 @@ static bool read_moves(const halo_f08_descriptor *from, const halo_f08_descripto
 
 void halo_f08_plan_rebind_arrays(const halo_f08_plan *plan, const halo_f08_descriptor *from,
                                  const halo_f08_descriptor *to, HALO_F08_OUTCOME_PARAMETERS) {
+    halo_f08_enter();
     const int count = (int)halo_f08_array_count(from);
     halo_view *sources = halo_f08_allocate(((size_t)count + 1) * sizeof *sources);
     void **targets = halo_f08_allocate(((size_t)count + 1) * sizeof *targets);
@@ -118,27 +121,29 @@ typedef halo_status step(run_call *run, const halo_f08_plan *plan, const halo_f0
                          const halo_f08_descriptor *stream_argument);
 
 /* A small exchange takes a third of a microsecond, so a call with only a plan goes straight to C and back. */
-static inline __attribute__((always_inline)) void enter(const char *call, step *with_arguments, run_call *run,
-                                                        const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
+static inline __attribute__((always_inline)) void perform(const char *call, step *with_arguments, run_call *run,
+                                                          const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
     halo_status status;
     if (stream || HALO_F08_ANY_ARRAY) {
+        halo_f08_enter();
         status = with_arguments(run, plan, (const halo_f08_descriptor *const[]){HALO_F08_ARRAYS(array)}, stream);
     } else {
+        const int first_for_c = halo_error_count_from(1);
         status = run(plan->handle, NULL);
-        if (stat) *stat = (int)status;
-        if (status == HALO_OK) return;
+        (void)halo_error_count_from(first_for_c);
+        if (status == HALO_OK && !stat) return;
     }
     halo_f08_settle(call, status, stat, errmsg);
 }
 
 void halo_f08_plan_start(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
-    enter("halo_plan_start", begin, halo_plan_start, plan, HALO_F08_ARRAYS(array), stream, stat, errmsg);
+    perform("halo_plan_start", begin, halo_plan_start, plan, HALO_F08_ARRAYS(array), stream, stat, errmsg);
 }
 
 void halo_f08_plan_exchange(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
-    enter("halo_plan_exchange", begin, halo_plan_exchange, plan, HALO_F08_ARRAYS(array), stream, stat, errmsg);
+    perform("halo_plan_exchange", begin, halo_plan_exchange, plan, HALO_F08_ARRAYS(array), stream, stat, errmsg);
 }
 
 void halo_f08_plan_finish(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS) {
-    enter("halo_plan_finish", end, halo_plan_finish, plan, HALO_F08_ARRAYS(array), stream, stat, errmsg);
+    perform("halo_plan_finish", end, halo_plan_finish, plan, HALO_F08_ARRAYS(array), stream, stat, errmsg);
 }

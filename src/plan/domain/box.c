@@ -139,11 +139,19 @@ halo_status halo_box_partition(int ndim, const halo_box *bound, const halo_box b
     return status;
 }
 
-halo_tuple halo_tuple_of(int count, const int64_t values[]) {
+static halo_tuple tuple_of(const char *mark, int count, const int64_t values[]) {
     halo_tuple tuple = {"()"};
     size_t length = 1;
     for (int i = 0; i < count; i++)
-        length += (size_t)snprintf(tuple.chars + length, sizeof tuple.chars - length, "%" PRId64 "%s", values[i],
-                                   i + 1 < count ? ", " : ")");
+        length += (size_t)snprintf(tuple.chars + length, sizeof tuple.chars - length, "%s%" PRId64 "%s", mark,
+                                   values[i], i + 1 < count ? ", " : ")");
     return tuple;
+}
+
+halo_tuple halo_tuple_of(int count, const int64_t values[]) {
+    return tuple_of("", count, values);
+}
+
+halo_tuple halo_tuple_of_indices(int count, const int64_t values[]) {
+    return tuple_of(HALO_INDEX, count, values);
 }

@@ -56,5 +56,6 @@ typedef struct {
 } halo_tuple;
 
 halo_tuple halo_tuple_of(int count, const int64_t values[]);
+halo_tuple halo_tuple_of_indices(int count, const int64_t values[]);
 
 #endif

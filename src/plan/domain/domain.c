@@ -95,7 +95,8 @@ static halo_status check_split(const halo_shape *shape, const int ranks[], int n
     *full = true;
     for (int axis = 0; axis < shape->ndim; axis++) {
         given[axis] = ranks ? ranks[axis] : 0;
-        if (given[axis] < 0) return HALO_REFUSE("`ranks` is %" PRId64 " on axis %d, not 0 or more", given[axis], axis);
+        if (given[axis] < 0)
+            return HALO_REFUSE("`ranks` is %" PRId64 " on axis " HALO_INDEX "%d, not 0 or more", given[axis], axis);
         if (given[axis] == 0) *full = false;
         if (given[axis] > 0 && product <= nranks) product *= given[axis];
         if (__builtin_mul_overflow(cells, shape->cells[axis], &cells))
@@ -164,8 +165,9 @@ static halo_status note_overlap(void *user, const halo_owner *other) {
     halo_box common;
     (void)halo_box_intersect(o->ndim, &o->own.cells, &other->cells, &common);
     o->status = HALO_FAIL(own ? HALO_ERR_ARGUMENT : HALO_ERR_MISMATCH,
-                          "block %d of rank %d and block %d of rank %d overlap at cell %s", o->own.block, o->own.rank,
-                          other->block, other->rank, halo_tuple_of(o->ndim, common.first).chars);
+                          "block " HALO_INDEX "%d of rank %d and block " HALO_INDEX "%d of rank %d overlap at cell %s",
+                          o->own.block, o->own.rank, other->block, other->rank,
+                          halo_tuple_of_indices(o->ndim, common.first).chars);
     return own ? o->status : HALO_OK;
 }
 
@@ -215,19 +217,20 @@ static halo_status check_fold(const halo_domain *domain, int axis, int end, int 
     if (pivot != HALO_PIVOT_CENTER && pivot != HALO_PIVOT_CORNER)
         return HALO_REFUSE("`pivot` is %d, which is no halo_pivot", pivot);
     if (along < 0 || along >= shape->ndim)
-        return HALO_REFUSE("`along` is %d, but the grid has %d axes", along, shape->ndim);
+        return HALO_REFUSE("`along` is " HALO_INDEX "%d, but the grid has %d axes", along, shape->ndim);
     if (!shape->periodic[along])
-        return HALO_REFUSE("a fold runs along a periodic axis, and axis %d is not periodic", along);
+        return HALO_REFUSE("a fold runs along a periodic axis, and axis " HALO_INDEX "%d is not periodic", along);
     if (shape->cells[along] % 2 != 0)
-        return HALO_REFUSE("a fold runs along an even number of cells, and axis %d has %" PRId64, along,
+        return HALO_REFUSE("a fold runs along an even number of cells, and axis " HALO_INDEX "%d has %" PRId64, along,
                            shape->cells[along]);
     if (halo_domain_fold_at(domain, axis, end))
-        return HALO_REFUSE("the %s end of axis %d is folded already", halo_end_name(end), axis);
+        return HALO_REFUSE("the %s end of axis " HALO_INDEX "%d is folded already", halo_end_name(end), axis);
     if (domain->fold_axis >= 0 && domain->fold_axis != axis)
-        return HALO_FAIL(HALO_ERR_UNSUPPORTED, "axis %d cannot be folded: only one axis can, and axis %d is", axis,
-                         domain->fold_axis);
+        return HALO_FAIL(HALO_ERR_UNSUPPORTED,
+                         "axis " HALO_INDEX "%d cannot be folded: only one axis can, and axis " HALO_INDEX "%d is",
+                         axis, domain->fold_axis);
     if (shape->cells[axis] == 1 && pivot == HALO_PIVOT_CENTER && domain->folds[!end].pivot == pivot)
-        return HALO_REFUSE("axis %d has 1 cell, so both of its ends cannot turn about a centre", axis);
+        return HALO_REFUSE("axis " HALO_INDEX "%d has 1 cell, so both of its ends cannot turn about a centre", axis);
     return HALO_OK;
 }
 

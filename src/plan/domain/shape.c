@@ -11,9 +11,9 @@ halo_status halo_shape_init(halo_shape *shape, int ndim, const int64_t cells[], 
     *shape = (halo_shape){.ndim = ndim};
     for (int axis = 0; axis < ndim; axis++) {
         if (cells[axis] < 1 || cells[axis] > HALO_MAX_CELLS)
-            return HALO_REFUSE("axis %d has %" PRId64 " cells, not 1 to 2^60", axis, cells[axis]);
+            return HALO_REFUSE("axis " HALO_INDEX "%d has %" PRId64 " cells, not 1 to 2^60", axis, cells[axis]);
         if (periodic[axis] != 0 && periodic[axis] != 1)
-            return HALO_REFUSE("`periodic` is %d on axis %d, not 0 or 1", periodic[axis], axis);
+            return HALO_REFUSE("`periodic` is %d on axis " HALO_INDEX "%d, not 0 or 1", periodic[axis], axis);
         shape->cells[axis] = cells[axis];
         shape->periodic[axis] = periodic[axis];
     }
@@ -29,18 +29,19 @@ halo_status halo_shape_check_blocks(const halo_shape *shape, int nblocks, const 
     for (int block = 0; block < nblocks; block++, first += shape->ndim, count += shape->ndim)
         for (int axis = 0; axis < shape->ndim; axis++)
             if (first[axis] < 0 || count[axis] < 0 || count[axis] > shape->cells[axis] - first[axis])
-                return HALO_REFUSE("block %d, with first %" PRId64 " and count %" PRId64
-                                   ", does not fit axis %d, of %" PRId64 " cells",
+                return HALO_REFUSE("block " HALO_INDEX "%d, with first " HALO_INDEX "%" PRId64 " and count %" PRId64
+                                   ", does not fit axis " HALO_INDEX "%d, of %" PRId64 " cells",
                                    block, first[axis], count[axis], axis, shape->cells[axis]);
     return HALO_OK;
 }
 
 halo_status halo_shape_check_end(const halo_shape *shape, int axis, halo_side side, int *end) {
     if (axis < 0 || axis >= shape->ndim)
-        return HALO_REFUSE("`axis` is %d, but the grid has %d axes", axis, shape->ndim);
+        return HALO_REFUSE("`axis` is " HALO_INDEX "%d, but the grid has %d axes", axis, shape->ndim);
     if (side != HALO_SIDE_LOW && side != HALO_SIDE_HIGH)
         return HALO_REFUSE("`side` is %d, which is no halo_side", side);
-    if (shape->periodic[axis]) return HALO_REFUSE("axis %d is periodic, so it has no end for a wall or a fold", axis);
+    if (shape->periodic[axis])
+        return HALO_REFUSE("axis " HALO_INDEX "%d is periodic, so it has no end for a wall or a fold", axis);
     *end = side == HALO_SIDE_HIGH;
     return HALO_OK;
 }

@@ -51,10 +51,24 @@ static void negate_value(halo_value *value, const halo_type_info *type) {
     for (int at = 0; at < type->size; at += part) value->bytes[little_endian ? at + part - 1 : at] ^= 0x80;
 }
 
+/* A fill has one value, so a record takes one for each run of equal bytes: {0, 0, 0, 7} takes two. */
+static halo_status fill_records(const asker *a, const halo_box *box, const unsigned char record[]) {
+    const int last = a->whole.ndim - 1;
+    for (int64_t first = box->first[last], end = halo_box_end(box, last), next; first < end; first = next) {
+        for (next = first + 1; next < end && record[next] == record[first];) next++;
+        halo_fill run = {a->whole.array, *box, {.bytes = {record[first]}}};
+        run.box.first[last] = first;
+        run.box.count[last] = next - first;
+        HALO_TRY(HALO_PUSH(a->fills, run));
+    }
+    return HALO_OK;
+}
+
 static halo_status fill(const asker *a, const halo_image *image) {
     const halo_spec *spec = a->spec;
     if (spec->reverse) return HALO_OK;
     halo_fill filled = {a->whole.array, box_in_view(a, &image->points), *image->value};
+    if (filled.value.record) return fill_records(a, &filled.box, filled.value.record);
     if (image->negate) negate_value(&filled.value, halo_datatype_info(halo_piece_view(spec, &a->whole)->type));
     return HALO_PUSH(a->fills, filled);
 }

@@ -69,13 +69,14 @@ static halo_status process(const halo_common *common, const filed *next, const f
     const bool owned = run && run->card.group == c->group && c->number - run->card.number < run->card.count;
     if (c->count > 0 && !owned) return HALO_OK;
     if (!owned)
-        return HALO_FAIL(HALO_ERR_MISMATCH, "%s: number %" PRId64 ", ghost %" PRId64 " of rank %d, has no owner",
+        return HALO_FAIL(HALO_ERR_MISMATCH,
+                         "%s: number %" PRId64 ", ghost " HALO_INDEX "%" PRId64 " of rank %d, has no owner",
                          label_of(common, next), c->number, c->entry, next->writer);
     const int64_t entry = run->card.entry + (c->number - run->card.number);
     if (c->count > 0)
         return HALO_FAIL(run->writer == next->writer ? HALO_ERR_ARGUMENT : HALO_ERR_MISMATCH,
-                         "%s: number %" PRId64 " has two owners: entry %" PRId64 " of rank %d, and entry %" PRId64
-                         " of rank %d",
+                         "%s: number %" PRId64 " has two owners: entry " HALO_INDEX "%" PRId64
+                         " of rank %d, and entry " HALO_INDEX "%" PRId64 " of rank %d",
                          label_of(common, next), c->number, entry, run->writer, c->entry, next->writer);
     return halo_drafts_write(outbox, next->writer, &(answer){c->entry, entry, c->group, run->writer}, sizeof(answer));
 }

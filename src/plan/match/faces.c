@@ -71,7 +71,7 @@ typedef struct {
 /* Only this rank's fields have names here. */
 static clause what_it_does(const halo_spec *spec, const halo_face_note *note) {
     char number[24];
-    (void)snprintf(number, sizeof number, "field %d", note->field);
+    (void)snprintf(number, sizeof number, "field " HALO_INDEX "%d", note->field);
     clause words;
     (void)snprintf(words.chars, sizeof words, "rank %d %s %" PRId64 " elements of %s in %s", note->writer,
                    note->flow == HALO_FLOW_SEND ? "sends" : "receives", element_count(note),

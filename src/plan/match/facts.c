@@ -69,7 +69,7 @@ static halo_tuple describe_fold(int end, int value) {
     if (value == 0)
         SAY("has no fold at a %s end", halo_end_name(end));
     else
-        SAY("has a %s fold at the %s end of axis %d, along axis %d,",
+        SAY("has a %s fold at the %s end of axis " HALO_INDEX "%d, along axis " HALO_INDEX "%d,",
             value / 100 == HALO_PIVOT_CENTER ? "CENTER" : "CORNER", halo_end_name(end), value / 10 % 10, value % 10);
     return words;
 }
@@ -88,7 +88,7 @@ static halo_tuple describe_field(const halo_spec_entry *entry, int fact, int64_t
     case FIELD_SHARED: SAY("treats shared points as %s", shared[value]); break;
     case FIELD_TYPE: SAY("has type %s", halo_datatype_info((halo_datatype)value)->name); break;
     case FIELD_FURTHER_AXES: SAY("has %" PRId64 " further axes", value); break;
-    default: SAY("has extent %" PRId64 " on further axis %d", value, fact - FIELD_FURTHER);
+    default: SAY("has extent %" PRId64 " on further axis " HALO_INDEX "%d", value, fact - FIELD_FURTHER);
     }
     return words;
 }

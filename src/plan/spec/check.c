@@ -44,7 +44,7 @@ static halo_status check_uses(const halo_spec *spec, halo_keyed uses[], size_t c
         const halo_face *one = list_at(spec, uses[i - 1].item), *other = list_at(spec, uses[i].item);
         if (one->field != other->field) continue;
         return HALO_FAIL(HALO_ERR_ARGUMENT,
-                         "%s: lists overlap at entry %" PRIu64
+                         "%s: lists overlap at entry " HALO_INDEX "%" PRIu64
                          ", which is received from rank %d with tag %d, and %s rank %d with tag %d",
                          halo_spec_label(spec, one->field), uses[i].key, one->peer, one->tag,
                          uses[i].item < nrecvs ? "received again from" : "also sent to", other->peer, other->tag);

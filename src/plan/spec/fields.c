@@ -6,8 +6,9 @@ enum { MAX_ARRAYS = 1 << 30 };
 
 halo_status halo_spec_blame(const halo_spec *spec, int field, halo_status status) {
     if (status == HALO_OK) return status;
-    if (field == (int)spec->fields.count) return HALO_FAIL(status, "field %d: %s", field, halo_last_error());
-    return HALO_FAIL(status, "%s: %s", halo_entry_label(spec->fields.items[field]), halo_last_error());
+    if (field == (int)spec->fields.count)
+        return HALO_FAIL(status, "field " HALO_INDEX "%d: %s", field, halo_error_get());
+    return HALO_FAIL(status, "%s: %s", halo_entry_label(spec->fields.items[field]), halo_error_get());
 }
 
 halo_status halo_spec_find(const halo_spec *spec, int field, halo_field_kind kind, const char *wanted,
@@ -44,7 +45,7 @@ halo_status halo_spec_append(halo_spec *spec, const halo_spec_entry *entry, halo
     halo_spec_entry *own = halo_pool_copy(&spec->pool, entry, 1, sizeof *entry);
     if (!own) return HALO_ERR_MEMORY;
     HALO_TRY(HALO_PUSH(&spec->fields, own));
-    (void)snprintf(own->number_label, sizeof own->number_label, "field %d", field);
+    (void)snprintf(own->number_label, sizeof own->number_label, "field " HALO_INDEX "%d", field);
     own->info.first_array = (int)spec->arrays.count;
     *arrays = spec->arrays.items + spec->arrays.count;
     while (spec->arrays.count < narrays)

@@ -53,7 +53,7 @@ halo_status halo_grid_field_check_images(const halo_grid_field *grid, bool rever
             (corners ? images : 1) * (images_beyond(grid, axis, 0, reverse) + images_beyond(grid, axis, 1, reverse));
         if (images > MAX_IMAGES)
             return HALO_FAIL(HALO_ERR_ARGUMENT,
-                             "with widths %d and %d on axis %d, of %" PRId64
+                             "with widths %d and %d on axis " HALO_INDEX "%d, of %" PRId64
                              " cells, its ghosts hold more images of the grid than the limit of %d",
                              grid->depth[0][axis], grid->depth[1][axis], axis,
                              halo_domain_shape(grid->domain)->cells[axis], MAX_IMAGES);

@@ -7,6 +7,7 @@
 
 typedef struct {
     unsigned char bytes[HALO_MAX_TYPE_BYTES];
+    const unsigned char *record; /* unless NULL, it replaces `bytes`: one for each index on the view's last axis */
 } halo_value;
 
 /* The ghosts on one side of a block, for a run of indices on the first further axis. */

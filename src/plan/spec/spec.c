@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 halo_status halo_spec_create(int rank, int nranks, halo_spec **spec) {
     halo_spec *made = halo_calloc(1, sizeof *made);
@@ -119,13 +120,17 @@ static bool widen(halo_datatype type, int64_t count, const void *restrict number
 }
 
 static halo_status refuse_numbers(const char *name, halo_datatype type, const void *numbers, int64_t last) {
+    /* Global numbers are labels, the same in every language. */
+    const char *mark = strcmp(name, "indices") == 0 ? HALO_INDEX : "";
     for (int64_t i = 0;; i++) {
         const int64_t number = type == HALO_TYPE_I32 ? ((const int32_t *)numbers)[i] : ((const int64_t *)numbers)[i];
         if (number < 0)
-            return HALO_REFUSE("`%s` holds %" PRId64 " at position %" PRId64 ", not 0 or more", name, number, i);
+            return HALO_REFUSE("`%s` holds %s%" PRId64 " at position " HALO_INDEX "%" PRId64 ", not %s0 or more", name,
+                               mark, number, i, mark);
         if (number > last)
-            return HALO_REFUSE("`%s` holds %" PRId64 " at position %" PRId64 ", but the array has %" PRId64 " entries",
-                               name, number, i, last + 1);
+            return HALO_REFUSE("`%s` holds %s%" PRId64 " at position " HALO_INDEX "%" PRId64
+                               ", but the array has %" PRId64 " entries",
+                               name, mark, number, i, last + 1);
     }
 }
 

@@ -27,6 +27,9 @@ halo_status halo_spec_add_direction(halo_spec *spec, int field, const int direct
 halo_status halo_spec_set_depth(halo_spec *spec, int field, const int lo[], const int hi[]);
 halo_status halo_spec_set_wall(halo_spec *spec, int field, int axis, halo_side side, halo_wall wall, const void *value);
 halo_status halo_spec_set_hole(halo_spec *spec, int field, const void *value);
+halo_status halo_spec_set_wall_record(halo_spec *spec, int field, int axis, halo_side side, size_t bytes,
+                                      const void *record);
+halo_status halo_spec_set_hole_record(halo_spec *spec, int field, size_t bytes, const void *record);
 halo_status halo_spec_set_shared(halo_spec *spec, int field, halo_shared shared);
 halo_status halo_spec_set_variable(halo_spec *spec, int field);
 halo_status halo_spec_set_name(halo_spec *spec, int field, const char *name);

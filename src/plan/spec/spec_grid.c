@@ -23,7 +23,8 @@ static halo_status read_layers(int ndim, const int lo[], const int hi[], int lay
         for (int axis = 0; axis < ndim; axis++) {
             layers[end][axis] = given[end][axis];
             if (given[end][axis] < 0)
-                return HALO_REFUSE("`%s` is %d on axis %d, not 0 or more", end ? "hi" : "lo", given[end][axis], axis);
+                return HALO_REFUSE("`%s` is %d on axis " HALO_INDEX "%d, not 0 or more", end ? "hi" : "lo",
+                                   given[end][axis], axis);
         }
     }
     return HALO_OK;
@@ -39,8 +40,8 @@ static halo_status check_block_view(halo_spec_entry *entry, int block, const hal
     for (int axis = 0; axis < grid->ndim; axis++) {
         const int64_t needed = points.count[axis] + grid->width[0][axis] + grid->width[1][axis];
         if (view->extent[axis] != needed)
-            return HALO_REFUSE("the view has extent %" PRId64 " on axis %d, but needs %" PRId64 ": %d + %" PRId64
-                               " %s + %d",
+            return HALO_REFUSE("the view has extent %" PRId64 " on axis " HALO_INDEX "%d, but needs %" PRId64
+                               ": %d + %" PRId64 " %s + %d",
                                view->extent[axis], axis, needed, grid->width[0][axis], points.count[axis],
                                grid->staggered[axis] ? "staggered points" : "cells", grid->width[1][axis]);
     }
@@ -62,7 +63,7 @@ static halo_status check_views(halo_spec_entry *entry, const halo_view views[]) 
         if (is_empty_block(entry->grid, block)) continue;
         HALO_REQUIRE(views);
         const halo_status status = check_block_view(entry, block, &views[block]);
-        if (status != HALO_OK) return HALO_FAIL(status, "block %d: %s", block, halo_last_error());
+        if (status != HALO_OK) return HALO_FAIL(status, "block " HALO_INDEX "%d: %s", block, halo_error_get());
     }
     return HALO_OK;
 }
@@ -80,7 +81,7 @@ static halo_status add_grid(halo_spec *spec, halo_grid_field *grid, const halo_v
         return HALO_REFUSE("`stencil` is %d, which is no halo_stencil", grid->stencil);
     for (int axis = 0; staggered && axis < grid->ndim; axis++) {
         if (staggered[axis] != 0 && staggered[axis] != 1)
-            return HALO_REFUSE("`staggered` is %d on axis %d, not 0 or 1", staggered[axis], axis);
+            return HALO_REFUSE("`staggered` is %d on axis " HALO_INDEX "%d, not 0 or 1", staggered[axis], axis);
         grid->staggered[axis] = staggered[axis];
     }
     HALO_TRY(read_layers(grid->ndim, lo, hi, grid->width));
@@ -131,7 +132,8 @@ static halo_status set_depth(halo_spec *spec, int field, const int lo[], const i
     for (int end = 0; end < 2; end++)
         for (int axis = 0; axis < grid->ndim; axis++)
             if (depth[end][axis] > grid->width[end][axis])
-                return HALO_REFUSE("a depth of %d at the %s end of axis %d is more than the view's %d layers",
+                return HALO_REFUSE("a depth of %d at the %s end of axis " HALO_INDEX
+                                   "%d is more than the view's %d layers",
                                    depth[end][axis], halo_end_name(end), axis, grid->width[end][axis]);
     memcpy(grid->depth, depth, sizeof depth);
     return HALO_OK;
@@ -147,7 +149,7 @@ static halo_status read_direction(const halo_grid_field *grid, const int directi
     bool moves = false;
     for (int axis = 0; axis < grid->ndim; axis++) {
         if (direction[axis] < -1 || direction[axis] > 1)
-            return HALO_REFUSE("`direction` is %d on axis %d, not -1, 0 or 1", direction[axis], axis);
+            return HALO_REFUSE("`direction` is %d on axis " HALO_INDEX "%d, not -1, 0 or 1", direction[axis], axis);
         shown[axis] = read->side[axis] = direction[axis];
         moves = moves || direction[axis] != 0;
     }
@@ -162,17 +164,19 @@ static halo_status read_direction(const halo_grid_field *grid, const int directi
 static halo_status add_runs(halo_spec_entry *entry, halo_direction run, const int components[], halo_keyed sorted[],
                             int count) {
     for (int i = 0; i < count; i++) {
-        if (components[i] < 0) return HALO_REFUSE("`components` holds %d, not 0 or more", components[i]);
+        if (components[i] < 0)
+            return HALO_REFUSE("`components` holds " HALO_INDEX "%d, not " HALO_INDEX "0 or more", components[i]);
         if (entry->type != 0 && components[i] >= entry->further[0])
-            return HALO_REFUSE("`components` holds %d, but the first further axis has extent %" PRId64, components[i],
-                               entry->further[0]);
+            return HALO_REFUSE("`components` holds " HALO_INDEX "%d, but the first further axis has extent %" PRId64,
+                               components[i], entry->further[0]);
         sorted[i].key = (uint64_t)components[i];
     }
     HALO_TRY(halo_sort_keyed(sorted, (size_t)count));
     run.count = 0;
     for (int i = 0; i < count; i++) {
         const int64_t component = (int64_t)sorted[i].key;
-        if (component < run.first + run.count) return HALO_REFUSE("`components` holds %" PRId64 " twice", component);
+        if (component < run.first + run.count)
+            return HALO_REFUSE("`components` holds " HALO_INDEX "%" PRId64 " twice", component);
         if (run.count > 0 && component > run.first + run.count) {
             HALO_TRY(HALO_PUSH(&entry->grid->directions, run));
             run.count = 0;
@@ -213,6 +217,7 @@ static halo_status check_signed(const halo_spec_entry *entry, const char *use) {
 
 static halo_status read_value(const halo_spec_entry *entry, const void *value, halo_value *read) {
     HALO_REQUIRE(value);
+    read->record = NULL;
     memcpy(read->bytes, value, (size_t)halo_datatype_info(entry->type)->size);
     return HALO_OK;
 }
@@ -224,7 +229,8 @@ static halo_status set_wall(halo_spec *spec, int field, int axis, halo_side side
     int end;
     HALO_TRY(halo_shape_check_end(halo_domain_shape(grid->domain), axis, side, &end));
     if (halo_domain_fold_at(grid->domain, axis, end))
-        return HALO_REFUSE("the %s end of axis %d is folded, so it has no wall", halo_end_name(end), axis);
+        return HALO_REFUSE("the %s end of axis " HALO_INDEX "%d is folded, so it has no wall", halo_end_name(end),
+                           axis);
     if ((unsigned)wall > HALO_WALL_MIRROR_ODD) return HALO_REFUSE("`wall` is %d, which is no halo_wall", wall);
     if (wall == HALO_WALL_MIRROR_ODD) HALO_TRY(check_signed(entry, "an odd mirror"));
     if (wall == HALO_WALL_CONSTANT) HALO_TRY(read_value(entry, value, &grid->wall_value[end][axis]));
@@ -249,6 +255,50 @@ halo_status halo_spec_set_hole(halo_spec *spec, int field, const void *value) {
     return halo_spec_blame(spec, field, set_hole(spec, field, value));
 }
 
+/* A rank with no cells knows no type, and fills nothing. */
+static halo_status keep_record(halo_spec *spec, const halo_spec_entry *entry, size_t bytes, const void *record,
+                               const unsigned char **kept) {
+    HALO_REQUIRE(record);
+    if (bytes == 0) return HALO_REFUSE("`bytes` is 0, not 1 or more");
+    if (entry->type == 0) return HALO_OK;
+    if (entry->type != HALO_TYPE_BYTE || entry->nfurther == 0)
+        return HALO_REFUSE("a record needs type BYTE and a further axis, but it has type %s and %d further axes",
+                           halo_datatype_info(entry->type)->name, entry->nfurther);
+    const int64_t extent = entry->further[entry->nfurther - 1];
+    if (bytes != (size_t)extent)
+        return HALO_REFUSE("the value has %zu bytes, but the field's records have %" PRId64, bytes, extent);
+    *kept = halo_pool_copy(&spec->pool, record, bytes, 1);
+    return *kept ? HALO_OK : HALO_ERR_MEMORY;
+}
+
+static halo_status set_wall_record(halo_spec *spec, int field, int axis, halo_side side, size_t bytes,
+                                   const void *record) {
+    halo_spec_entry *entry;
+    const unsigned char *kept = NULL;
+    HALO_TRY(find(spec, field, &entry));
+    HALO_TRY(keep_record(spec, entry, bytes, record, &kept));
+    HALO_TRY(set_wall(spec, field, axis, side, HALO_WALL_CONSTANT, record));
+    entry->grid->wall_value[side == HALO_SIDE_HIGH][axis].record = kept;
+    return HALO_OK;
+}
+
+halo_status halo_spec_set_wall_record(halo_spec *spec, int field, int axis, halo_side side, size_t bytes,
+                                      const void *record) {
+    return halo_spec_blame(spec, field, set_wall_record(spec, field, axis, side, bytes, record));
+}
+
+static halo_status set_hole_record(halo_spec *spec, int field, size_t bytes, const void *record) {
+    halo_spec_entry *entry;
+    HALO_TRY(find(spec, field, &entry));
+    HALO_TRY(keep_record(spec, entry, bytes, record, &entry->grid->hole_value.record));
+    entry->grid->fills_holes = true;
+    return HALO_OK;
+}
+
+halo_status halo_spec_set_hole_record(halo_spec *spec, int field, size_t bytes, const void *record) {
+    return halo_spec_blame(spec, field, set_hole_record(spec, field, bytes, record));
+}
+
 static halo_status set_shared(halo_spec *spec, int field, halo_shared shared) {
     halo_spec_entry *entry;
     HALO_TRY(find(spec, field, &entry));
@@ -269,10 +319,12 @@ static halo_status check_component(const halo_spec *spec, int count, const int f
     if (count > grid->ndim)
         return HALO_REFUSE("a vector of %d components does not fit a grid of %d axes", count, grid->ndim);
     if (grid->vector_axis >= 0 && grid->vector_axis != axis)
-        return HALO_REFUSE("it points along axis %d already, not along axis %d", grid->vector_axis, axis);
+        return HALO_REFUSE("it points along axis " HALO_INDEX "%d already, not along axis " HALO_INDEX "%d",
+                           grid->vector_axis, axis);
     for (int other = 0; other < axis; other++) {
         if (fields[other] < 0) continue;
-        if (fields[other] == fields[axis]) return HALO_REFUSE("it is both component %d and component %d", other, axis);
+        if (fields[other] == fields[axis])
+            return HALO_REFUSE("it is both component " HALO_INDEX "%d and component " HALO_INDEX "%d", other, axis);
         if (spec->fields.items[fields[other]]->grid->id != grid->id)
             return HALO_REFUSE("it lies on another grid than %s", halo_spec_label(spec, fields[other]));
     }

@@ -18,7 +18,8 @@ static halo_status split_block(const halo_spec *spec, int field, int block, int 
     halo_spec_entry *entry;
     HALO_TRY(halo_spec_find(spec, field, HALO_FIELD_GRID, "a field on a grid", &entry));
     if (block < 0 || block >= entry->info.narrays)
-        return HALO_FAIL(HALO_ERR_ARGUMENT, "`block` is %d, but this rank has %d blocks", block, entry->info.narrays);
+        return HALO_FAIL(HALO_ERR_ARGUMENT, "`block` is " HALO_INDEX "%d, but this rank has %d blocks", block,
+                         entry->info.narrays);
     const halo_grid_field *grid = entry->grid;
     *ndim = grid->ndim;
     *points = halo_grid_field_points(grid, block);

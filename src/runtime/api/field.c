@@ -40,6 +40,14 @@ halo_status halo_field_set_hole(halo_field *field, const void *value) {
     SHAPE(halo_spec_set_hole, value);
 }
 
+halo_status halo_field_set_wall_record(halo_field *field, int axis, halo_side side, size_t bytes, const void *record) {
+    SHAPE(halo_spec_set_wall_record, axis, side, bytes, record);
+}
+
+halo_status halo_field_set_hole_record(halo_field *field, size_t bytes, const void *record) {
+    SHAPE(halo_spec_set_hole_record, bytes, record);
+}
+
 halo_status halo_field_set_shared(halo_field *field, halo_shared shared) {
     SHAPE(halo_spec_set_shared, shared);
 }

@@ -19,7 +19,7 @@ static halo_status explain(const halo_dispute *dispute) {
     char axis[32] = "";
     size_t name = dispute->index;
     if (name >= FACT_AXES) {
-        (void)snprintf(axis, sizeof axis, " on axis %zu", (name - FACT_AXES) / FACTS_PER_AXIS);
+        (void)snprintf(axis, sizeof axis, " on axis " HALO_INDEX "%zu", (name - FACT_AXES) / FACTS_PER_AXIS);
         name = FACT_AXES + (name - FACT_AXES) % FACTS_PER_AXIS;
     }
     return HALO_FAIL(HALO_ERR_MISMATCH, "the grids differ: %s%s is %" PRId64 " on rank %d, but %" PRId64 " on rank %d",
@@ -164,7 +164,9 @@ static halo_status get_block(const halo_domain *domain, int block, int64_t first
     if (!domain) return HALO_FAIL(HALO_ERR_ARGUMENT, "`grid` is NULL");
     const int nblocks = halo_domain_block_count(domain);
     if (block < 0 || block >= nblocks)
-        return HALO_FAIL(HALO_ERR_ARGUMENT, "there is no block %d: this rank has %d, numbered from 0", block, nblocks);
+        return HALO_FAIL(HALO_ERR_ARGUMENT,
+                         "there is no block " HALO_INDEX "%d: this rank has %d, numbered from " HALO_INDEX "0", block,
+                         nblocks);
     const size_t bytes = (size_t)halo_domain_shape(domain)->ndim * sizeof(int64_t);
     if (first) memcpy(first, halo_domain_block(domain, block)->first, bytes);
     if (count) memcpy(count, halo_domain_block(domain, block)->count, bytes);

@@ -25,8 +25,7 @@ halo_status halo_plan_locate(halo_plan *plan, int field) {
     for (halo_array *array = arrays; array < arrays + info->narrays; array++) {
         halo_memory memory = HALO_MEMORY_HOST;
         const halo_status status = array->ignored ? HALO_OK : halo_view_locate(&array->view, &memory, &plan->device);
-        if (status != HALO_OK)
-            return HALO_FAIL(status, "%s: %s", halo_spec_label(plan->spec, field), halo_last_error());
+        if (status != HALO_OK) return HALO_FAIL(status, "%s: %s", halo_spec_label(plan->spec, field), halo_error_get());
         array->view.memory = memory;
         if (!array->ignored && !array->view.data && halo_view_count(&array->view) > 0 && !plan->portable)
             plan->arrays = HALO_ARRAYS_UNCHECKED;
@@ -42,7 +41,7 @@ halo_status halo_plan_settle_device(halo_plan *plan) {
         const halo_status status = halo_device_current(&plan->device);
         if (status != HALO_OK)
             return HALO_FAIL(status, "%s is in device memory, but %s", halo_spec_label(plan->spec, array->field),
-                             halo_last_error());
+                             halo_error_get());
     }
     return HALO_OK;
 }

@@ -23,7 +23,7 @@ halo_status halo_plan_require_committed(const halo_plan *plan) {
 
 halo_status halo_plan_report(const halo_plan *plan, const char *call, halo_status status) {
     if (status == HALO_OK || !plan) return halo_report_default(call, status);
-    if (plan->meter->label) halo_error_set("%s: %s", plan->meter->label, halo_last_error());
+    if (plan->meter->label) halo_error_set("%s: %s", plan->meter->label, halo_error_get());
     return halo_report((halo_log_level)plan->options.log, call, status);
 }
 
@@ -185,7 +185,7 @@ static halo_status set_vector(halo_plan *plan, int count, halo_field *const comp
     int fields[HALO_MAX_DIMS] = {0};
     for (int i = 0; i < count && i < HALO_MAX_DIMS; i++) {
         if (components[i] && components[i]->plan != plan)
-            return HALO_FAIL(HALO_ERR_ARGUMENT, "component %d belongs to another plan", i);
+            return HALO_FAIL(HALO_ERR_ARGUMENT, "component " HALO_INDEX "%d belongs to another plan", i);
         fields[i] = components[i] ? components[i]->index : -1;
     }
     return halo_spec_set_vector(plan->spec, count, fields);
@@ -205,7 +205,7 @@ halo_status halo_plan_fail(halo_plan *plan, const char *reason) {
     if (status != HALO_OK) return halo_plan_report(plan, __func__, status);
     status =
         halo_failure_keep(&plan->failure, HALO_FAIL(HALO_ERR_ARGUMENT, "%s", reason ? reason : "`reason` is NULL"));
-    halo_log((halo_log_level)plan->options.log, HALO_LOG_ERROR, "%s", halo_last_error());
+    halo_log((halo_log_level)plan->options.log, HALO_LOG_ERROR, "%s", halo_error_get());
     return status;
 }
 
@@ -224,7 +224,8 @@ static halo_status find_field(const halo_plan *plan, int index, halo_field **fie
     HALO_REQUIRE(plan);
     HALO_REQUIRE(field);
     if (index < 0 || (size_t)index >= plan->fields.count)
-        return HALO_FAIL(HALO_ERR_ARGUMENT, "there is no field %d: the plan has %zu, numbered from 0", index,
+        return HALO_FAIL(HALO_ERR_ARGUMENT,
+                         "there is no field " HALO_INDEX "%d: the plan has %zu, numbered from " HALO_INDEX "0", index,
                          plan->fields.count);
     *field = plan->fields.items[index];
     return HALO_OK;

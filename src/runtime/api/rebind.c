@@ -32,9 +32,9 @@ static void bind(halo_plan *plan, halo_array *arrays, int index, void *data, uin
 
 static halo_status replace_program(halo_plan *plan) {
     if (plan->committed.exchange->program->driver == HALO_DRIVER_HOST_FREE)
-        return HALO_FAIL(HALO_ERR_UNSUPPORTED, "%s; with host_free=on that needs a new plan", halo_last_error());
+        return HALO_FAIL(HALO_ERR_UNSUPPORTED, "%s; with host_free=on that needs a new plan", halo_error_get());
     halo_log((halo_log_level)plan->options.log, HALO_LOG_INFO, "%s is planned again: %s", plan->meter->label,
-             halo_last_error());
+             halo_error_get());
     const halo_commit_input input = halo_plan_input(plan);
     halo_exchange *old = NULL;
     HALO_TRY(halo_committed_switch(&plan->committed, &input, &old));
@@ -64,8 +64,8 @@ static halo_status explain_layout(const halo_view *was, const halo_view *is) {
            (is->extent[axis] == 1 || is->stride[axis] == was->stride[axis]))
         axis++;
     return HALO_FAIL(HALO_ERR_ARGUMENT,
-                     "axis %d had extent %" PRId64 " and stride %" PRId64 ", and would have extent %" PRId64
-                     " and stride %" PRId64,
+                     "axis " HALO_INDEX "%d had extent %" PRId64 " and stride %" PRId64
+                     ", and would have extent %" PRId64 " and stride %" PRId64,
                      axis, was->extent[axis], was->stride[axis], is->extent[axis], is->stride[axis]);
 }
 
@@ -82,7 +82,7 @@ static halo_status check_move(const halo_plan *plan, const halo_view *was, const
 }
 
 static halo_status refuse(const halo_plan *plan, int field, halo_status status) {
-    return HALO_FAIL(status, "%s cannot be rebound: %s", halo_spec_label(plan->spec, field), halo_last_error());
+    return HALO_FAIL(status, "%s cannot be rebound: %s", halo_spec_label(plan->spec, field), halo_error_get());
 }
 
 static halo_status rebind(halo_field *field, const halo_view views[]) {
@@ -96,7 +96,8 @@ static halo_status rebind(halo_field *field, const halo_view views[]) {
         if (arrays[info->first_array + i].ignored) continue;
         HALO_REQUIRE(views);
         const halo_status status = check_move(plan, &arrays[info->first_array + i].view, &views[i]);
-        if (status != HALO_OK && info->kind == HALO_FIELD_GRID) halo_error_set("in block %d, %s", i, halo_last_error());
+        if (status != HALO_OK && info->kind == HALO_FIELD_GRID)
+            halo_error_set("in block " HALO_INDEX "%d, %s", i, halo_error_get());
         if (status != HALO_OK) return refuse(plan, field->index, status);
     }
     for (int i = 0; views && i < info->narrays; i++) bind(plan, arrays, info->first_array + i, views[i].data, BY_FIELD);
@@ -223,7 +224,8 @@ static halo_status rebind_arrays(halo_plan *plan, int count, const halo_view fro
     for (int move = 0; move < count; move++) {
         halo_status status = halo_view_check(&from[move]);
         if (status == HALO_OK) status = check_array(plan, &all, move);
-        if (status != HALO_OK) return count == 1 ? status : HALO_FAIL(status, "array %d: %s", move, halo_last_error());
+        if (status != HALO_OK)
+            return count == 1 ? status : HALO_FAIL(status, "array " HALO_INDEX "%d: %s", move, halo_error_get());
     }
     const uint64_t kind = joins(plan, &all) ? FIRST_JOIN + plan->array_moves : SETTLED;
     plan->array_moves++;

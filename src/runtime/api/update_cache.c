@@ -105,8 +105,8 @@ halo_status halo_update_create(halo_grid *grid, const halo_update_call *call, ha
         entry->kinds[i] = *views;
         if (views->ndim < call->ndim || views->ndim > HALO_MAX_DIMS) {
             HALO_TRY(halo_view_check(views));
-            return HALO_FAIL(HALO_ERR_ARGUMENT, "array %d has %d axes, but the grid has %d", i, views->ndim,
-                             call->ndim);
+            return HALO_FAIL(HALO_ERR_ARGUMENT, "array " HALO_INDEX "%d has %d axes, but the grid has %d", i,
+                             views->ndim, call->ndim);
         }
         HALO_TRY(halo_plan_add_grid(entry->plan, grid, views, NULL, call->lo, call->hi, call->stencil, NULL));
     }

@@ -23,22 +23,26 @@ halo_status halo_transports_open(halo_network *network, const halo_options *opti
     return HALO_OK;
 }
 
-static void sweep(halo_network *network, const halo_tag_census *census) {
+static void collect(halo_network *network, const halo_tag_census *census) {
     halo_network_free_retired(network, census);
     for (int i = 0; i < TRANSPORTS; i++)
-        if (transports[i]->sweep) transports[i]->sweep();
+        if (transports[i]->collect) transports[i]->collect();
 }
 
 void halo_transports_shut(halo_network *network) {
-    sweep(network, NULL);
+    collect(network, NULL);
     for (int i = 0; i < TRANSPORTS; i++)
         if (transports[i]->shut) transports[i]->shut(network);
 }
 
-halo_status halo_transports_sweep(halo_network *network, const halo_tag_sample *all, halo_tag_census *census) {
+halo_status halo_transports_collect(halo_network *network, const halo_tag_sample *all, halo_tag_census *census) {
     HALO_TRY(halo_tags_count(&network->tags, network->group, all, census));
-    sweep(network, census);
+    collect(network, census);
     return HALO_OK;
+}
+
+bool halo_transports_may_lend(const halo_options *options) {
+    return halo_options_may_share(options);
 }
 
 bool halo_transports_are_near(const halo_network *network, const halo_options *options, int peer) {

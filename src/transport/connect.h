@@ -10,7 +10,10 @@ halo_status halo_transports_open(halo_network *network, const halo_options *opti
 void halo_transports_shut(halo_network *network);
 
 /* Collective. Tells which plan numbers are in use, and frees what the others have left. See halo_tags_count(). */
-halo_status halo_transports_sweep(halo_network *network, const halo_tag_sample *all, halo_tag_census *census);
+halo_status halo_transports_collect(halo_network *network, const halo_tag_sample *all, halo_tag_census *census);
+
+/* Whether the options allow a transport that can lend arrays. */
+bool halo_transports_may_lend(const halo_options *options);
 
 /* Whether the options have a peer reached through shared memory, unless that fails. */
 bool halo_transports_are_near(const halo_network *network, const halo_options *options, int peer);

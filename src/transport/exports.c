@@ -21,7 +21,7 @@ void halo_exports_defer(halo_device *device, void *data, const halo_mapping *pee
     pthread_mutex_unlock(&lock);
 }
 
-void halo_exports_sweep(void) {
+void halo_exports_collect(void) {
     pthread_mutex_lock(&lock);
     for (size_t i = waiting.count; i-- > 0;) {
         deferred *memory = &waiting.items[i];

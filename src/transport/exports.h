@@ -12,6 +12,6 @@
 void halo_exports_defer(halo_device *device, void *data, const halo_mapping *peer);
 
 /* Frees what the peers are done with. */
-void halo_exports_sweep(void);
+void halo_exports_collect(void);
 
 #endif

@@ -185,7 +185,7 @@ static void free_exports(halo_connections *all, void *state, bool peers_are_done
 }
 
 const halo_transport halo_ipc_transport = {.state_bytes = sizeof(ipc_state),
-                                           .sweep = halo_exports_sweep,
+                                           .collect = halo_exports_collect,
                                            .survey = survey,
                                            .applies = applies,
                                            .setup = {offer, export_all, import_all, connect},

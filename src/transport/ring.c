@@ -86,7 +86,8 @@ static void announce(ring_end *end, size_t length, bool lent) {
     assert(end->count - end->released <= 1 && length <= end->head.bytes);
     slot_signal *signal = end->signals[end->count % 2];
     signal->length = length;
-    signal->lent = end->lent = lent;
+    end->lent = lent;
+    signal->lent = lent;
     signal->credit = end->paired ? end->paired->released : 0;
     atomic_store_explicit(&signal->published, ++end->count, memory_order_release);
 }

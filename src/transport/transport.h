@@ -24,7 +24,7 @@ typedef struct {
     void (*shut)(halo_network *network);
 
     /* At each commit, and before `shut`: frees what it has had to keep for longer than a context. */
-    void (*sweep)(void);
+    void (*collect)(void);
 
     /* What the other ranks must know of this one, in HALO_SURVEY_BITS bits. `applies` gets their bitwise or. */
     unsigned (*survey)(const halo_connections *all, void *state);

@@ -125,3 +125,20 @@ TEST_CASE("a device that is lost for good leaves no rank waiting", "[.failures]"
         if (skip == 0) REQUIRE(outcome.status == HALO_ERR_DEVICE);
     }
 }
+
+TEST_CASE("an exchange that has failed in finish is moved no further", "[.failures]") {
+    if (rank_count() == 1) return;
+    Scene scene("log=off");
+    Exchange exchange(scene, {5, 6, 7}, 0, 1);
+    exchange.commit();
+    exchange.load(0, scene.stream);
+    if (my_rank() == victim) {
+        REQUIRE_OK(halo_plan_start(exchange.plan, scene.stream));
+        test_gpu_fail("IsCapturing", 0, 1);
+        REQUIRE_FAILS(halo_plan_finish(exchange.plan, scene.stream), HALO_ERR_DEVICE, "IsCapturing");
+    }
+    // The waits of a collective call move all that is in flight.
+    Exchange other(scene, {5, 6, 7}, 0, 1);
+    other.commit();
+    other.run_and_check(scene.stream);
+}

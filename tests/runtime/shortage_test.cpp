@@ -1,6 +1,8 @@
 // Shared memory that is refused or runs out. The linker routes halo's calls for it through this file.
 #include "runtime/contract.hpp"
+#include "sim/gpu.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <iostream>
@@ -180,4 +182,38 @@ TEST_CASE("The ranks name the shared files that halo has mapped, and kill themse
         if (before.count(file) == 0) std::cout << "mapped: " + file + "\n" << std::flush;
     barrier();
     (void)std::raise(SIGKILL);
+}
+
+// With room for IPC's control blocks alone, the messages to one peer go by mpi, by ipc, and by mpi again. The first
+// waits for the device, and the last is ready at once.
+TEST_CASE("Messages by MPI keep their order around those by IPC", "[.mixed_routes]") {
+    constexpr int faces = 4;
+    constexpr int64_t count = 3 << 16;
+    const Context ctx = make_context("chunk=512k,gpu_aware=off");
+    const Plan plan = make_plan(ctx);
+    std::vector<std::vector<double>> values(faces);
+    std::vector<void *> on_device;
+    for (int face = 0; face < faces; face++) {
+        values[face].assign(2 * count, my_rank() == 0 ? face : -1);
+        halo_view view = halo_view_slice(view_of(values[face]), 0, 0, count - face % 2 * count / 3, 2);
+        if (face == 1 || (face == 0 && my_rank() == 0)) {
+            on_device.push_back(view.data = test_gpu_alloc(TEST_GPU_PLAIN, 2 * count * sizeof(double)));
+            test_gpu_upload(view.data, values[face].data(), 2 * count * sizeof(double), nullptr);
+        }
+        ok((my_rank() == 0 ? halo_plan_add_send : halo_plan_add_recv)(plan, &view, 1 - my_rank(), face, nullptr));
+    }
+    reservations_left = 1;
+    ok(halo_plan_commit(plan, nullptr));
+    reservations_left = INT64_MAX;
+    const char *routes = nullptr;
+    ok(halo_plan_describe(plan, &routes));
+    REQUIRE(std::string(routes).find("by mpi") < std::string(routes).find("by ipc"));
+    REQUIRE(std::string(routes).rfind("by mpi") > std::string(routes).find("by ipc"));
+    for (int round = 0; round < 10; round++) {
+        ok(halo_plan_exchange(plan, nullptr));
+        for (const int face : {0, 2, 3})
+            REQUIRE(std::count(values[face].begin(), values[face].end(), face) >= count - face % 2 * count / 3);
+    }
+    test_gpu_sync();
+    for (void *data : on_device) test_gpu_free(TEST_GPU_PLAIN, data);
 }

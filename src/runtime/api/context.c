@@ -36,7 +36,7 @@ static halo_status wind_up(halo_context *ctx) {
     HALO_TRY(halo_context_enter(ctx, HALO_MEET_DESTROY, HALO_OK));
     halo_tag_sample sample = halo_tags_sample(&ctx->network.tags);
     HALO_TRY(halo_group_reduce(&ctx->group, &sample, sizeof sample / sizeof(uint64_t), MPI_UINT64_T, MPI_BOR));
-    HALO_TRY(halo_transports_sweep(&ctx->network, &sample, &census));
+    HALO_TRY(halo_transports_collect(&ctx->network, &sample, &census));
     return halo_journal_publish(&ctx->journal, &ctx->group);
 }
 

@@ -1,5 +1,6 @@
 /* The calls that shape one field, and ask about it. */
 #include "runtime/api/plan.h"
+#include "runtime/exchange/setup.h"
 
 #include <halo/field.h>
 #include <halo/list.h>

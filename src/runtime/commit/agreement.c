@@ -70,5 +70,5 @@ halo_status halo_agree_on_plan(const halo_commit_input *input, halo_status own, 
     for (int set = 1; set < HALO_FACT_SETS; set++) HALO_TRY(compare_facts(&ctx->group, planner, set));
     agreed->surveyed = all.surveyed;
     agreed->any_may_lend = all.may_lend;
-    return halo_transports_sweep(&ctx->network, &all.tags, &agreed->census);
+    return halo_transports_collect(&ctx->network, &all.tags, &agreed->census);
 }

@@ -61,14 +61,6 @@ static halo_status request_channels(const halo_commit_input *input, const halo_p
     return status;
 }
 
-void halo_exchange_set_count(halo_exchange *exchange, const halo_spec *spec, int field, int64_t count) {
-    const halo_field_info *info = halo_spec_field(spec, field);
-    int narrays;
-    const halo_array *arrays = halo_spec_arrays(spec, &narrays);
-    if (info->variable && !arrays[info->first_array].ignored)
-        exchange->length[info->first_array] = count * halo_datatype_info(arrays[info->first_array].view.type)->size;
-}
-
 /* Takes over `*program`, unless compiling it fails. */
 static halo_status build(const halo_commit_input *input, const halo_committed *over, halo_program **program,
                          halo_exchange **made) {

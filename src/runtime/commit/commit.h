@@ -29,7 +29,4 @@ halo_status halo_committed_switch(halo_committed *committed, const halo_commit_i
 /* Waits for no peer. */
 void halo_committed_clear(halo_committed *committed);
 
-/* Sets the elements that a variable face sends. Any other field is ignored. */
-void halo_exchange_set_count(halo_exchange *exchange, const halo_spec *spec, int field, int64_t count);
-
 #endif

@@ -54,13 +54,15 @@ static halo_status make_routes(halo_program *program, const halo_single_copies *
     assert(program->connections->nchannels == program->nmessages);
     program->routes = halo_pool_alloc(&program->pool, (size_t)program->nmessages, sizeof(halo_route));
     if (!program->routes) return HALO_ERR_MEMORY;
-    for (int i = 0; i < program->nmessages; i++) {
+    for (int i = 0, ordered = -1; i < program->nmessages; i++) {
         halo_channel *channel = channels[i];
         const halo_message *message = halo_message_at(&program->schedule, i);
         assert(channel->peer == message->peer && channel->bytes == (size_t)message->bytes);
-        const bool has_before = i > 0 && i != program->nsends && channels[i - 1]->peer == channel->peer;
+        /* Messages of other transports may lie between those that must keep their order. */
+        if (ordered >= 0 && (channels[ordered]->peer != channel->peer || i == program->nsends)) ordered = -1;
         halo_route *route = &program->routes[i];
-        *route = (halo_route){channel, message, .follows = has_before && channel->ops->in_order};
+        *route = (halo_route){channel, message, .follows = channel->ops->in_order && ordered >= 0 ? i - ordered : 0};
+        if (channel->ops->in_order) ordered = i;
         if (channel->loan.narrays > 0) {
             route->lent_arrays = single->messages[i].arrays;
             route->first_borrowed = single->messages[i].first_slot;

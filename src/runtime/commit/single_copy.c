@@ -91,7 +91,7 @@ static halo_status take_step(void *user, int step, const halo_mail *inbox, halo_
 
 halo_status halo_single_copies_agree(const halo_commit_input *input, const halo_planner *planner,
                                      const halo_program *program, halo_status *own, halo_single_copies *made) {
-    if (!halo_options_may_share(input->options) || input->options->check || input->portable) return HALO_OK;
+    if (!halo_transports_may_lend(input->options) || input->options->check || input->portable) return HALO_OK;
     return halo_group_correspond(&input->ctx->group, own, 2, take_step, &(negotiation){input, planner, program, made});
 }
 

@@ -15,9 +15,9 @@ static const double MARGIN = 0.97; /* a later candidate must be this much faster
 
 typedef struct {
     const halo_commit_input *input;
-    halo_options best;
+    halo_options options;
     double least; /* seconds */
-} contest;
+} winner;
 
 static halo_status run_once(halo_exchange *exchange, double *seconds) {
     const double begun = halo_seconds();
@@ -53,11 +53,11 @@ static halo_status measure(const halo_commit_input *input, halo_exchange *exchan
 }
 
 /* A candidate that cannot be built or run here simply loses. */
-static void try_out(contest *race, halo_options options) {
+static void try_out(winner *best_yet, halo_options options) {
     halo_options trial = options;
     trial.timeout = 0;
-    halo_meter meter = {.label = race->input->meter->label};
-    halo_commit_input input = *race->input;
+    halo_meter meter = {.label = best_yet->input->meter->label};
+    halo_commit_input input = *best_yet->input;
     input.options = &trial;
     input.meter = &meter;
     halo_committed committed = {0};
@@ -67,9 +67,9 @@ static void try_out(contest *race, halo_options options) {
     if (status == HALO_OK) status = measure(&input, committed.exchange, &memory, &seconds);
     halo_committed_clear(&committed);
     halo_stand_in_free(&memory);
-    if (status != HALO_OK || seconds >= MARGIN * race->least) return;
-    race->best = options;
-    race->least = seconds;
+    if (status != HALO_OK || seconds >= MARGIN * best_yet->least) return;
+    best_yet->options = options;
+    best_yet->least = seconds;
 }
 
 /* Every rank must try the same candidates, so a choice that any rank has made is left alone. */
@@ -87,31 +87,31 @@ halo_status halo_tune(const halo_commit_input *input, halo_status own, halo_opti
     HALO_TRY(halo_commit_compare(input, own));
     int any[3];
     HALO_TRY(survey(input, any));
-    contest race = {input, *input->options, INFINITY};
-    try_out(&race, race.best);
+    winner best_yet = {input, *input->options, INFINITY};
+    try_out(&best_yet, best_yet.options);
 
     halo_options alternatives[HALO_MOST_ALTERNATIVES];
     const int count = halo_transports_alternatives(&input->ctx->network, input->options, alternatives);
-    for (int i = 0; i < count; i++) try_out(&race, alternatives[i]);
-    halo_options candidate = race.best;
+    for (int i = 0; i < count; i++) try_out(&best_yet, alternatives[i]);
+    halo_options candidate = best_yet.options;
     for (size_t i = 0; !any[0] && i < sizeof chunks / sizeof chunks[0]; i++) {
         candidate.chunk = chunks[i];
-        try_out(&race, candidate);
+        try_out(&best_yet, candidate);
     }
-    candidate = race.best;
+    candidate = best_yet.options;
     candidate.gpu_unpack = HALO_UNPACK_PEER;
-    if (any[1] && !any[2]) try_out(&race, candidate);
+    if (any[1] && !any[2]) try_out(&best_yet, candidate);
 
-    *best = race.best;
+    *best = best_yet.options;
     char chunk[24] = "auto";
-    if (race.best.chunk != 0) (void)snprintf(chunk, sizeof chunk, "%lld", (long long)race.best.chunk);
+    if (best_yet.options.chunk != 0) (void)snprintf(chunk, sizeof chunk, "%lld", (long long)best_yet.options.chunk);
     (void)snprintf(tuned, HALO_TUNED_BYTES, "transport=%.4s,network=%.3s,chunk=%.10s%s%.5s",
-                   halo_options_word("transport", race.best.transport).chars,
-                   halo_options_word("network", race.best.network).chars, chunk, any[1] ? ",gpu_unpack=" : "",
-                   any[1] ? halo_options_word("gpu_unpack", race.best.gpu_unpack).chars : "");
+                   halo_options_word("transport", best_yet.options.transport).chars,
+                   halo_options_word("network", best_yet.options.network).chars, chunk, any[1] ? ",gpu_unpack=" : "",
+                   any[1] ? halo_options_word("gpu_unpack", best_yet.options.gpu_unpack).chars : "");
     /* The user asked for this line, so it shows at the default level. */
-    if (input->ctx->group.rank == 0 && input->options->log >= HALO_LOG_WARN && isfinite(race.least))
+    if (input->ctx->group.rank == 0 && input->options->log >= HALO_LOG_WARN && isfinite(best_yet.least))
         halo_log(HALO_LOG_INFO, HALO_LOG_INFO, "%s is fastest with \"%s\": %.1f us", input->meter->label, tuned,
-                 1e6 * race.least);
+                 1e6 * best_yet.least);
     return HALO_OK;
 }

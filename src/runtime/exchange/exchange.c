@@ -82,19 +82,23 @@ void halo_exchange_give_up(halo_exchange *exchange, halo_status status) {
     cancel_messages(exchange);
 }
 
-static void pin_buffers(const halo_program *program, bool pin) {
+static void pin_buffers(halo_exchange *exchange, bool pin) {
+    const halo_program *program = exchange->program;
+    /* The channels of a suspended exchange may by now hold the buffers of another. */
+    if (exchange->has_channels == pin) return;
+    exchange->has_channels = pin;
     for (const halo_route *route = program->routes; route < program->routes + program->nmessages; route++)
         if (route->wire[0] && route->channel->ops->pin)
             route->channel->ops->pin(route->channel, pin ? route->wire[0] : NULL);
 }
 
 void halo_exchange_resume(halo_exchange *exchange) {
-    pin_buffers(exchange->program, true);
+    pin_buffers(exchange, true);
 }
 
 void halo_exchange_close(halo_exchange *exchange) {
     if (halo_exchange_stop(exchange) != HALO_OK) cancel_messages(exchange);
-    pin_buffers(exchange->program, false);
+    pin_buffers(exchange, false);
 }
 
 halo_status halo_exchange_suspend(halo_exchange *exchange) {
@@ -103,6 +107,6 @@ halo_status halo_exchange_suspend(halo_exchange *exchange) {
         if (exchange->pending.messages[i].held) halo_channel_release(exchange->program->routes[i].channel);
         exchange->pending.messages[i].held = false;
     }
-    pin_buffers(exchange->program, false);
+    pin_buffers(exchange, false);
     return HALO_OK;
 }

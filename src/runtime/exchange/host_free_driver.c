@@ -41,8 +41,8 @@ static bool advance(halo_work *work, halo_runner runner) {
     bool packed;
     (void)halo_stream_reached(exchange, HALO_POINT_PACKED, HALO_NO_MESSAGE, &packed);
     halo_turn turn = HALO_TURN_IDLE;
-    if (driver->running && exchange->failure.status == HALO_OK) turn = halo_machine_turn(exchange, runner);
-    if (turn == HALO_TURN_COMPLETE || exchange->failure.status != HALO_OK) driver->running = false;
+    if (driver->running) turn = halo_machine_turn(exchange, runner);
+    if (turn == HALO_TURN_COMPLETE || turn == HALO_TURN_FAILED) driver->running = false;
     if (driver->running && packed && driver->finishes > driver->served && driver->rounds++ % ROUNDS_BETWEEN_CLOCKS == 0)
         (void)halo_failure_keep(&exchange->failure,
                                 halo_watch_check(&driver->watch, exchange, exchange->program->options->timeout,

@@ -81,8 +81,9 @@ static bool may_poll(const halo_channel *channel, polling polls) {
 
 /* Whether the message before, which must go first, has not reached its transport yet. */
 static bool must_wait(const message *own) {
-    return own->route->follows && (own[-1].state == HALO_MESSAGE_BLOCKED ||
-                                   (own[-1].state == HALO_MESSAGE_OPEN && own->route->channel->sends));
+    if (own->route->follows == 0) return false;
+    const halo_message_state before = own[-own->route->follows].state;
+    return before == HALO_MESSAGE_BLOCKED || (before == HALO_MESSAGE_OPEN && own->route->channel->sends);
 }
 
 static halo_status acquire(turn *now, message *send) {
@@ -196,7 +197,7 @@ static halo_status pass_on(turn *now, message *own) {
     }
     /* Sends that were packed earlier may have been waiting for this one. */
     do HALO_TRY(move_send(now, own, POLL_CHEAP));
-    while (own->state != HALO_MESSAGE_OPEN && ++own < now->pending->receives && own->route->follows &&
+    while (own->state != HALO_MESSAGE_OPEN && ++own < now->pending->receives && own->route->follows > 0 &&
            own->state == HALO_MESSAGE_OPEN);
     return HALO_OK;
 }
@@ -291,7 +292,7 @@ static halo_status advance(turn *now, bool *complete) {
 
 /* As one function it takes a quarter fewer instructions, which a small exchange feels. */
 __attribute__((flatten)) halo_turn halo_machine_turn(halo_exchange *exchange, halo_runner runner) {
-    assert(exchange->failure.status == HALO_OK);
+    if (exchange->failure.status != HALO_OK) return HALO_TURN_FAILED;
     turn now = {exchange, &exchange->pending, exchange->driver->ops, runner, false};
     bool complete = false;
     const halo_status status = advance(&now, &complete);

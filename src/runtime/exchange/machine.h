@@ -12,7 +12,7 @@ void halo_machine_begin(halo_exchange *exchange, uint64_t number);
 
 typedef enum { HALO_TURN_IDLE, HALO_TURN_MOVED, HALO_TURN_COMPLETE, HALO_TURN_FAILED } halo_turn;
 
-/* Does all that can be done now. It keeps a failure in the state. Give it no turn after the last two results. */
+/* Does all that can be done now. It keeps a failure in the state. Give it no turn once it is complete. */
 halo_turn halo_machine_turn(halo_exchange *exchange, halo_runner runner);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * A program is all that commit decides about an exchange: the route of each message, and the tasks that run the copies,
- * in their order and compiled. Nothing changes it afterwards.
+ * in their order and compiled. No exchange changes it.
  */
 #ifndef HALO_RUNTIME_EXCHANGE_PROGRAM_H
 #define HALO_RUNTIME_EXCHANGE_PROGRAM_H
@@ -24,7 +24,7 @@ typedef struct {
     int ntasks;              /* that fill or read it: at most one on the host, and one on the device */
     bool has_host_task;
     bool on_device, pinned, staged;
-    bool follows; /* the message before must reach the transport first */
+    int follows; /* how many places before it the message is that must reach the transport first; or 0 */
 
     /* If the channel has a loan. */
     const int *lent_arrays; /* a send: those that it lends */

@@ -104,3 +104,11 @@ void halo_exchange_destroy(halo_exchange *exchange, bool retire) {
     else
         free_owner(&own->retired, true);
 }
+
+void halo_exchange_set_count(halo_exchange *exchange, const halo_spec *spec, int field, int64_t count) {
+    const halo_field_info *info = halo_spec_field(spec, field);
+    int narrays;
+    const halo_array *arrays = halo_spec_arrays(spec, &narrays);
+    if (info->variable && !arrays[info->first_array].ignored)
+        exchange->length[info->first_array] = count * halo_datatype_info(arrays[info->first_array].view.type)->size;
+}

@@ -10,4 +10,7 @@ halo_status halo_exchange_create(halo_program *program, const halo_spec *spec, h
 /* Closes it first. With `retire`, device memory is left for a later collective call to free. NULL is allowed. */
 void halo_exchange_destroy(halo_exchange *exchange, bool retire);
 
+/* Sets the elements that a variable face sends. Any other field is ignored. */
+void halo_exchange_set_count(halo_exchange *exchange, const halo_spec *spec, int field, int64_t count);
+
 #endif

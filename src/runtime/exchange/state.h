@@ -61,6 +61,7 @@ typedef struct halo_exchange {
 
     halo_failure failure;
     bool reported;     /* a call has returned that failure, and the peers have been told */
+    bool has_channels; /* it is not suspended */
     bool keep_buffers; /* a transport may touch them for ever */
 } halo_exchange;
 

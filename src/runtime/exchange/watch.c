@@ -8,7 +8,7 @@
 /* Seconds. A peer that has just ended may have left its last message on the way. */
 static const double GRACE = 1;
 
-static bool any_moving(const halo_exchange *exchange, halo_messages range) {
+static bool any_awaited(const halo_exchange *exchange, halo_messages range) {
     for (int i = range.first; i < range.end; i++) {
         const halo_message_state state = exchange->pending.messages[i].state;
         if (state == HALO_MESSAGE_BLOCKED || state == HALO_MESSAGE_MOVING) return true;
@@ -17,7 +17,7 @@ static bool any_moving(const halo_exchange *exchange, halo_messages range) {
 }
 
 static bool awaits(const halo_exchange *exchange, const halo_peer *peer) {
-    return any_moving(exchange, peer->recvs) || any_moving(exchange, peer->sends) ||
+    return any_awaited(exchange, peer->recvs) || any_awaited(exchange, peer->sends) ||
            (exchange->checksums && halo_checksums_await(exchange, (int)(peer - exchange->program->connections->peers)));
 }
 

@@ -2,6 +2,9 @@
  * Letters reach ranks that do not expect them. Each is sent synchronously. A rank whose letters have all been taken
  * enters a nonblocking reduction, and takes letters until that ends: by then every letter of every rank has arrived.
  * The reduction also carries the ranks' statuses, so a delivery is one collective call.
+ *
+ * Letters travel in pieces, so that one that finds no memory can still be taken whole, to release its writer. A receive
+ * that truncates is no way out: Open MPI 4.1 then writes beyond the buffer.
  */
 #include "comm/delivery.h"
 
@@ -9,52 +12,40 @@
 
 #include <stdlib.h>
 
-/*
- * Letters travel in pieces, so that one that finds no memory can still be taken whole, to release its writer.
- * A receive that truncates is no way out: Open MPI 4.1 then writes beyond the buffer.
- */
-enum { PIECE_BYTES = 64 << 10 };
-
 /* A rank can be one delivery ahead of another, but never two. */
 static int tag_of(const halo_group *group) {
     return group->deliveries % 2 ? HALO_TAG_ODD_LETTER : HALO_TAG_EVEN_LETTER;
 }
 
-static void discard(halo_group *group, int peer) {
-    char piece[PIECE_BYTES];
-    (void)MPI_Recv(piece, PIECE_BYTES, MPI_BYTE, peer, tag_of(group), group->comm, MPI_STATUS_IGNORE);
-}
-
 /* Takes one piece, if one is waiting. */
 static halo_status take(halo_group *group, halo_mail *inbox, halo_failure *failure, int *found) {
+    halo_group_alarm *alarm = group->alarm;
     MPI_Status envelope;
-    HALO_TRY(HALO_MPI_INSIST(MPI_Iprobe(MPI_ANY_SOURCE, tag_of(group), group->comm, found, &envelope)));
+    HALO_TRY(HALO_MPI_OR_ALARM(alarm, MPI_Iprobe(MPI_ANY_SOURCE, tag_of(group), group->comm, found, &envelope)));
     if (!*found) return HALO_OK;
-    int bytes;
-    HALO_TRY(HALO_MPI_INSIST(MPI_Get_count(&envelope, MPI_BYTE, &bytes)));
+    int bytes = 0;
+    HALO_TRY(HALO_MPI_OR_ALARM(alarm, MPI_Get_count(&envelope, MPI_BYTE, &bytes)));
     const int peer = envelope.MPI_SOURCE;
+    void *piece = halo_group_alarm_piece(alarm);
     MPI_Request request;
-    if (halo_failure_keep(failure, halo_mail_write(inbox, peer, NULL, (size_t)bytes)) != HALO_OK) {
-        discard(group, peer);
-        return HALO_OK;
-    }
-    const halo_letter *letter = halo_mail_find(inbox, peer);
-    void *data = bytes == 0 ? NULL : letter->bytes.items + letter->bytes.count - bytes;
-    HALO_TRY(HALO_MPI_INSIST(MPI_Irecv(data, bytes, MPI_BYTE, peer, tag_of(group), group->comm, &request)));
-    (void)halo_failure_keep(failure, halo_mpi_wait(&request));
+    HALO_TRY(HALO_MPI_OR_ALARM(alarm, MPI_Irecv(piece, bytes, MPI_BYTE, peer, tag_of(group), group->comm, &request)));
+    const halo_status status = halo_group_alarm_wait(alarm, &request, 0, MPI_STATUS_IGNORE);
+    /* A receive that has ended, however badly, keeps nobody waiting. */
+    if (request != MPI_REQUEST_NULL) return halo_group_alarm_raise(alarm, status);
+    (void)halo_failure_keep(failure, status == HALO_OK ? halo_mail_write(inbox, peer, piece, (size_t)bytes) : status);
     return HALO_OK;
 }
 
 /* The last piece may be empty. */
 static size_t count_pieces(const halo_letter *letter) {
-    return letter->bytes.count / PIECE_BYTES + 1;
+    return letter->bytes.count / HALO_PIECE_BYTES + 1;
 }
 
 static halo_status send(halo_group *group, const halo_letter *letter, MPI_Request sends[], int *nsends) {
-    for (size_t done = 0; done <= letter->bytes.count; done += PIECE_BYTES) {
+    for (size_t done = 0; done <= letter->bytes.count; done += HALO_PIECE_BYTES) {
         const size_t left = letter->bytes.count - done;
         HALO_TRY(HALO_MPI(MPI_Issend(left == 0 ? NULL : letter->bytes.items + done,
-                                     left < PIECE_BYTES ? (int)left : PIECE_BYTES, MPI_BYTE, letter->peer,
+                                     left < HALO_PIECE_BYTES ? (int)left : HALO_PIECE_BYTES, MPI_BYTE, letter->peer,
                                      tag_of(group), group->comm, &sends[*nsends])));
         ++*nsends;
     }
@@ -63,25 +54,28 @@ static halo_status send(halo_group *group, const halo_letter *letter, MPI_Reques
 
 static halo_status circulate(halo_group *group, MPI_Request sends[], int nsends, halo_mail *inbox,
                              halo_failure *failure) {
+    halo_group_alarm *alarm = group->alarm;
+    int64_t *worst = halo_group_alarm_word(alarm);
     halo_waiter waiter = {0};
     halo_vote vote;
     MPI_Request reduction = MPI_REQUEST_NULL;
     for (int sent = 0, ended = 0; !ended;) {
-        int found;
+        int found = 0;
         HALO_TRY(take(group, inbox, failure, &found));
         if (sent) {
-            HALO_TRY(halo_mpi_test(&reduction, &ended));
+            HALO_TRY(HALO_MPI_OR_ALARM(alarm, MPI_Test(&reduction, &ended, MPI_STATUS_IGNORE)));
         } else {
-            /* A letter may be lost, which the ranks can agree on only if this one stays in the loop. */
-            if (halo_failure_keep(failure, HALO_MPI(MPI_Testall(nsends, sends, &sent, MPI_STATUSES_IGNORE))) != HALO_OK)
-                HALO_TRY(HALO_MPI(MPI_Testall(nsends, sends, &sent, MPI_STATUSES_IGNORE)));
-            if (sent) halo_vote_cast(group, halo_failure_raise(failure), &vote);
-            if (sent)
-                HALO_TRY(HALO_MPI_INSIST(
-                    MPI_Iallreduce(MPI_IN_PLACE, &vote.worst, 1, MPI_INT64_T, MPI_MAX, group->comm, &reduction)));
+            HALO_TRY(HALO_MPI_OR_ALARM(alarm, MPI_Testall(nsends, sends, &sent, MPI_STATUSES_IGNORE)));
+            if (sent) {
+                halo_vote_cast(group, halo_failure_raise(failure), &vote);
+                *worst = vote.worst;
+                HALO_TRY(HALO_MPI_OR_ALARM(
+                    alarm, MPI_Iallreduce(MPI_IN_PLACE, worst, 1, MPI_INT64_T, MPI_MAX, group->comm, &reduction)));
+            }
         }
-        if (!found && !ended) (void)halo_wait_round(&waiter);
+        if (!found && !ended && halo_wait_round(&waiter)) HALO_TRY(halo_group_alarm_hear(alarm));
     }
+    vote.worst = *worst;
     return halo_vote_count(group, &vote);
 }
 
@@ -103,6 +97,8 @@ static halo_status deliver(halo_group *group, halo_status *own, halo_mail *outbo
     const halo_status status = circulate(group, sends ? sends : &none, nsends, inbox, &failure);
     group->deliveries++;
     free(sends);
+    /* After an alarm MPI may still read the letters, which must then stay for ever. */
+    if (nsends > 0 && halo_group_alarm_raiser(group->alarm) >= 0) *outbox = (halo_mail){0};
     halo_mail_clear(outbox);
     if (status == HALO_OK) *own = halo_failure_raise(&failure);
     return status;

@@ -1,10 +1,9 @@
 #include "comm/mpi_calls.h"
 
-#include "core/progress.h"
-
+#include <stdatomic.h>
 #include <string.h>
 
-static atomic_bool watched, ended;
+static atomic_bool watched, ended, in_session;
 static void (*_Atomic hooks[HALO_END_STEPS])(void);
 
 halo_status halo_mpi_status(int code, const char *call) {
@@ -15,35 +14,42 @@ halo_status halo_mpi_status(int code, const char *call) {
     return HALO_FAIL(HALO_ERR_TRANSPORT, "%.*s failed: %s", (int)strcspn(call, "("), call, reason);
 }
 
-halo_status halo_mpi_test(MPI_Request *request, int *done) {
-    int code = MPI_Test(request, done, MPI_STATUS_IGNORE);
-    /* A request that has ended with an error is gone, and a second try would call that a success. */
-    if (code != MPI_SUCCESS && *request != MPI_REQUEST_NULL) code = MPI_Test(request, done, MPI_STATUS_IGNORE);
-    return halo_mpi_status(code, "MPI_Test");
+static bool has_world(void) {
+    int started = 0;
+    (void)MPI_Initialized(&started);
+    return started;
 }
 
-halo_status halo_mpi_wait_for(MPI_Request *request, double seconds) {
-    halo_waiter waiter = {0};
-    for (double since = 0;;) {
-        int done = 0;
-        HALO_TRY(halo_mpi_test(request, &done));
-        if (done) return HALO_OK;
-        if (!halo_wait_round(&waiter) || seconds == 0) continue;
-        if (since == 0) since = halo_seconds();
-        if (halo_seconds() - since >= seconds) return HALO_ERR_TIMEOUT;
-    }
+#ifdef MPI_SESSION_NULL
+void halo_mpi_note_session(MPI_Comm comm) {
+    if (!has_world() && comm && comm != MPI_COMM_NULL && comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF)
+        atomic_store(&in_session, true);
 }
 
-halo_status halo_mpi_wait(MPI_Request *request) {
-    return halo_mpi_wait_for(request, 0);
+/* A session with no communicators begins and ends without the other ranks. */
+static halo_status ask_session(int *rank, int *size) {
+    MPI_Session session;
+    MPI_Group job = MPI_GROUP_NULL;
+    HALO_TRY(HALO_MPI(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session)));
+    halo_status status = HALO_MPI(MPI_Group_from_session_pset(session, "mpi://WORLD", &job));
+    if (status == HALO_OK) status = HALO_MPI(MPI_Group_rank(job, rank));
+    if (status == HALO_OK) status = HALO_MPI(MPI_Group_size(job, size));
+    if (job != MPI_GROUP_NULL) (void)MPI_Group_free(&job);
+    (void)MPI_Session_finalize(&session);
+    return status;
 }
+#else
+void halo_mpi_note_session(MPI_Comm comm) {
+    (void)comm;
+}
+#endif
 
 bool halo_mpi_alive(void) {
     if (halo_is_forked_child()) return false;
-    int started = 0, finalised = 0;
-    (void)MPI_Initialized(&started);
+    int finalised = 0;
+    if (!has_world()) return atomic_load(&in_session);
     (void)MPI_Finalized(&finalised);
-    return started && !finalised;
+    return !finalised;
 }
 
 halo_status halo_mpi_require(void) {
@@ -53,7 +59,22 @@ halo_status halo_mpi_require(void) {
 
 bool halo_mpi_has_threads(void) {
     int level;
-    return MPI_Query_thread(&level) == MPI_SUCCESS && level == MPI_THREAD_MULTIPLE;
+    return has_world() && MPI_Query_thread(&level) == MPI_SUCCESS && level == MPI_THREAD_MULTIPLE;
+}
+
+halo_status halo_mpi_job(int *rank, int *size) {
+#ifdef MPI_SESSION_NULL
+    if (!has_world()) return ask_session(rank, size);
+#endif
+    HALO_TRY(HALO_MPI(MPI_Comm_rank(MPI_COMM_WORLD, rank)));
+    return HALO_MPI(MPI_Comm_size(MPI_COMM_WORLD, size));
+}
+
+int halo_mpi_tag_limit(MPI_Comm comm) {
+    int *limit, known = 0;
+    /* Open MPI leaves the attribute off a communicator that was split. */
+    const int code = MPI_Comm_get_attr(has_world() ? MPI_COMM_WORLD : comm, MPI_TAG_UB, &limit, &known);
+    return code == MPI_SUCCESS && known ? *limit : HALO_LEAST_TAG_LIMIT;
 }
 
 static int note_end(MPI_Comm comm, int key, void *value, void *extra) {
@@ -68,7 +89,7 @@ static int note_end(MPI_Comm comm, int key, void *value, void *extra) {
 }
 
 halo_status halo_mpi_watch_end(void) {
-    if (atomic_exchange(&watched, true)) return HALO_OK;
+    if (!has_world() || atomic_exchange(&watched, true)) return HALO_OK;
     int key;
     halo_status status = HALO_MPI(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, note_end, &key, NULL));
     if (status == HALO_OK) {

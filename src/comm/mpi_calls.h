@@ -1,4 +1,4 @@
-/* Calling MPI: its errors as sentences, waits that keep halo moving, and its end. */
+/* Calling MPI: its errors as error messages, how the program has started it, and its end. */
 #ifndef HALO_COMM_MPI_CALLS_H
 #define HALO_COMM_MPI_CALLS_H
 
@@ -7,37 +7,38 @@
 
 #include <halo/mpi.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* HALO_OK for MPI_SUCCESS; otherwise HALO_ERR_TRANSPORT, naming the function that `call` starts with. */
 halo_status halo_mpi_status(int code, const char *call);
 
 #define HALO_MPI(call) halo_mpi_status(call, #call)
 
-/* For a call that other ranks wait for. Giving up would leave them waiting, so it is tried a second time. */
-#define HALO_MPI_INSIST(call) ((call) == MPI_SUCCESS ? HALO_OK : HALO_MPI(call))
+/*
+ * A program that uses MPI Sessions may never call MPI_Init. It then has no MPI_COMM_WORLD, MPI_COMM_SELF or
+ * MPI_Query_thread, and only its communicator shows that MPI runs. This takes note of such a one.
+ */
+void halo_mpi_note_session(MPI_Comm comm);
 
-/* MPI_Test, which insists for as long as the request lives. */
-halo_status halo_mpi_test(MPI_Request *request, int *done);
-
-/* Waits for a request, and moves all work in flight meanwhile. */
-halo_status halo_mpi_wait(MPI_Request *request);
-
-/* The same, but gives HALO_ERR_TIMEOUT, with no sentence, after `seconds` unless that is 0. */
-halo_status halo_mpi_wait_for(MPI_Request *request, double seconds);
-
-/* Starts a nonblocking collective, given its arguments but the request, and waits for it. */
-#define HALO_MPI_COLLECTIVE(request, function, ...)                                                                    \
-    (HALO_MPI_INSIST(function(__VA_ARGS__, request)) == HALO_OK ? halo_mpi_wait(request) : HALO_ERR_TRANSPORT)
-
-/* Whether MPI is initialised and not yet finalised. */
+/* Whether MPI runs, by MPI_Init or in a session, and MPI_Finalize has not been called. */
 bool halo_mpi_alive(void);
 
 /* The same as a status, for a call that cannot do without MPI. */
 halo_status halo_mpi_require(void);
 
+/* False without MPI_Init: a communicator does not tell its session's thread level. */
 bool halo_mpi_has_threads(void);
 
-/* Makes MPI_Finalize tell halo, before it does anything else. */
+/* This process's rank in the whole job, and the job's size. */
+halo_status halo_mpi_job(int *rank, int *size);
+
+/* Every MPI takes tags up to this one. */
+enum { HALO_LEAST_TAG_LIMIT = 32767 };
+
+/* The highest tag that `comm` is known to take. */
+int halo_mpi_tag_limit(MPI_Comm comm);
+
+/* Makes MPI_Finalize tell halo, before it does anything else. The end of a session tells nobody. */
 halo_status halo_mpi_watch_end(void);
 
 /* Whether it has done so. Unlike halo_mpi_alive(), this costs nothing. */

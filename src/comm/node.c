@@ -5,6 +5,7 @@
 #include "core/thread.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int by_place(const void *left, const void *right) {
     const halo_place *a = left, *b = right;
@@ -37,7 +38,22 @@ static cpu_set_t taken_by_all(const halo_node *node) {
     return taken;
 }
 
-static halo_status meet(halo_node *node, halo_group *group, MPI_Comm comm) {
+/* The first member surveys the machine for all. */
+static halo_status share_topology(halo_node *node, halo_group *group, halo_group *local, int with_devices) {
+    HALO_TRY(halo_group_reduce(local, &with_devices, 1, MPI_INT, MPI_MAX));
+    const halo_survey survey = node->self == 0 ? *halo_topology_survey(with_devices) : (halo_survey){0};
+    for (int i = 0; i < node->count; i++)
+        node->members[i].numa = halo_topology_numa(survey.topology, &node->members[i].cpus);
+    size_t bytes = survey.xml ? strlen(survey.xml) + 1 : 0;
+    HALO_TRY(halo_group_broadcast(local, node->members, (size_t)node->count * sizeof(halo_member), 0));
+    HALO_TRY(halo_group_broadcast(local, &bytes, sizeof bytes, 0));
+    if (bytes > 0) node->topology = halo_calloc(bytes, 1);
+    if (survey.xml && node->topology) memcpy(node->topology, survey.xml, bytes);
+    HALO_TRY(halo_group_agree(group, bytes > 0 && !node->topology ? HALO_ERR_MEMORY : HALO_OK));
+    return halo_group_broadcast(local, node->topology, bytes, 0);
+}
+
+static halo_status meet(halo_node *node, halo_group *group, MPI_Comm comm, bool with_devices) {
     halo_status status = HALO_MPI(MPI_Comm_size(comm, &node->count));
     if (status == HALO_OK) status = HALO_MPI(MPI_Comm_rank(comm, &node->self));
     if (status == HALO_OK) node->members = halo_calloc((size_t)node->count, sizeof(halo_member));
@@ -51,23 +67,21 @@ static halo_status meet(halo_node *node, halo_group *group, MPI_Comm comm) {
     self->rank = group->rank;
     self->arena = node->arena.address;
     self->cpus = halo_rank_processors();
-    self->numa = halo_topology_numa(halo_topology_local(), &self->cpus);
-    return HALO_MPI_INSIST(MPI_Allgather(MPI_IN_PLACE, 0, MPI_BYTE, node->members, sizeof *self, MPI_BYTE, comm));
+    halo_group local = {comm, node->self, node->count, .alarm = group->alarm};
+    HALO_TRY(halo_group_merge(&local, node->members, (size_t)node->count * sizeof *self));
+    return share_topology(node, group, &local, with_devices);
 }
 
-halo_status halo_node_open(halo_node *node, halo_group *group, halo_status status) {
+halo_status halo_node_open(halo_node *node, halo_group *group, bool with_devices, halo_status status) {
     *node = (halo_node){.arena.lock = PTHREAD_MUTEX_INITIALIZER};
     HALO_TRY(halo_group_agree(group, status));
-    MPI_Comm comm;
-    HALO_TRY(
-        HALO_MPI_INSIST(MPI_Comm_split_type(group->comm, MPI_COMM_TYPE_SHARED, group->rank, MPI_INFO_NULL, &comm)));
-    status = meet(node, group, comm);
-    (void)MPI_Comm_free(&comm);
+    status = meet(node, group, group->local, with_devices);
+    if (status == HALO_OK) (void)MPI_Comm_free(&group->local);
     if (status != HALO_OK || !node->members) return status;
 
     const halo_place own = {node->members[0].rank, node->members[node->self].numa, group->rank};
-    int world;
-    node->whole = MPI_Comm_size(MPI_COMM_WORLD, &world) == MPI_SUCCESS && world <= group->size;
+    int job_rank, job_size;
+    node->whole = halo_mpi_job(&job_rank, &job_size) == HALO_OK && job_size <= group->size;
     const cpu_set_t taken = taken_by_all(node);
     if (node->count > CPU_COUNT(&taken)) halo_progress_set_crowded();
 
@@ -84,6 +98,7 @@ void halo_node_close(halo_node *node) {
     halo_arena_close(&node->arena);
     free(node->mappings);
     free(node->members);
+    free(node->topology);
     free(node->seats.rank_at);
 }
 

@@ -29,11 +29,12 @@ typedef struct {
     bool needs_sockets;    /* somewhere in the group, /proc does not lead to a peer's arena */
     bool warned;           /* of a loss */
     halo_seats seats;
-    bool whole; /* the group is all of the job, so no other rank runs here */
+    char *topology; /* for halo_topology_parse() */
+    bool whole;     /* the group is all of the job, so no other rank runs here */
 } halo_node;
 
-/* Collective. Close the node also after a failure. */
-halo_status halo_node_open(halo_node *node, halo_group *group, halo_status status);
+/* Collective. The topology has I/O devices if any member asks. Close the node also after a failure. */
+halo_status halo_node_open(halo_node *node, halo_group *group, bool with_devices, halo_status status);
 void halo_node_close(halo_node *node);
 
 /* The place of a rank among the members, or -1 if it is on another node. */

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { LEAST_TAG_LIMIT = 32767 }; /* what every MPI guarantees */
-
 static uint64_t bit_of(int number) {
     return (uint64_t)1 << number % 64;
 }
@@ -47,9 +45,8 @@ halo_status halo_tags_take(halo_tags *tags, const halo_tag_census *census, const
     if (word < HALO_TAG_WORDS) lowest += __builtin_ctzll(~(census->held[word] | census->burnt[word]));
 
     const int highest_tag = halo_tag_of(lowest + 1, HALO_TAG_DATA) - 1;
-    int *limit = NULL, known = 0;
-    if (highest_tag > LEAST_TAG_LIMIT) (void)MPI_Comm_get_attr(group->comm, MPI_TAG_UB, &limit, &known);
-    if (lowest == HALO_MAX_PLANS || highest_tag > (known ? *limit : LEAST_TAG_LIMIT))
+    if (lowest == HALO_MAX_PLANS ||
+        (highest_tag > HALO_LEAST_TAG_LIMIT && highest_tag > halo_mpi_tag_limit(group->comm)))
         return HALO_FAIL(HALO_ERR_UNSUPPORTED,
                          "the context has %d plans that some rank has not destroyed, "
                          "which is the limit",

@@ -1,14 +1,14 @@
 #include "comm/topology.h"
 
 #include <pthread.h>
-#include <stdbool.h>
-
-static hwloc_topology_t local;
+#include <string.h>
 
 static hwloc_topology_t load(enum hwloc_type_filter_e io) {
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0) return NULL;
     (void)hwloc_topology_set_io_types_filter(topology, io);
+    /* Under a batch system, each rank may be confined to its own processors. */
+    (void)hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
     /* These would load a GPU runtime or move the thread; the operating system's tables are enough. */
     const char *const unwanted[] = {"x86", "cuda", "nvml", "rsmi", "opencl", "gl", "levelzero"};
     for (size_t i = 0; i < sizeof unwanted / sizeof unwanted[0]; i++)
@@ -18,14 +18,31 @@ static hwloc_topology_t load(enum hwloc_type_filter_e io) {
     return NULL;
 }
 
-static void load_local(void) {
-    local = load(HWLOC_TYPE_FILTER_KEEP_NONE);
+const halo_survey *halo_topology_survey(bool with_devices) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static halo_survey surveys[2];
+    halo_survey *survey = &surveys[with_devices];
+    pthread_mutex_lock(&lock);
+    if (!survey->topology) {
+        int bytes;
+        survey->topology = load(with_devices ? HWLOC_TYPE_FILTER_KEEP_IMPORTANT : HWLOC_TYPE_FILTER_KEEP_NONE);
+        if (survey->topology && hwloc_topology_export_xmlbuffer(survey->topology, &survey->xml, &bytes, 0) != 0)
+            survey->xml = NULL;
+    }
+    pthread_mutex_unlock(&lock);
+    return survey;
 }
 
-hwloc_topology_t halo_topology_local(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_local);
-    return local;
+hwloc_topology_t halo_topology_parse(const char *xml) {
+    hwloc_topology_t topology;
+    if (!xml || hwloc_topology_init(&topology) != 0) return NULL;
+    (void)hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_ALL);
+    (void)hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM |
+                                                 HWLOC_TOPOLOGY_FLAG_THISSYSTEM_ALLOWED_RESOURCES);
+    if (hwloc_topology_set_xmlbuffer(topology, xml, (int)strlen(xml) + 1) == 0 && hwloc_topology_load(topology) == 0)
+        return topology;
+    hwloc_topology_destroy(topology);
+    return NULL;
 }
 
 /* How many of `cpus` are under an object. */
@@ -84,8 +101,4 @@ int halo_topology_nearest(hwloc_topology_t topology, const cpu_set_t *cpus, int 
         cost[i] = gpu ? distance(hwloc_get_non_io_ancestor_obj(topology, gpu), cpus) : CPU_SETSIZE;
     }
     return take_turn(cost, count, turn);
-}
-
-hwloc_topology_t halo_topology_with_devices(void) {
-    return load(HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
 }

@@ -6,9 +6,22 @@
 
 #include <hwloc.h>
 #include <sched.h>
+#include <stdbool.h>
 
-/* This machine's, loaded once and without I/O devices; NULL if hwloc cannot read it. */
-hwloc_topology_t halo_topology_local(void);
+/* This machine's, with the processors that this process may not use. What hwloc cannot give is NULL. */
+typedef struct {
+    hwloc_topology_t topology;
+    char *xml;
+} halo_survey;
+
+/*
+ * Reads the operating system's tables, once. That takes seconds if all ranks of a large node do it together, so one
+ * does, and gives the others the XML.
+ */
+const halo_survey *halo_topology_survey(bool with_devices);
+
+/* The part of a survey's XML that this process may use, or NULL, as for no XML. Destroy it with hwloc. */
+hwloc_topology_t halo_topology_parse(const char *xml);
 
 /* The one NUMA domain that all of `cpus` are in, or -1. */
 int halo_topology_numa(hwloc_topology_t topology, const cpu_set_t *cpus);
@@ -21,8 +34,5 @@ int halo_topology_spare(hwloc_topology_t topology, const cpu_set_t *own, const c
 
 /* Which of `count` GPUs, given by PCI address, is nearest `cpus`. `turn` spreads ranks over equally near ones. */
 int halo_topology_nearest(hwloc_topology_t topology, const cpu_set_t *cpus, int count, char pci_ids[][32], int turn);
-
-/* This machine's with its I/O devices, or NULL. Destroy it with hwloc. */
-hwloc_topology_t halo_topology_with_devices(void);
 
 #endif

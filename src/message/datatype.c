@@ -21,6 +21,17 @@ static MPI_Datatype mpi_type_of(halo_datatype element) {
     }
 }
 
+/* The call of MPI 3 fails on a datatype that was made with MPI 4's large counts. */
+static halo_status get_combiner(MPI_Datatype datatype, int *combiner) {
+#if MPI_VERSION >= 4
+    MPI_Count unused[4];
+    return HALO_MPI(MPI_Type_get_envelope_c(datatype, &unused[0], &unused[1], &unused[2], &unused[3], combiner));
+#else
+    int unused[3];
+    return HALO_MPI(MPI_Type_get_envelope(datatype, &unused[0], &unused[1], &unused[2], combiner));
+#endif
+}
+
 halo_status halo_item_describe(MPI_Datatype datatype, halo_datatype element, halo_item *item) {
     if (datatype == MPI_DATATYPE_NULL) {
         const int64_t size = halo_datatype_info(element)->size;
@@ -29,11 +40,11 @@ halo_status halo_item_describe(MPI_Datatype datatype, halo_datatype element, hal
     }
     if (!datatype) return HALO_FAIL(HALO_ERR_ARGUMENT, "`datatype` is 0; MPI_DATATYPE_NULL means the view's own type");
     MPI_Count size, bound, extent, low, length;
-    int unused[3], combiner;
+    int combiner;
     HALO_TRY(HALO_MPI(MPI_Type_size_x(datatype, &size)));
     HALO_TRY(HALO_MPI(MPI_Type_get_extent_x(datatype, &bound, &extent)));
     HALO_TRY(HALO_MPI(MPI_Type_get_true_extent_x(datatype, &low, &length)));
-    HALO_TRY(HALO_MPI(MPI_Type_get_envelope(datatype, &unused[0], &unused[1], &unused[2], &combiner)));
+    HALO_TRY(get_combiner(datatype, &combiner));
     /* A derived type with no gaps may still take its bytes out of order. */
     *item = (halo_item){datatype, size, extent, low, low + length, combiner == MPI_COMBINER_NAMED && size == extent};
     return HALO_OK;

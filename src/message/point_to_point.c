@@ -1,8 +1,5 @@
 #include "message/shortcut.h"
 
-/* Every MPI takes tags up to this one. */
-enum { LEAST_TAG_BOUND = 32767 };
-
 typedef struct {
     const char *name; /* of the view's argument */
     const halo_view *view;
@@ -25,11 +22,9 @@ static halo_status check_peer(const halo_call *call) {
 }
 
 static halo_status check_tag(const halo_call *call) {
-    if (call->tag >= 0 ? call->tag <= LEAST_TAG_BOUND : call->tag == MPI_ANY_TAG && call->kind == HALO_CALL_RECV)
+    if (call->tag >= 0 ? call->tag <= HALO_LEAST_TAG_LIMIT : call->tag == MPI_ANY_TAG && call->kind == HALO_CALL_RECV)
         return HALO_OK;
-    int *bound, known;
-    HALO_TRY(HALO_MPI(MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, &bound, &known)));
-    const int most = known ? *bound : LEAST_TAG_BOUND;
+    const int most = halo_mpi_tag_limit(call->comm);
     if (call->tag >= 0 && call->tag <= most) return HALO_OK;
     return HALO_FAIL(HALO_ERR_ARGUMENT, "the tag is %d, but this MPI has tags 0 to %d", call->tag, most);
 }

@@ -19,8 +19,7 @@ void halo_context_release(halo_context *ctx) {
     free(ctx->streams.items);
     halo_journal_clear(&ctx->journal);
     halo_node_close(&ctx->node);
-    /* A failed plan may have left messages, and MPICH aborts the job that frees a communicator with any. */
-    if (!halo_tags_any_burnt(&ctx->network.tags)) halo_group_close(&ctx->group);
+    halo_group_close(&ctx->group, halo_tags_any_burnt(&ctx->network.tags));
     free(ctx->description);
     free(ctx);
 }

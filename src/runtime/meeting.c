@@ -12,19 +12,22 @@ halo_status halo_context_enter(halo_context *ctx, halo_meeting call, halo_status
     halo_failure own = {0};
     (void)halo_failure_keep(&own, status);
     halo_group *group = &ctx->group;
-    int seen[2][2] = {{(int)call, group->rank}, {-(int)call, group->rank}};
+    HALO_TRY(halo_group_alarm_status(group->alarm));
+    const int mine[2][2] = {{(int)call, group->rank}, {-(int)call, group->rank}};
+    int(*seen)[2] = memcpy(halo_group_alarm_piece(group->alarm), mine, sizeof mine);
     MPI_Request request;
-    HALO_TRY(HALO_MPI_INSIST(MPI_Iallreduce(MPI_IN_PLACE, seen, 2, MPI_2INT, MPI_MINLOC, group->comm, &request)));
-    status = halo_mpi_wait_for(&request, ctx->options.stall);
+    HALO_TRY(HALO_MPI_OR_ALARM(group->alarm,
+                               MPI_Iallreduce(MPI_IN_PLACE, seen, 2, MPI_2INT, MPI_MINLOC, group->comm, &request)));
+    status = halo_group_alarm_wait(group->alarm, &request, ctx->options.stall, MPI_STATUS_IGNORE);
     if (status == HALO_ERR_TIMEOUT) {
         halo_log(
             (halo_log_level)ctx->options.log, HALO_LOG_WARN,
             "rank %d: %s has waited %.3g s for the other ranks to make the same collective call, and keeps waiting%s%s",
             group->rank, names[call], ctx->options.stall,
             own.status == HALO_OK ? "" : ". It will fail: ", own.sentence);
-        status = halo_mpi_wait(&request);
+        status = halo_group_alarm_wait(group->alarm, &request, 0, MPI_STATUS_IGNORE);
     }
-    HALO_TRY(status);
+    HALO_TRY(halo_group_alarm_raise(group->alarm, status));
     (void)halo_failure_raise(&own);
     if (seen[0][0] == -seen[1][0]) return HALO_OK;
     group->speaker = 0;

@@ -19,7 +19,7 @@ halo_status halo_alarm_hear(const halo_connections *all, const halo_peer *peer) 
     int raised, through;
     MPI_Status envelope;
     HALO_TRY(HALO_MPI(MPI_Iprobe(peer->rank, tag, all->network->group->comm, &raised, &envelope)));
-    if (!raised) return HALO_OK;
+    if (!raised) return halo_group_alarm_peek(all->network->group->alarm);
     HALO_TRY(HALO_MPI(MPI_Get_count(&envelope, MPI_BYTE, &through)));
     if (((uint64_t)through - all->through - 1) % ALARM_LENGTHS < ALARM_LENGTHS / 2) return HALO_OK;
     char filler[ALARM_LENGTHS];

@@ -8,8 +8,8 @@
 void halo_alarm_raise(const halo_connections *all);
 
 /*
- * Fails if a peer has raised the alarm before doing its part of this exchange. The call also lets MPI move the
- * program's own messages.
+ * Fails if a peer has raised the alarm before doing its part of this exchange, or any rank the group's alarm, after
+ * which the peer may not even have the plan. The call also lets MPI move the program's own messages.
  */
 halo_status halo_alarm_hear(const halo_connections *all, const halo_peer *peer);
 

@@ -14,6 +14,7 @@ typedef struct {
     MPI_Comm comm;
     int tag;
     bool one_way; /* nothing comes back from the peer that would keep the sender from running ahead */
+    bool failed;  /* MPI_Test has, and is not asked again */
     MPI_Request request;
     const mpi_state *state;
 } mpi_channel;
@@ -59,7 +60,12 @@ static halo_status publish(halo_channel *head, const void *data, size_t length) 
 static halo_status poll(halo_channel *head, bool *done) {
     MPI_Status envelope;
     int ended;
-    HALO_TRY(HALO_MPI(MPI_Test(&((mpi_channel *)head)->request, &ended, &envelope)));
+    mpi_channel *channel = (mpi_channel *)head;
+    const int code = MPI_Test(&channel->request, &ended, &envelope);
+    if (code != MPI_SUCCESS) {
+        channel->failed = true;
+        return halo_mpi_status(code, "MPI_Test");
+    }
     *done = ended;
     if (!ended || head->sends) return HALO_OK;
     MPI_Count bytes;
@@ -73,7 +79,7 @@ static bool cancel(halo_channel *head) {
     if (channel->request == MPI_REQUEST_NULL || !halo_mpi_alive()) return true;
     int ended = 0;
     if (!head->sends) (void)MPI_Cancel(&channel->request);
-    (void)MPI_Test(&channel->request, &ended, MPI_STATUS_IGNORE);
+    if (!channel->failed) (void)MPI_Test(&channel->request, &ended, MPI_STATUS_IGNORE);
     if (!ended) (void)MPI_Request_free(&channel->request);
     return ended;
 }

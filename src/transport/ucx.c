@@ -56,7 +56,8 @@ static halo_status connect(halo_connections *all, void *state, const halo_mail *
     for (const halo_peer *peer = all->peers; peer < all->peers + all->npeers; peer++) {
         const halo_letter *address = halo_mail_find(inbox, peer->rank);
         if (!address) continue;
-        HALO_TRY(halo_ucx_connect(all->network->ucx, peer->rank, halo_letter_open(address).at));
+        const bool remote = halo_node_find(all->network->node, peer->rank) < 0;
+        HALO_TRY(halo_ucx_connect(all->network->ucx, peer->rank, halo_letter_open(address).at, remote));
         HALO_TRY(open_channels(all, peer, true));
         HALO_TRY(open_channels(all, peer, false));
     }
@@ -66,7 +67,7 @@ static halo_status connect(halo_connections *all, void *state, const halo_mail *
 /* A step of its own, because it would wait for ever for a peer that had failed to connect. */
 static halo_status flush(halo_connections *all, void *state, const halo_mail *inbox, halo_mail *outbox) {
     (void)inbox, (void)outbox;
-    return ((ucx_state *)state)->in_use ? halo_ucx_flush(all->network->ucx) : HALO_OK;
+    return ((ucx_state *)state)->in_use ? halo_ucx_flush(all->network->ucx, all->network->group->alarm) : HALO_OK;
 }
 
 static bool applies(const halo_connections *all, void *state, unsigned surveyed) {

@@ -40,7 +40,12 @@ static struct { FUNCTIONS(HALO_MEMBER) } api;
 typedef struct {
     int rank;
     ucp_ep_h handle;
+    ucs_status_t failure;
+    double failed_at;
 } endpoint;
+
+/* Seconds. The last message of a peer that has ended may still be on the way, by another connection. */
+static const double GRACE = 1;
 
 struct halo_ucx {
     halo_work work;       /* listed while there are users, so that every wait answers the peers */
@@ -57,7 +62,8 @@ struct halo_ucx {
     ucp_address_t *address;
     size_t address_bytes;
     uint64_t memory_types;
-    HALO_ARRAY(endpoint) endpoints; /* by rank */
+    HALO_ARRAY(endpoint) endpoints; /* by rank; changed under the lock */
+    bool any_failed;
 };
 
 typedef struct {
@@ -181,36 +187,64 @@ static int by_rank(const void *rank, const void *item) {
     return *(const int *)rank - ((const endpoint *)item)->rank;
 }
 
-static ucp_ep_h endpoint_to(const halo_ucx *ucx, int rank) {
+static const endpoint *endpoint_to(const halo_ucx *ucx, int rank) {
     const size_t place = HALO_PLACE(&ucx->endpoints, &rank, by_rank);
     const bool found = place < ucx->endpoints.count && ucx->endpoints.items[place].rank == rank;
-    return found ? ucx->endpoints.items[place].handle : NULL;
+    return found ? &ucx->endpoints.items[place] : NULL;
 }
 
-halo_status halo_ucx_connect(halo_ucx *ucx, int rank, const void *address) {
-    if (endpoint_to(ucx, rank)) return HALO_OK;
+/* UCX calls this from ucp_worker_progress(), and so under the lock. */
+static void note_failure(void *argument, ucp_ep_h handle, ucs_status_t failure) {
+    halo_ucx *ucx = argument;
+    for (endpoint *peer = ucx->endpoints.items; peer < ucx->endpoints.items + ucx->endpoints.count; peer++)
+        if (peer->handle == handle) *peer = (endpoint){peer->rank, handle, failure, halo_seconds()};
+    ucx->any_failed = true;
+}
+
+static halo_status add_endpoint(halo_ucx *ucx, int rank, const ucp_ep_params_t *peer) {
     HALO_TRY(halo_reserve(&ucx->endpoints.items, &ucx->endpoints.capacity, ucx->endpoints.count + 1, sizeof(endpoint)));
-    const ucp_ep_params_t peer = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS, .address = address};
-    endpoint made = {rank, NULL};
-    pthread_mutex_lock(&ucx->lock);
-    const halo_status status = UCX(ucp_ep_create, ucx->worker, &peer, &made.handle);
-    pthread_mutex_unlock(&ucx->lock);
+    endpoint made = {rank, NULL, UCS_OK, 0};
+    HALO_TRY(UCX(ucp_ep_create, ucx->worker, peer, &made.handle));
     const size_t place = HALO_PLACE(&ucx->endpoints, &rank, by_rank);
-    return status == HALO_OK ? HALO_INSERT(&ucx->endpoints, place, made) : status;
+    return HALO_INSERT(&ucx->endpoints, place, made);
 }
 
-halo_status halo_ucx_flush(halo_ucx *ucx) {
+halo_status halo_ucx_connect(halo_ucx *ucx, int rank, const void *address, bool remote) {
+    if (endpoint_to(ucx, rank)) return HALO_OK;
+    /* To watch a peer, UCX gives up its shared memory and some GPU transports. On the node, the arena shows a death. */
+    const ucp_ep_params_t peer = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLER |
+                                                UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE,
+                                  .address = address,
+                                  .err_mode = remote ? UCP_ERR_HANDLING_MODE_PEER : UCP_ERR_HANDLING_MODE_NONE,
+                                  .err_handler = {note_failure, ucx}};
+    pthread_mutex_lock(&ucx->lock);
+    const halo_status status = add_endpoint(ucx, rank, &peer);
+    pthread_mutex_unlock(&ucx->lock);
+    return status;
+}
+
+halo_status halo_ucx_flush(halo_ucx *ucx, halo_group_alarm *alarm) {
+    halo_status heard = HALO_OK;
     pthread_mutex_lock(&ucx->lock);
     void *request = api.ucp_worker_flush_nbx(ucx->worker, &(ucp_request_param_t){0});
     ucs_status_t status = UCS_PTR_STATUS(request);
-    for (halo_waiter waiter = {0}; status == UCS_INPROGRESS; status = api.ucp_request_check_status(request)) {
+    for (halo_waiter waiter = {0}; status == UCS_INPROGRESS && heard == HALO_OK;
+         status = api.ucp_request_check_status(request)) {
         pthread_mutex_unlock(&ucx->lock);
-        (void)halo_wait_round(&waiter);
+        if (halo_wait_round(&waiter)) heard = halo_group_alarm_hear(alarm);
         pthread_mutex_lock(&ucx->lock);
     }
     if (UCS_PTR_IS_PTR(request)) api.ucp_request_free(request);
     pthread_mutex_unlock(&ucx->lock);
-    return status_of(status, "ucp_worker_flush_nbx");
+    return heard == HALO_OK ? status_of(status, "ucp_worker_flush_nbx") : heard;
+}
+
+static halo_status message_failure(const ucx_channel *channel, ucs_status_t status) {
+    const bool lost = status == UCS_ERR_CONNECTION_RESET || status == UCS_ERR_ENDPOINT_TIMEOUT;
+    return HALO_FAIL(HALO_ERR_TRANSPORT,
+                     lost ? "rank %d has died, or cannot be reached (UCX: %s)"
+                          : "a UCX message to or from rank %d failed: %s",
+                     channel->head.peer, api.ucs_status_string(status));
 }
 
 static halo_status start(ucx_channel *channel, void *data, size_t bytes) {
@@ -227,7 +261,7 @@ static halo_status start(ucx_channel *channel, void *data, size_t bytes) {
     ucx->in_flight += UCS_PTR_IS_PTR(request);
     ucx->quiet_looks = 0;
     pthread_mutex_unlock(&ucx->lock);
-    if (UCS_PTR_IS_ERR(request)) return status_of(UCS_PTR_STATUS(request), "starting a UCX message");
+    if (UCS_PTR_IS_ERR(request)) return message_failure(channel, UCS_PTR_STATUS(request));
     channel->request = request;
     return HALO_OK;
 }
@@ -252,11 +286,15 @@ static ucs_status_t try_to_end(ucx_channel *channel) {
     if (!channel->request) return UCS_OK;
     pthread_mutex_lock(&channel->ucx->lock);
     if (look(channel) == UCS_INPROGRESS) (void)api.ucp_worker_progress(channel->ucx->worker);
-    const ucs_status_t status = look(channel);
+    ucs_status_t status = look(channel);
     if (status != UCS_INPROGRESS) {
         api.ucp_request_free(channel->request);
         channel->ucx->in_flight--;
         channel->request = NULL;
+    } else if (channel->ucx->any_failed) {
+        /* A receive belongs to no endpoint, so UCX would let it wait for ever. */
+        const endpoint *peer = endpoint_to(channel->ucx, channel->head.peer);
+        if (peer->failure != UCS_OK && halo_seconds() - peer->failed_at > GRACE) status = peer->failure;
     }
     pthread_mutex_unlock(&channel->ucx->lock);
     return status;
@@ -265,7 +303,7 @@ static ucs_status_t try_to_end(ucx_channel *channel) {
 static halo_status poll(halo_channel *head, bool *done) {
     const ucs_status_t status = try_to_end((ucx_channel *)head);
     *done = status == UCS_OK;
-    return status == UCS_INPROGRESS ? HALO_OK : status_of(status, "a UCX message");
+    return status == UCS_OK || status == UCS_INPROGRESS ? HALO_OK : message_failure((ucx_channel *)head, status);
 }
 
 /* Memory that cannot be registered still travels, only more slowly. */
@@ -313,7 +351,7 @@ halo_channel *halo_ucx_channel(halo_pool *pool, const halo_channel *wanted, halo
                                          .pin = pin,
                                          .cancel = cancel,
                                          .refuses_device = refuses_device};
-    ucx_channel channel = {*wanted, ucx,     endpoint_to(ucx, wanted->peer),
+    ucx_channel channel = {*wanted, ucx,     endpoint_to(ucx, wanted->peer)->handle,
                            tag,     one_way, .may_take_device = may_take_device};
     channel.head.ops = &ops;
     return halo_pool_copy(pool, &channel, 1, sizeof channel);

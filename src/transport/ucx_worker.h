@@ -2,6 +2,7 @@
 #ifndef HALO_TRANSPORT_UCX_WORKER_H
 #define HALO_TRANSPORT_UCX_WORKER_H
 
+#include "comm/group_alarm.h"
 #include "core/alloc.h"
 #include "transport/channel.h"
 
@@ -20,11 +21,14 @@ void halo_ucx_use(halo_ucx *ucx, bool used);
 /* What a peer needs to connect. It lives as long as the worker. */
 const void *halo_ucx_address(const halo_ucx *ucx, size_t *bytes);
 
-/* Makes an endpoint to a rank, unless there is one. */
-halo_status halo_ucx_connect(halo_ucx *ucx, int rank, const void *address);
+/* Makes an endpoint to a rank, unless there is one. If the rank is `remote`, on another node, UCX watches its life. */
+halo_status halo_ucx_connect(halo_ucx *ucx, int rank, const void *address, bool remote);
 
-/* Waits until the endpoints are connected. The peers must be waiting inside halo, with their workers in use. */
-halo_status halo_ucx_flush(halo_ucx *ucx);
+/*
+ * Within a collective call: waits until the endpoints are connected, or for an alarm. The peers must be waiting inside
+ * halo, with their workers in use.
+ */
+halo_status halo_ucx_flush(halo_ucx *ucx, halo_group_alarm *alarm);
 
 /*
  * A channel to a connected rank. The two ends give the same `tag`, which no other channel to the receiver has.

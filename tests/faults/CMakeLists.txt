@@ -1,6 +1,6 @@
 # halo's own objects, with their calls to the C library and to MPI passing through inject.cpp.
 add_library(halo_faulty SHARED inject.cpp $<TARGET_OBJECTS:halo_objects>)
-target_include_directories(halo_faulty PUBLIC "${PROJECT_SOURCE_DIR}/tests")
+target_include_directories(halo_faulty PUBLIC "${PROJECT_SOURCE_DIR}/tests" PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_compile_definitions(halo_faulty PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(halo_faulty PUBLIC MPI::MPI_C PRIVATE halo_dependencies)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS inject.cpp)
@@ -23,17 +23,25 @@ endfunction()
 
 halo_add_faults(auto mpi ~[random]~[limit]~[tune]~[threaded])
 halo_add_faults(mpi mpi [threaded] HALO_TRANSPORT=mpi)
-set(transports mpi shm)
-string(JOIN "|" death ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_death>)
-foreach(transport IN LISTS transports)
-  halo_add_test(faults.death.${transport} LABELS mpi ENVIRONMENT HALO_TRANSPORT=${transport}
-                COMMAND ${CMAKE_COMMAND} -DCOMMAND=${death} "-DVERDICT=${CMAKE_CURRENT_BINARY_DIR}/death.${transport}"
+
+# halo_add_death(<name> <key=value>...)
+function(halo_add_death name)
+  string(JOIN "|" death ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_death>)
+  halo_add_test(faults.death.${name} LABELS mpi ENVIRONMENT ${ARGN}
+                COMMAND ${CMAKE_COMMAND} -DCOMMAND=${death} "-DVERDICT=${CMAKE_CURRENT_BINARY_DIR}/death.${name}"
                         -P "${CMAKE_CURRENT_SOURCE_DIR}/death.cmake")
+endfunction()
+
+set(transports mpi shm)
+foreach(transport IN LISTS transports)
+  halo_add_death(${transport} HALO_TRANSPORT=${transport})
 endforeach()
 
 list(APPEND transports auto)
 if(HALO_HAVE_UCX)
   list(APPEND transports ucx)
+  halo_add_death(ucx HALO_TRANSPORT=ucx UCX_TLS=sm,self)
+  halo_add_death(ucx_apart HALO_TRANSPORT=ucx UCX_TLS=tcp,self TEST_APART=1)
   halo_add_faults(ucx mpi [rare] HALO_TRANSPORT=ucx UCX_TLS=sm,self)
 endif()
 foreach(transport IN LISTS transports)

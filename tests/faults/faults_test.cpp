@@ -65,7 +65,7 @@ void exchange(halo_plan *plan, Arrays &arrays, int round) {
 // Each attempt has a new context, because a context maps its peers and connects to them only once.
 int64_t sweep_commit(Kind kind, const Draw &draw) {
     return sweep(kind, [&](Attempt &attempt) {
-        const Context ctx = make_context();
+        halo_context *ctx = attempt.context();
         Arrays arrays(ctx, draw(ctx), 1);
         arrays.move(0, Memory::halo_host);
         arrays.fill(0);
@@ -74,7 +74,7 @@ int64_t sweep_commit(Kind kind, const Draw &draw) {
         arrays.verify_untouched(0);
         if (committed)
             exchange(plan, arrays, 1);
-        else
+        else if (!attempt.alarmed())
             require_usable(ctx);
     });
 }
@@ -94,11 +94,12 @@ void require_right_or_told(Attempt &attempt, const Outcome &outcome, const std::
 TEST_CASE("Any call may fail while a context is created", "[context]") {
     const auto create = [](Attempt &attempt) {
         halo_context *made = nullptr;
-        if (!attempt.together([&] { return halo_context_create(world(), "timeout=100", &made); })) {
-            REQUIRE(made == nullptr);
-            return;
-        }
-        const Context ctx(made);
+        halo_status status = HALO_OK;
+        const bool created =
+            attempt.together([&] { return status = halo_context_create(world(), "timeout=100", &made); });
+        REQUIRE((made != nullptr) == (status == HALO_OK));
+        halo_context *ctx = attempt.adopt(made);
+        if (!created) return;
         const Variable any("HALO_TRANSPORT", "auto"); // a named one may be refused now
         require_usable(ctx);
     };
@@ -106,10 +107,47 @@ TEST_CASE("Any call may fail while a context is created", "[context]") {
     for (const Kind kind : {Kind::mpi, Kind::mpi, Kind::heap, Kind::system}) REQUIRE(sweep(kind, create) > 3);
 }
 
+TEST_CASE("A call in which no alarm can be heard may fail on every rank", "[context]") {
+    const Variable silence("HALO_LOG", "off");
+    Words failed;
+    for (int64_t point = 0;; point++) {
+        halo_context *made = nullptr;
+        arm(Kind::opening, point);
+        const halo_status status = halo_context_create(world(), nullptr, &made);
+        const char *name = disarm();
+        const Context ctx(made);
+        if (name == nullptr) break;
+        REQUIRE_FAILS(status, HALO_ERR_TRANSPORT, name);
+        REQUIRE(made == nullptr);
+        REQUIRE(!retried());
+        failed.emplace_back(name);
+        barrier();
+    }
+    REQUIRE(failed == Words{"MPI_Comm_test_inter", "MPI_Comm_rank", "MPI_Comm_size", "MPI_Ibarrier", "MPI_Test",
+                            "MPI_Comm_dup_with_info", "MPI_Comm_split_type"});
+}
+
+TEST_CASE("A rank that cannot listen for an alarm raises one, which ends the waits of exchanges too", "[context]") {
+    Context ctx = make_context("log=off");
+    Line line(ctx);
+    const Plan plan = line.commit();
+    barrier();
+    if (my_rank() == victim()) {
+        arm(Kind::listening, 0);
+        REQUIRE_FAILS(halo_plan_commit(make_plan(ctx), nullptr), HALO_ERR_TRANSPORT, "MPI_Iprobe");
+        disarm();
+        REQUIRE(!retried());
+    } else {
+        REQUIRE_FAILS(halo_plan_exchange(plan, nullptr), HALO_ERR_TRANSPORT, "has failed on rank");
+        REQUIRE_FAILS(halo_plan_commit(make_plan(ctx), nullptr), HALO_ERR_TRANSPORT, "MPI_Iprobe");
+    }
+    REQUIRE_FAILS(halo_context_destroy(ctx.release()), HALO_ERR_TRANSPORT, "MPI_Iprobe");
+}
+
 TEST_CASE("Any call may fail while a grid is created", "[grids]") {
     const bool of_blocks = GENERATE(false, true);
     const auto create = [&](Attempt &attempt) {
-        const Context ctx = make_context();
+        halo_context *ctx = attempt.context();
         const int64_t cells = 4 * int64_t{rank_count()}, first = 4 * int64_t{my_rank()}, count = 4, last = cells - 1;
         const int periodic = 1, ranks = rank_count();
         halo_grid *made = nullptr;
@@ -118,6 +156,7 @@ TEST_CASE("Any call may fail while a grid is created", "[grids]") {
                              : halo_grid_create(ctx, 1, &cells, &periodic, &ranks, &made);
         };
         if (!attempt.together(call)) {
+            if (attempt.alarmed()) return ok(halo_grid_destroy(made));
             REQUIRE(made == nullptr);
             REQUIRE_OK(call());
         }
@@ -130,7 +169,7 @@ TEST_CASE("Any call may fail while a grid is created", "[grids]") {
 
 TEST_CASE("Any call may fail in the calls that are a rank's own", "[own]") {
     const auto prepare = [](Attempt &attempt) {
-        const Context ctx = make_context();
+        halo_context *ctx = attempt.context();
         const SharedGrid grid = split_grid(ctx, {6, 6}, {1, 0});
         constexpr size_t bytes = 1 << 20;
         void *data = nullptr;
@@ -211,7 +250,7 @@ TEST_CASE("Any allocation may fail for random plans", "[random]") {
 TEST_CASE("Any call may fail in a grid's first update", "[update]") {
     const Kind kind = GENERATE(Kind::heap, Kind::system, Kind::mpi);
     const auto update = [&](Attempt &attempt) {
-        const Context ctx = make_context();
+        halo_context *ctx = attempt.context();
         Line line(ctx);
         line.fill(1);
         const Call call = [&] {
@@ -229,7 +268,7 @@ TEST_CASE("When an MPI call fails in an exchange, no peer is left waiting", "[ex
     const Kind kind = GENERATE(Kind::mpi, Kind::message);
     const std::string options = GENERATE("transport=mpi", "transport=mpi,progress=thread", "transport=shm,check=on");
     const auto run = [&](Attempt &attempt) {
-        const Context ctx = make_context(options);
+        halo_context *ctx = attempt.context(options);
         Line line(ctx);
         const Plan plan = line.commit();
         line.fill(1);

@@ -4,12 +4,18 @@
 
 #include <atomic>
 #include <cerrno>
+#include <cstring>
 #include <fcntl.h>
+#include <functional>
 #include <mpi.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+extern "C" {
+#include "comm/group_alarm.h"
+}
 
 using faults::Kind;
 
@@ -22,6 +28,10 @@ std::atomic<int64_t> countdown{-1}, blocks, mapped_bytes, descriptors, threads, 
 std::atomic<const char *> failed;
 std::atomic<unsigned> polled; // since the last other MPI call
 
+std::atomic<size_t> failed_arguments;
+std::atomic<bool> watching, was_retried, was_alarmed;
+bool opening; // from halo's first call on the program's communicator until it has its own
+
 // The latest receive, while Kind::message is armed.
 MPI_Request *receiving;
 unsigned char *received;
@@ -33,13 +43,34 @@ bool strikes(Kind kind, const char *name, int error = 0) {
     return true;
 }
 
-bool strikes_mpi(const char *name) {
-    polled = 0;
-    return strikes(Kind::mpi, name);
+template <class... T>
+size_t digest(T... arguments) {
+    size_t sum = 0;
+    ((sum = 1000003 * sum + std::hash<T>{}(arguments)), ...);
+    return sum;
 }
 
-bool strikes_poll(Poll poll, const char *name) {
-    return (polled.fetch_or(poll) & poll) == 0 && strikes(Kind::mpi, name);
+bool strikes_call(Kind kind, const char *name, size_t arguments, bool numbered = true) {
+    const char *const earlier = failed;
+    if (watching && earlier != nullptr && std::strcmp(name, earlier) == 0 && arguments == failed_arguments)
+        was_retried = true;
+    if (!numbered || !strikes(kind, name)) return false;
+    failed_arguments = arguments;
+    opening = false;
+    return true;
+}
+
+Kind kind_now() {
+    return opening ? Kind::opening : Kind::mpi;
+}
+
+bool strikes_mpi(const char *name, size_t arguments, Kind kind = kind_now()) {
+    polled = 0;
+    return strikes_call(kind, name, arguments);
+}
+
+bool strikes_poll(Poll poll, const char *name, size_t arguments) {
+    return strikes_call(kind_now(), name, arguments, (polled.fetch_or(poll) & poll) == 0);
 }
 
 template <class T>
@@ -57,6 +88,8 @@ int counted_if_zero(std::atomic<int64_t> &count, int error) {
 
 void faults::arm(Kind kind, int64_t point) {
     failed = nullptr;
+    was_retried = was_alarmed = false;
+    watching = true;
     polled = 0;
     receiving = nullptr;
     armed = kind;
@@ -65,7 +98,16 @@ void faults::arm(Kind kind, int64_t point) {
 
 const char *faults::disarm() {
     countdown = -1;
+    watching = false;
     return failed;
+}
+
+bool faults::retried() {
+    return was_retried;
+}
+
+bool faults::alarmed() {
+    return was_alarmed;
 }
 
 faults::Balance faults::balance() {
@@ -83,7 +125,7 @@ faults::Balance faults::balance() {
 
 #define WRAP_MPI(name, parameters, arguments)                                                                          \
     WRAP(name, int, parameters) {                                                                                      \
-        return strikes_mpi(#name) ? MPI_ERR_OTHER : __real_##name arguments;                                           \
+        return strikes_mpi(#name, digest arguments) ? MPI_ERR_OTHER : __real_##name arguments;                         \
     }
 
 WRAP(calloc, void *, (size_t count, size_t size)) {
@@ -165,13 +207,27 @@ WRAP_SYSTEM(readlink, ssize_t, ENOENT, (const char *path, char *target, size_t b
 WRAP_SYSTEM(pread, ssize_t, EIO, (int file, void *data, size_t bytes, off_t at), (file, data, bytes, at))
 WRAP_SYSTEM(pwrite, ssize_t, ENOSPC, (int file, const void *data, size_t bytes, off_t at), (file, data, bytes, at))
 
-WRAP(MPI_Comm_dup, int, (MPI_Comm comm, MPI_Comm *made)) {
-    if (strikes_mpi("MPI_Comm_dup")) return MPI_ERR_OTHER;
-    return counted_if_zero(communicators, __real_MPI_Comm_dup(comm, made));
+WRAP(MPI_Comm_test_inter, int, (MPI_Comm comm, int *inter)) {
+    opening = true;
+    return strikes_mpi("MPI_Comm_test_inter", digest(comm)) ? MPI_ERR_OTHER : __real_MPI_Comm_test_inter(comm, inter);
+}
+
+WRAP(MPI_Info_create, int, (MPI_Info * made)) {
+    return strikes_mpi("MPI_Info_create", 0, Kind::mpi) ? MPI_ERR_OTHER : __real_MPI_Info_create(made);
+}
+
+WRAP(MPI_Info_set, int, (MPI_Info info, const char *key, const char *value)) {
+    return strikes_mpi("MPI_Info_set", digest(key), Kind::mpi) ? MPI_ERR_OTHER : __real_MPI_Info_set(info, key, value);
+}
+
+WRAP(MPI_Comm_dup_with_info, int, (MPI_Comm comm, MPI_Info info, MPI_Comm *made)) {
+    opening = false;
+    if (strikes_mpi("MPI_Comm_dup_with_info", digest(comm), Kind::opening)) return MPI_ERR_OTHER;
+    return counted_if_zero(communicators, __real_MPI_Comm_dup_with_info(comm, info, made));
 }
 
 WRAP(MPI_Comm_split_type, int, (MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *made)) {
-    if (strikes_mpi("MPI_Comm_split_type")) return MPI_ERR_OTHER;
+    if (strikes_mpi("MPI_Comm_split_type", digest(comm), Kind::opening)) return MPI_ERR_OTHER;
     return counted_if_zero(communicators, __real_MPI_Comm_split_type(comm, type, key, info, made));
 }
 
@@ -181,7 +237,7 @@ WRAP(MPI_Comm_free, int, (MPI_Comm * comm)) {
 }
 
 WRAP(MPI_Irecv, int, (void *data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *made)) {
-    if (strikes_mpi("MPI_Irecv")) return MPI_ERR_OTHER;
+    if (strikes_mpi("MPI_Irecv", digest(peer, tag, comm))) return MPI_ERR_OTHER;
     if (count > 0 && strikes(Kind::message, "MPI_Test")) {
         receiving = made;
         received = static_cast<unsigned char *>(data);
@@ -190,7 +246,7 @@ WRAP(MPI_Irecv, int, (void *data, int count, MPI_Datatype type, int peer, int ta
 }
 
 WRAP(MPI_Test, int, (MPI_Request * request, int *done, MPI_Status *envelope)) {
-    if (strikes_poll(test, "MPI_Test")) return MPI_ERR_OTHER;
+    if (strikes_poll(test, "MPI_Test", digest(*request))) return MPI_ERR_OTHER;
     const int error = __real_MPI_Test(request, done, envelope);
     if (*done != 0) polled &= ~test;
     if (*done == 0 || request != receiving) return error;
@@ -200,15 +256,25 @@ WRAP(MPI_Test, int, (MPI_Request * request, int *done, MPI_Status *envelope)) {
 }
 
 WRAP(MPI_Testall, int, (int count, MPI_Request requests[], int *done, MPI_Status *envelopes)) {
-    if (strikes_poll(test_all, "MPI_Testall")) return MPI_ERR_OTHER;
+    if (strikes_poll(test_all, "MPI_Testall", digest(requests))) return MPI_ERR_OTHER;
     return __real_MPI_Testall(count, requests, done, envelopes);
 }
 
 WRAP(MPI_Iprobe, int, (int peer, int tag, MPI_Comm comm, int *found, MPI_Status *envelope)) {
-    return strikes_poll(probe, "MPI_Iprobe") ? MPI_ERR_OTHER : __real_MPI_Iprobe(peer, tag, comm, found, envelope);
+    const size_t arguments = digest(peer, tag, comm);
+    const bool fails = tag == HALO_TAG_GROUP_ALARM ? strikes_call(Kind::listening, "MPI_Iprobe", arguments)
+                                                   : strikes_poll(probe, "MPI_Iprobe", arguments);
+    return fails ? MPI_ERR_OTHER : __real_MPI_Iprobe(peer, tag, comm, found, envelope);
 }
 
-WRAP_MPI(MPI_Comm_test_inter, (MPI_Comm comm, int *inter), (comm, inter))
+WRAP(MPI_Isend, int,
+     (const void *data, int n, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *made)) {
+    if (tag == HALO_TAG_GROUP_ALARM) was_alarmed = true;
+    if (strikes_mpi("MPI_Isend", digest(peer, tag, comm))) return MPI_ERR_OTHER;
+    return __real_MPI_Isend(data, n, type, peer, tag, comm, made);
+}
+
+WRAP_MPI(MPI_Type_size, (MPI_Datatype type, int *size), (type, size))
 WRAP_MPI(MPI_Comm_rank, (MPI_Comm comm, int *rank), (comm, rank))
 WRAP_MPI(MPI_Comm_size, (MPI_Comm comm, int *size), (comm, size))
 WRAP_MPI(MPI_Comm_set_errhandler, (MPI_Comm comm, MPI_Errhandler handler), (comm, handler))
@@ -219,8 +285,6 @@ WRAP_MPI(MPI_Comm_create_keyval,
 WRAP_MPI(MPI_Query_thread, (int *level), (level))
 WRAP_MPI(MPI_Get_count, (const MPI_Status *envelope, MPI_Datatype type, int *count), (envelope, type, count))
 WRAP_MPI(MPI_Get_elements_x, (const MPI_Status *envelope, MPI_Datatype type, MPI_Count *count), (envelope, type, count))
-WRAP_MPI(MPI_Isend, (const void *data, int n, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *made),
-         (data, n, type, peer, tag, comm, made))
 WRAP_MPI(MPI_Issend, (const void *data, int n, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *made),
          (data, n, type, peer, tag, comm, made))
 WRAP_MPI(MPI_Ibarrier, (MPI_Comm comm, MPI_Request *made), (comm, made))
@@ -229,13 +293,3 @@ WRAP_MPI(MPI_Ibcast, (void *data, int n, MPI_Datatype type, int root, MPI_Comm c
 WRAP_MPI(MPI_Iallreduce,
          (const void *in, void *out, int n, MPI_Datatype type, MPI_Op op, MPI_Comm comm, MPI_Request *made),
          (in, out, n, type, op, comm, made))
-WRAP_MPI(MPI_Allgather, (const void *in, int n, MPI_Datatype from, void *out, int m, MPI_Datatype to, MPI_Comm comm),
-         (in, n, from, out, m, to, comm))
-WRAP_MPI(MPI_Iallgather,
-         (const void *in, int n, MPI_Datatype from, void *out, int m, MPI_Datatype to, MPI_Comm comm,
-          MPI_Request *made),
-         (in, n, from, out, m, to, comm, made))
-WRAP_MPI(MPI_Iallgatherv,
-         (const void *in, int n, MPI_Datatype from, void *out, const int *counts, const int *offsets, MPI_Datatype to,
-          MPI_Comm comm, MPI_Request *made),
-         (in, n, from, out, counts, offsets, to, comm, made))

@@ -13,7 +13,7 @@ static halo_status select_gpu(const halo_node *node) {
     const halo_status status = halo_device_list(&count, pci_ids);
     if (status == HALO_ERR_UNSUPPORTED) return HALO_OK; /* the same options serve nodes that have no GPU */
     HALO_TRY(status);
-    hwloc_topology_t topology = halo_topology_with_devices();
+    hwloc_topology_t topology = halo_topology_parse(node->topology);
     const int nearest = halo_node_nearest_gpu(node, topology, count, pci_ids);
     if (topology) hwloc_topology_destroy(topology);
     return halo_device_select(nearest);
@@ -21,11 +21,12 @@ static halo_status select_gpu(const halo_node *node) {
 
 static halo_status set_up(halo_context *ctx) {
     HALO_TRY(halo_context_compare_options(ctx, halo_mpi_watch_end(), &ctx->options));
-    HALO_TRY(halo_node_open(&ctx->node, &ctx->group, halo_transports_open(&ctx->network, &ctx->options)));
+    const bool selects_gpu = ctx->options.gpu_select == HALO_SELECT_NEAREST;
+    HALO_TRY(halo_node_open(&ctx->node, &ctx->group, selects_gpu, halo_transports_open(&ctx->network, &ctx->options)));
     HALO_TRY(halo_node_probe(&ctx->node, &ctx->group, halo_options_loss_log(&ctx->options)));
     halo_status status = HALO_OK;
     if (ctx->options.trace[0]) status = halo_journal_begin_trace(&ctx->journal, ctx->group.rank, ctx->options.trace);
-    if (status == HALO_OK && ctx->options.gpu_select == HALO_SELECT_NEAREST) status = select_gpu(&ctx->node);
+    if (status == HALO_OK && selects_gpu) status = select_gpu(&ctx->node);
     status = halo_group_agree(&ctx->group, status);
     ctx->journal.origin = halo_seconds();
     return status;
@@ -88,15 +89,12 @@ halo_status halo_context_create(MPI_Comm comm, const char *options, halo_context
     const halo_log_level level = (halo_log_level)parsed.log;
     halo_log_set_default(level);
 
-    halo_group group;
-    halo_status status = halo_group_open(&group, comm);
-    if (status != HALO_OK) return halo_report(level, __func__, status);
     halo_context *made = halo_calloc(1, sizeof *made);
     if (!made) (void)halo_failure_keep(&failure, HALO_ERR_MEMORY);
-    status = halo_group_agree(&group, halo_failure_raise(&failure));
+    halo_group group;
+    halo_status status = halo_group_open(&group, comm, halo_failure_raise(&failure));
     if (status != HALO_OK || !made || !ctx) {
         free(made);
-        halo_group_close(&group);
         return halo_group_report(&group, level, __func__, status);
     }
 

@@ -12,8 +12,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PIECE_BYTES = 64 << 10 };
-
 /* HALO_TRACE gives every context of the job the same path, so all but the first add a suffix. */
 static int open_trace(const char *path) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -23,8 +21,8 @@ static int open_trace(const char *path) {
     const int repeat = repeats = strcmp(path, latest) == 0 ? repeats + 1 : 0;
     (void)snprintf(latest, sizeof latest, "%s", path);
     pthread_mutex_unlock(&lock);
-    int rank = 0;
-    (void)MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    int rank = 0, size;
+    (void)halo_mpi_job(&rank, &size);
     char own[HALO_PATH_BYTES + 32];
     (void)snprintf(own, sizeof own, "%s.%d.%d", path, rank, repeat);
     /* Appending leaves an older trace as it is until this one is written. */
@@ -112,12 +110,10 @@ static void add_names(halo_text *text, const halo_group *group) {
 }
 
 /* In pieces, of which the last is short. */
-static halo_status send_text(const halo_text *text, const halo_group *group) {
-    for (size_t sent = 0, bytes = PIECE_BYTES; bytes == PIECE_BYTES; sent += bytes) {
+static halo_status send_text(const halo_text *text, halo_group *group) {
+    for (size_t sent = 0, bytes = HALO_PIECE_BYTES; bytes == HALO_PIECE_BYTES; sent += bytes) {
         if (text->length - sent < bytes) bytes = text->length - sent;
-        MPI_Request request;
-        HALO_TRY(HALO_MPI_COLLECTIVE(&request, MPI_Issend, text->chars + sent, (int)bytes, MPI_BYTE, 0, HALO_TAG_GATHER,
-                                     group->comm));
+        HALO_TRY(halo_group_send(group, 0, text->chars + sent, bytes));
     }
     return HALO_OK;
 }
@@ -137,19 +133,16 @@ static void put(output *out, const char *bytes, size_t count) {
     halo_writing_end(&writing);
 }
 
-static halo_status append_from(int rank, const halo_group *group, output *out) {
-    char piece[PIECE_BYTES];
-    for (int bytes = PIECE_BYTES; bytes == PIECE_BYTES;) {
-        MPI_Status envelope;
-        HALO_TRY(
-            HALO_MPI_INSIST(MPI_Recv(piece, PIECE_BYTES, MPI_BYTE, rank, HALO_TAG_GATHER, group->comm, &envelope)));
-        HALO_TRY(HALO_MPI_INSIST(MPI_Get_count(&envelope, MPI_BYTE, &bytes)));
-        put(out, piece, (size_t)bytes);
+static halo_status append_from(int rank, halo_group *group, output *out) {
+    for (size_t bytes = HALO_PIECE_BYTES; bytes == HALO_PIECE_BYTES;) {
+        const void *piece;
+        HALO_TRY(halo_group_receive(group, rank, &piece, &bytes));
+        put(out, piece, bytes);
     }
     return HALO_OK;
 }
 
-static halo_status write_file(const halo_text *own, const halo_group *group, int file) {
+static halo_status write_file(const halo_text *own, halo_group *group, int file) {
     /* A pipe cannot be emptied, and need not be. */
     output out = {file, ftruncate(file, 0) == 0 || errno == EINVAL ? 0 : errno};
     put(&out, own->chars, own->length);

@@ -71,7 +71,9 @@ static void stop_for_good(void) {
 
 static halo_status start(const halo_node *node) {
     halo_mpi_at_end(HALO_END_THREAD, stop_for_good);
-    processor = halo_node_spare_processor(node, halo_topology_local());
+    hwloc_topology_t topology = halo_topology_parse(node->topology);
+    processor = halo_node_spare_processor(node, topology);
+    if (topology) hwloc_topology_destroy(topology);
     atomic_store(&running, true);
     const halo_status status = halo_thread_start(&thread, "halo-progress", run, NULL);
     if (status != HALO_OK) atomic_store(&running, false);

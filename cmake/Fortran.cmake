@@ -18,6 +18,10 @@ if(NOT HALO_HAVE_FORTRAN)
 endif()
 
 find_package(MPI QUIET COMPONENTS C Fortran)
+# MPICH's Fortran library calls its own ABI, which would put a second MPI in the process.
+if(HALO_BUILT_WITH_MPI_ABI AND NOT MPI_Fortran_LIBRARIES MATCHES "libmpi_abi")
+  set(MPI_Fortran_FOUND FALSE)
+endif()
 foreach(fact "LINKS_MPI;MPI_Fortran_FOUND" "MPI_F08;MPI_Fortran_HAVE_F08_MODULE")
   list(POP_FRONT fact name variable)
   set(HALO_FORTRAN_${name} OFF CACHE INTERNAL "")

@@ -1,4 +1,4 @@
 foreach(folder support sim core plan kernels comm transport runtime diagnostics gpu fortran message cxx programs faults
-               hosts)
+               hosts mpi)
   add_subdirectory(${folder})
 endforeach()

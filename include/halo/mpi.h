@@ -19,8 +19,12 @@
 
 #include <mpi.h>
 
-/* MPI_Comm is a pointer in one family and an int in the other, so a mixture would link and then crash. */
-#if HALO_BUILT_WITH_OPEN_MPI && !defined(OPEN_MPI)
+/* MPI_Comm is a pointer in one family and an int in another, so a mixture would link and then crash. */
+#if HALO_BUILT_WITH_MPI_ABI && !defined(MPI_ABI_VERSION)
+#error "This halo was built with MPI's standard ABI, but mpi.h is not. Use mpicc_abi, or build halo with your MPI."
+#elif !HALO_BUILT_WITH_MPI_ABI && defined(MPI_ABI_VERSION)
+#error "This halo was built with an MPI's own ABI, but mpi.h is the standard one. Build halo with your MPI."
+#elif HALO_BUILT_WITH_OPEN_MPI && !defined(OPEN_MPI)
 #error "This halo was built with Open MPI, but mpi.h is another MPI's. Use Open MPI, or build halo with your MPI."
 #elif HALO_BUILT_WITH_MPICH && !defined(MPICH_VERSION)
 #error "This halo was built with MPICH, but mpi.h is another MPI's. Use the MPICH family, or build halo with your MPI."

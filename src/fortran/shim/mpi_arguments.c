@@ -20,27 +20,27 @@ static bool mpi_has_ended(void) {
     return finalised;
 }
 
-static bool read_handle(const halo_f08_mpi_handle *argument, MPI_Fint *handle) {
+static bool read_handle(const halo_f08_mpi_handle *argument, halo_f08_mpi_integer *handle) {
     if (!argument || mpi_has_ended()) return false;
     memcpy(handle, argument, sizeof *handle);
     return true;
 }
 
 MPI_Comm halo_f08_read_comm(halo_context *const *ctx, const halo_f08_mpi_handle *argument) {
-    MPI_Fint handle = 0;
+    halo_f08_mpi_integer handle = 0;
     int initialised = *ctx != NULL;
     if (!initialised) MPI_Initialized(&initialised);
-    return initialised && read_handle(argument, &handle) ? MPI_Comm_f2c(handle) : MPI_COMM_NULL;
+    return initialised && read_handle(argument, &handle) ? HALO_F08_HANDLE(Comm, handle) : MPI_COMM_NULL;
 }
 
 MPI_Datatype halo_f08_read_datatype(MPI_Comm comm, const halo_f08_mpi_handle *argument) {
-    MPI_Fint handle = 0;
-    return comm != MPI_COMM_NULL && read_handle(argument, &handle) ? MPI_Type_f2c(handle) : MPI_DATATYPE_NULL;
+    halo_f08_mpi_integer handle = 0;
+    return comm != MPI_COMM_NULL && read_handle(argument, &handle) ? HALO_F08_HANDLE(Type, handle) : MPI_DATATYPE_NULL;
 }
 
 MPI_Op halo_f08_read_op(MPI_Comm comm, const halo_f08_mpi_handle *argument) {
-    MPI_Fint handle = 0;
-    return comm != MPI_COMM_NULL && read_handle(argument, &handle) ? MPI_Op_f2c(handle) : MPI_OP_NULL;
+    halo_f08_mpi_integer handle = 0;
+    return comm != MPI_COMM_NULL && read_handle(argument, &handle) ? HALO_F08_HANDLE(Op, handle) : MPI_OP_NULL;
 }
 
 bool halo_f08_is_in_place(const void *address) {
@@ -49,16 +49,18 @@ bool halo_f08_is_in_place(const void *address) {
 }
 
 static bool is_ignored(const void *address) {
-    return address == MPI_F_STATUS_IGNORE || address == MPI_F_STATUSES_IGNORE ||
-           (address && (address == &f08_status_ignore || address == &f08_statuses_ignore));
+#ifndef MPI_ABI_VERSION
+    if (address == MPI_F_STATUS_IGNORE || address == MPI_F_STATUSES_IGNORE) return true;
+#endif
+    return address && (address == &f08_status_ignore || address == &f08_statuses_ignore);
 }
 
-enum { STATUS_SIZE = sizeof(MPI_Status) / sizeof(MPI_Fint) };
+enum { STATUS_SIZE = sizeof(MPI_Status) / sizeof(halo_f08_mpi_integer) };
 
 /* A program's default integers may be wider than MPI's. */
 static size_t status_integer_bytes(const halo_f08_descriptor *argument) {
     const bool wide = halo_f08_classify(argument) == HALO_F08_INTEGER && argument->elem_len == sizeof(int64_t);
-    return wide ? sizeof(int64_t) : sizeof(MPI_Fint);
+    return wide ? sizeof(int64_t) : sizeof(halo_f08_mpi_integer);
 }
 
 const halo_f08_descriptor *halo_f08_read_statuses(const halo_f08_descriptor *argument, int64_t count) {
@@ -76,8 +78,12 @@ const halo_f08_descriptor *halo_f08_read_statuses(const halo_f08_descriptor *arg
 
 void halo_f08_store_status(const MPI_Status *status, const halo_f08_descriptor *statuses, int64_t index) {
     if (!statuses || mpi_has_ended()) return;
-    MPI_Fint row[STATUS_SIZE] = {0};
+    halo_f08_mpi_integer row[STATUS_SIZE] = {0};
+#ifdef MPI_ABI_VERSION
+    memcpy(row, status, sizeof row);
+#else
     MPI_Status_c2f(status, row);
+#endif
     const size_t bytes = status_integer_bytes(statuses);
     for (int i = 0; i < STATUS_SIZE; i++)
         halo_f08_store_at((char *)statuses->base_addr + (index * STATUS_SIZE + i) * bytes, bytes, row[i]);

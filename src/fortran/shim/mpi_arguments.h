@@ -5,6 +5,15 @@
 #include "fortran/shim/descriptor.h"
 #include "fortran/shim/parameters.h"
 
+/* The standard ABI has no MPI_Fint and no f2c: a handle is converted from an int. */
+#ifdef MPI_ABI_VERSION
+typedef int halo_f08_mpi_integer;
+#define HALO_F08_HANDLE(kind, handle) MPI_##kind##_fromint(handle)
+#else
+typedef MPI_Fint halo_f08_mpi_integer;
+#define HALO_F08_HANDLE(kind, handle) MPI_##kind##_f2c(handle)
+#endif
+
 /* Each gives MPI's null handle for an argument that is absent, and outside MPI's lifetime. */
 MPI_Comm halo_f08_read_comm(halo_context *const *ctx, const halo_f08_mpi_handle *argument);
 MPI_Datatype halo_f08_read_datatype(MPI_Comm comm, const halo_f08_mpi_handle *argument);

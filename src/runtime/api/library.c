@@ -9,7 +9,9 @@
 #define QUOTED(words) #words
 #define TEXT_OF(macro) QUOTED(macro)
 
-#if defined(OPEN_MPI)
+#if defined(MPI_ABI_VERSION)
+#define BUILD_MPI "standard ABI " TEXT_OF(MPI_ABI_VERSION) "." TEXT_OF(MPI_ABI_SUBVERSION)
+#elif defined(OPEN_MPI)
 #define BUILD_MPI "Open MPI " TEXT_OF(OMPI_MAJOR_VERSION) "." TEXT_OF(OMPI_MINOR_VERSION)
 #elif defined(MPICH_VERSION)
 #define BUILD_MPI "MPICH " MPICH_VERSION

@@ -29,7 +29,7 @@ class Halo(CMakePackage):
     depends_on("fortran", type="build", when="+fortran")
     depends_on("cmake@3.20:", type="build")
     depends_on("mpi")
-    depends_on("hwloc@2:")
+    depends_on("hwloc@2.1:")
     # Not every provider of "blas" has cblas.h.
     depends_on("openblas", when="+cannon")
     depends_on("libpng@1.6:", when="+png")

@@ -25,8 +25,7 @@ static halo_status finish(halo_group *group, MPI_Request *request, MPI_Status *e
 
 /* What the ranks can still agree on goes to `own`. Any other failure is this rank's alone. */
 static halo_status duplicate(halo_group *group, MPI_Comm comm, halo_failure *own) {
-    halo_mpi_note_session(comm);
-    HALO_TRY(halo_mpi_require());
+    HALO_TRY(halo_mpi_require_for(comm));
     if (comm == MPI_COMM_NULL) return HALO_FAIL(HALO_ERR_ARGUMENT, "the communicator is MPI_COMM_NULL");
     int inter;
     HALO_TRY(HALO_MPI(MPI_Comm_test_inter(comm, &inter)));

@@ -21,9 +21,8 @@ static bool has_world(void) {
 }
 
 #ifdef MPI_SESSION_NULL
-void halo_mpi_note_session(MPI_Comm comm) {
-    if (!has_world() && comm && comm != MPI_COMM_NULL && comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF)
-        atomic_store(&in_session, true);
+static bool is_of_session(MPI_Comm comm) {
+    return comm && comm != MPI_COMM_NULL && comm != MPI_COMM_WORLD && comm != MPI_COMM_SELF;
 }
 
 /* A session with no communicators begins and ends without the other ranks. */
@@ -39,8 +38,8 @@ static halo_status ask_session(int *rank, int *size) {
     return status;
 }
 #else
-void halo_mpi_note_session(MPI_Comm comm) {
-    (void)comm;
+static bool is_of_session(MPI_Comm comm) {
+    return (void)comm, false;
 }
 #endif
 
@@ -57,6 +56,14 @@ halo_status halo_mpi_require(void) {
     return halo_mpi_alive() ? HALO_OK : HALO_FAIL(HALO_ERR_STATE, "MPI is not initialised, or is already finalised");
 }
 
+halo_status halo_mpi_require_for(MPI_Comm comm) {
+    if (!has_world()) {
+        if (!is_of_session(comm)) return HALO_FAIL(HALO_ERR_STATE, "MPI is not initialised, or is already finalised");
+        atomic_store(&in_session, true);
+    }
+    return halo_mpi_require();
+}
+
 bool halo_mpi_has_threads(void) {
     int level;
     return has_world() && MPI_Query_thread(&level) == MPI_SUCCESS && level == MPI_THREAD_MULTIPLE;
@@ -70,11 +77,11 @@ halo_status halo_mpi_job(int *rank, int *size) {
     return HALO_MPI(MPI_Comm_size(MPI_COMM_WORLD, size));
 }
 
-int halo_mpi_tag_limit(MPI_Comm comm) {
+int halo_mpi_tag_limit(MPI_Comm comm, int otherwise) {
     int *limit, known = 0;
     /* Open MPI leaves the attribute off a communicator that was split. */
     const int code = MPI_Comm_get_attr(has_world() ? MPI_COMM_WORLD : comm, MPI_TAG_UB, &limit, &known);
-    return code == MPI_SUCCESS && known ? *limit : HALO_LEAST_TAG_LIMIT;
+    return code == MPI_SUCCESS && known ? *limit : otherwise;
 }
 
 static int note_end(MPI_Comm comm, int key, void *value, void *extra) {

@@ -14,17 +14,17 @@ halo_status halo_mpi_status(int code, const char *call);
 
 #define HALO_MPI(call) halo_mpi_status(call, #call)
 
-/*
- * A program that uses MPI Sessions may never call MPI_Init. It then has no MPI_COMM_WORLD, MPI_COMM_SELF or
- * MPI_Query_thread, and only its communicator shows that MPI runs. This takes note of such a one.
- */
-void halo_mpi_note_session(MPI_Comm comm);
-
 /* Whether MPI runs, by MPI_Init or in a session, and MPI_Finalize has not been called. */
 bool halo_mpi_alive(void);
 
 /* The same as a status, for a call that cannot do without MPI. */
 halo_status halo_mpi_require(void);
+
+/*
+ * The same for a new context. A program that uses MPI Sessions may never call MPI_Init. It then has no MPI_COMM_WORLD,
+ * MPI_COMM_SELF or MPI_Query_thread, and only this communicator shows that MPI runs.
+ */
+halo_status halo_mpi_require_for(MPI_Comm comm);
 
 /* False without MPI_Init: a communicator does not tell its session's thread level. */
 bool halo_mpi_has_threads(void);
@@ -35,8 +35,8 @@ halo_status halo_mpi_job(int *rank, int *size);
 /* Every MPI takes tags up to this one. */
 enum { HALO_LEAST_TAG_LIMIT = 32767 };
 
-/* The highest tag that `comm` is known to take. */
-int halo_mpi_tag_limit(MPI_Comm comm);
+/* The highest tag that `comm` takes, or `otherwise` if MPI does not say. */
+int halo_mpi_tag_limit(MPI_Comm comm, int otherwise);
 
 /* Makes MPI_Finalize tell halo, before it does anything else. The end of a session tells nobody. */
 halo_status halo_mpi_watch_end(void);

@@ -46,7 +46,7 @@ halo_status halo_tags_take(halo_tags *tags, const halo_tag_census *census, const
 
     const int highest_tag = halo_tag_of(lowest + 1, HALO_TAG_DATA) - 1;
     if (lowest == HALO_MAX_PLANS ||
-        (highest_tag > HALO_LEAST_TAG_LIMIT && highest_tag > halo_mpi_tag_limit(group->comm)))
+        (highest_tag > HALO_LEAST_TAG_LIMIT && highest_tag > halo_mpi_tag_limit(group->comm, HALO_LEAST_TAG_LIMIT)))
         return HALO_FAIL(HALO_ERR_UNSUPPORTED,
                          "the context has %d plans that some rank has not destroyed, "
                          "which is the limit",

@@ -1,5 +1,7 @@
 #include "message/shortcut.h"
 
+#include <limits.h>
+
 typedef struct {
     const char *name; /* of the view's argument */
     const halo_view *view;
@@ -24,7 +26,7 @@ static halo_status check_peer(const halo_call *call) {
 static halo_status check_tag(const halo_call *call) {
     if (call->tag >= 0 ? call->tag <= HALO_LEAST_TAG_LIMIT : call->tag == MPI_ANY_TAG && call->kind == HALO_CALL_RECV)
         return HALO_OK;
-    const int most = halo_mpi_tag_limit(call->comm);
+    const int most = halo_mpi_tag_limit(call->comm, INT_MAX);
     if (call->tag >= 0 && call->tag <= most) return HALO_OK;
     return HALO_FAIL(HALO_ERR_ARGUMENT, "the tag is %d, but this MPI has tags 0 to %d", call->tag, most);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { POOL_PAGE_BYTES = 8192, HUGE_PAGE_BYTES = 2 << 20 };
+enum { FIRST_PAGE_BYTES = 2048, POOL_PAGE_BYTES = 8192, HUGE_PAGE_BYTES = 2 << 20 };
 
 struct halo_pool_page {
     struct halo_pool_page *next;
@@ -66,7 +66,8 @@ void *halo_pool_take(halo_pool *pool, size_t count, size_t size) {
     struct halo_pool_page *page = pool->pages;
     if (!page || page->size - page->used < bytes) {
         const int alone = bytes > POOL_PAGE_BYTES / 4;
-        const size_t room = alone ? bytes : POOL_PAGE_BYTES;
+        /* A plan has several pools, and most hold little. */
+        const size_t room = alone ? bytes : page ? POOL_PAGE_BYTES : FIRST_PAGE_BYTES;
         page = halo_buffer_alloc(sizeof *page + room);
         if (!page) return NULL;
         page->used = 0;

@@ -36,7 +36,11 @@ static halo_status take(halo_ring_cache *cache, size_t bytes, size_t reserved, h
         HALO_TRY(halo_arena_lease(cache->arena, bytes, &memory->lease));
     if (reserved <= memory->reserved) return HALO_OK;
     const size_t from = memory->lease.offset + memory->reserved, more = reserved - memory->reserved;
-    if (more >= HUGE_FROM_BYTES) halo_mapping_prefer_huge(mapping, from, more);
+    if (more >= HUGE_FROM_BYTES) {
+        /* Only the huge pages that it fills, since those at its ends would hold more than was asked for. */
+        const size_t first = halo_round_up(from, HALO_SEGMENT_UNIT);
+        halo_mapping_prefer_huge(mapping, first, (from + more - first) / HALO_SEGMENT_UNIT * HALO_SEGMENT_UNIT);
+    }
     HALO_TRY(halo_mapping_reserve(mapping, from, more));
     memory->reserved = reserved;
     return HALO_OK;

@@ -4,6 +4,12 @@ if(NOT MPI_C_FOUND)
   message(FATAL_ERROR "halo needs an MPI. Load its module, install it (libopenmpi-dev), or name its mpicc with "
                       "-DMPI_C_COMPILER=.")
 endif()
+# Open MPI takes the folder above its launcher's as its prefix, and refuses "/". Where /bin comes first on PATH and is a
+# link to /usr/bin, the launcher must go by its name there.
+if(HALO_IS_TOP_LEVEL AND MPIEXEC_EXECUTABLE MATCHES "^/bin/([^/]+)$")
+  file(REAL_PATH /bin real_bin)
+  set(MPIEXEC_EXECUTABLE "${real_bin}/${CMAKE_MATCH_1}" CACHE FILEPATH "Executable for running MPI programs." FORCE)
+endif()
 find_package(Threads REQUIRED)
 
 include(CheckSymbolExists)

@@ -50,9 +50,10 @@ halo_strict(halo_cannon_parts)
 target_include_directories(halo_cannon_parts PUBLIC program)
 target_link_libraries(halo_cannon_parts PUBLIC halo_cannon)
 
-halo_add_program(halo-cannon program/draft.c program/input.c program/load.c program/machine.c program/main.c
-                 program/options.c program/pdgemm.c program/progress.c program/report.c program/save.c)
-target_link_libraries(halo-cannon PRIVATE halo_cannon_parts ${CMAKE_DL_LIBS})
+halo_add_program(halo-cannon program/blas.c program/draft.c program/input.c program/load.c program/machine.c
+                 program/main.c program/options.c program/pdgemm.c program/progress.c program/report.c program/save.c)
+target_include_directories(halo-cannon SYSTEM PRIVATE "${HALO_CBLAS_INCLUDE_DIR}")
+target_link_libraries(halo-cannon PRIVATE halo_cannon_parts ${BLAS_LIBRARIES} ${CMAKE_DL_LIBS})
 if(HALO_HAVE_SCALAPACK)
   target_compile_definitions(halo-cannon PRIVATE CANNON_WITH_SCALAPACK)
   target_link_libraries(halo-cannon PRIVATE "${HALO_SCALAPACK_LIBRARY}")

@@ -1,5 +1,7 @@
 #include "cli_kind.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,9 +34,24 @@ int cli_rank_on_node(void) {
     return rank;
 }
 
+/* However the program ends, output that was lost makes that a failure. */
+static void check_stdout(void) {
+    const bool flushed = fflush(stdout) == 0;
+    if (flushed && !ferror(stdout)) return;
+    (void)fprintf(stderr, "%s: cannot write to standard output: %s\n", program_name,
+                  flushed ? "an earlier write failed" : strerror(errno));
+    _Exit(EXIT_FAILURE);
+}
+
+/* For a program that has failed already, and has said why. */
+static void flush_unchecked(void) {
+    (void)fflush(stdout);
+    clearerr(stdout);
+}
+
 /* The barrier keeps a launcher from ending rank 0, for another rank's exit code, before it has printed. */
 void cli_leave(int code) {
-    (void)fflush(stdout);
+    if (code != EXIT_SUCCESS) flush_unchecked();
     if (mpi_is_running()) {
         MPI_Barrier(MPI_COMM_WORLD);
         MPI_Finalize();
@@ -43,7 +60,7 @@ void cli_leave(int code) {
 }
 
 _Noreturn static void leave_alone(void) {
-    (void)fflush(stdout);
+    flush_unchecked();
     if (mpi_is_running()) MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
     exit(EXIT_FAILURE);
 }
@@ -121,6 +138,12 @@ static const cli_flag *find_flag(const cli_flag flags[], const char *argument) {
     cli_refuse("unknown flag %.*s; see --help", (int)strcspn(argument, "="), argument);
 }
 
+void cli_refuse_thousands(const char *name, const char *text) {
+    for (const char *comma = strstr(text, ",0"); comma; comma = strstr(comma + 1, ",0"))
+        if (strspn(comma + 1, "0123456789") == 3)
+            cli_refuse("\"%s\" is no value for --%s: write a number without commas between its thousands", text, name);
+}
+
 /* `text` is NULL if no value was given. */
 static void set_flag(const cli_flag *flag, const char *text) {
     if (!flag->kind->read) {
@@ -137,6 +160,8 @@ static void set_flag(const cli_flag *flag, const char *text) {
 
 void cli_parse(const char *program, const char *summary, const cli_flag flags[], int argc, char *const argv[]) {
     program_name = program;
+    (void)atexit(check_stdout);
+    (void)signal(SIGXFSZ, SIG_IGN); /* so that a write beyond `ulimit -f` fails, as on a full disk */
     for (int i = 1; i < argc; i++) {
         const bool help = strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0;
         if (!help && strcmp(argv[i], "--version") != 0) continue;

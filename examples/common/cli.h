@@ -56,8 +56,14 @@ cli_flag cli_text(const char *name, const char **value, const char *placeholder,
 /* One of `words`, such as "star|box". The value is its position, from 0. */
 cli_flag cli_choice(const char *name, int *value, const char *words, const char *help);
 
-/* Returns only if the program should run: --help, --version and a bad flag end the process. */
+/*
+ * Returns only if the program should run: --help, --version and a bad flag end the process. From then on, output that
+ * standard output could not take gives a message and EXIT_FAILURE when the program ends.
+ */
 void cli_parse(const char *program, const char *summary, const cli_flag flags[], int argc, char *const argv[]);
+
+/* For a flag whose commas part numbers: refuses 1,000,000, which would pass for 1, 0 and 0. */
+void cli_refuse_thousands(const char *name, const char *text);
 
 /* Whether the flag is among the arguments, whatever its value. */
 bool cli_was_given(const char *name, int argc, char *const argv[]);

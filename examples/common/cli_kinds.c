@@ -86,6 +86,7 @@ static void explain_real(const cli_flag *flag, char phrase[CLI_PHRASE_BYTES]) {
 }
 
 static bool read_list(const cli_flag *flag, const char *text) {
+    cli_refuse_thousands(flag->name, text);
     cli_numbers list = {0};
     do {
         if (list.count == CLI_LIST_CAPACITY) return false;

@@ -3,7 +3,7 @@ if(NOT HALO_HAVE_FORTRAN OR NOT HALO_FORTRAN_DESCRIPTORS OR NOT HALO_FORTRAN_MPI
 endif()
 
 function(halo_add_fortran_device target)
-  add_executable(${target} main.f90 ${ARGN})
+  add_executable(${target} ../common/printing.f90 main.f90 ${ARGN})
   halo_strict(${target})
   halo_strict_fortran(${target})
   target_link_libraries(${target} PRIVATE halo::fortran)

@@ -5,6 +5,7 @@ program fortran_device
     use, intrinsic :: iso_fortran_env, only: error_unit
     use mpi_f08
     use halo_f08
+    use printing, only: print_line
     implicit none
 
     ! gpu.h. A hipfort program has hipMalloc, hipMemcpy and hipFree in place of most of these.
@@ -75,7 +76,11 @@ program fortran_device
 
     call gpu_download(c_loc(host), c_loc(u(1, 1, now)), bytes)
     if (any(host(1:n(1), 1:n(2)) /= pattern(steps))) error stop "fortran_device: the pattern did not arrive"
-    print "(a, i0, a, i0, a)", "rank ", rank, ": the pattern moved ", steps, " cells"
+    block
+        character(len=64) :: line
+        write (line, "(a, i0, a, i0, a)") "rank ", rank, ": the pattern moved ", steps, " cells"
+        call print_line(line)
+    end block
     call halo_plan_destroy(plan)
     call halo_grid_destroy(grid)
     call halo_context_destroy(ctx)
@@ -91,9 +96,9 @@ contains
         call MPI_Finalize()
         select case (flag)
         case ("--help", "-h")
-            if (rank == 0) print "(a)", usage
+            if (rank == 0) call print_line(usage)
         case ("--version")
-            if (rank == 0) print "(2a)", "fortran_device ", halo_library_version()
+            if (rank == 0) call print_line("fortran_device " // halo_library_version())
         case default
             if (rank == 0) write (error_unit, "(a)") usage
             stop 2

@@ -2,7 +2,7 @@ if(NOT HALO_HAVE_FORTRAN OR NOT HALO_FORTRAN_DESCRIPTORS OR NOT HALO_FORTRAN_MPI
   return()
 endif()
 
-add_executable(shallow_water scheme.f90 shallow_water.f90)
+add_executable(shallow_water ../common/printing.f90 scheme.f90 shallow_water.f90)
 halo_strict_fortran(shallow_water)
 target_link_libraries(shallow_water PRIVATE halo::fortran)
 # A point must round alike wherever it falls in a loop.
@@ -13,6 +13,8 @@ if(HALO_BUILD_TESTS)
     COMMAND "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:shallow_water> "-DLAUNCHER=${MPIEXEC_EXECUTABLE}"
             -DRANKS_FLAG=${MPIEXEC_NUMPROC_FLAG} "-DLAUNCHER_FLAGS=$<JOIN:${MPIEXEC_PREFLAGS},$<SEMICOLON>>"
             -P "${CMAKE_CURRENT_SOURCE_DIR}/same_bits.cmake")
+  halo_add_test(fortran.shallow_water_mistakes LABELS fortran
+    COMMAND "${CMAKE_COMMAND}" -DPROGRAM=$<TARGET_FILE:shallow_water> -P "${CMAKE_CURRENT_SOURCE_DIR}/mistakes.cmake")
   halo_add_test(fortran.shallow_water_version LABELS fortran RANKS 2 COMMAND shallow_water --version)
   set_tests_properties(fortran.shallow_water_version.np2 PROPERTIES
                        PASS_REGULAR_EXPRESSION "shallow_water ${PROJECT_VERSION}\n")

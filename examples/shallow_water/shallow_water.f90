@@ -4,6 +4,7 @@ program shallow_water
     use, intrinsic :: iso_fortran_env, only: error_unit, int64
     use mpi_f08
     use halo_f08
+    use printing, only: print_line
     use scheme, only: advance_h, advance_u, advance_v, wp
     implicit none
 
@@ -141,8 +142,10 @@ contains
     subroutine report(drift, bits)
         real(wp), intent(in) :: drift
         integer(int64), intent(in) :: bits
-        if (rank == 0) print "(i0, a, i0, a, i0, a, es8.2, a, z16.16)", cells(1), " x ", cells(2), " cells, ", steps, &
+        character(len=120) :: line
+        write (line, "(i0, a, i0, a, i0, a, es8.2, a, z16.16)") cells(1), " x ", cells(2), " cells, ", steps, &
             " steps: relative change of mass ", drift, ", checksum ", bits
+        if (rank == 0) call print_line(line)
         if (.not. drift < 1e-12_wp) error stop "shallow_water: mass was not conserved"
     end subroutine report
 
@@ -153,9 +156,10 @@ contains
             call get_command_argument(position, text)
             select case (text)
             case ("--help", "-h")
-                if (rank == 0) print "(a)", usage, "  --help     print this text", "  --version  print the version"
+                if (rank == 0) call print_line(usage // new_line("a") // "  --help     print this text" // &
+                                               new_line("a") // "  --version  print the version")
             case ("--version")
-                if (rank == 0) print "(2a)", "shallow_water ", halo_library_version()
+                if (rank == 0) call print_line("shallow_water " // halo_library_version())
             case default
                 cycle
             end select

@@ -70,10 +70,28 @@ TEST_CASE("each kind of flag is read, in both spellings") {
 TEST_CASE("a bad argument gets one line that names it") {
     std::string long_list = "--grid=1";
     for (int i = 0; i < CLI_LIST_CAPACITY; i++) long_list += ",1";
-    for (const std::string argument :
-         {"stray", "--step", "--steps", "--steps=", "--steps=2k", "--steps=1.5", "--steps=-4", "--fast=1",
-          "--bytes=9223372036854775808", "--bytes=17179869184g", "--rate=nan", "--rate=2", "--rate=0.5s", "--grid=1,",
-          "--grid=1;2", "--grid=101", long_list.c_str(), "--shape=sta"}) {
+    for (const std::string argument : {"stray",
+                                       "--step",
+                                       "--steps",
+                                       "--steps=",
+                                       "--steps=2k",
+                                       "--steps=1.5",
+                                       "--steps=-4",
+                                       "--fast=1",
+                                       "--bytes=9223372036854775808",
+                                       "--bytes=17179869184g",
+                                       "--rate=nan",
+                                       "--rate=2",
+                                       "--rate=0.5s",
+                                       "--grid=1,",
+                                       "--grid=1;2",
+                                       "--grid=1,000",
+                                       "--grid=2x1,024",
+                                       "--bytes=1,000",
+                                       "--rate=0,5",
+                                       "--grid=101",
+                                       long_list.c_str(),
+                                       "--shape=sta"}) {
         const std::string message = ending({argument.c_str(), "--fast"}, STDERR_FILENO, CLI_EXIT_USAGE);
         INFO(argument << " gave " << message);
         CHECK(message.find(argument.substr(0, argument.find('='))) != std::string::npos);

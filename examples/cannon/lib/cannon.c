@@ -230,8 +230,8 @@ int64_t cannon_buffer_bytes(const cannon *c) {
                         : 0;
 }
 
-void cannon_destroy(cannon *c) {
-    if (!c) return;
+bool cannon_destroy(cannon *c) {
+    if (!c) return true;
     if (c->processor->close) c->processor->close(c);
     for (int i = 0; i < 2; i++) cannon_ring_free(&c->rings[i], c->ctx);
     for (cannon_matrix matrix = CANNON_A; matrix <= CANNON_C; matrix++) {
@@ -239,8 +239,9 @@ void cannon_destroy(cannon *c) {
             cannon_store_free(&c->stores[matrix][i], c->ctx);
         free(c->stores[matrix]);
     }
-    halo_context_destroy(c->ctx);
+    const halo_status status = halo_context_destroy(c->ctx);
     MPI_Comm_free(&c->comm);
     free(c->stack);
     free(c);
+    return status == HALO_OK;
 }

@@ -95,7 +95,7 @@ int64_t cannon_buffer_bytes(const cannon *c);
 double cannon_estimate_bytes(const cannon_problem *problem, int ranks, const double occupancy[3]);
 
 /* Collective. Takes NULL. */
-void cannon_destroy(cannon *c);
+bool cannon_destroy(cannon *c); /* false if halo could not write its trace: see halo_last_error() */
 
 const char *cannon_error(void);
 

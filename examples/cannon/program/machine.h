@@ -5,10 +5,7 @@
 #include <stdbool.h>
 
 /* Finds the ranks of the node, and keeps their BLAS threads from outnumbering its cores. Collective. */
-void machine_start(void);
-
-/* The BLAS, with the kernels that it chose, where it tells. */
-const char *machine_blas(void);
+bool machine_start(void);
 
 /* In bytes: an even share of the node's or the container's, or the process's limit. */
 double machine_memory_per_rank(void);

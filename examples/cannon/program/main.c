@@ -104,14 +104,15 @@ static bool do_everything(const options *o, report *r) {
                     input_create(o, &c) && cannon_commit(c) && multiply_and_check(c, o, r) &&
                     (!o->out || save_draft(c, o->out));
     if (ok) time_further_runs(c, o, r);
-    cannon_destroy(c);
-    return ok && print_report(r, o) && (!o->out || save_finish(o->out));
+    const bool closed = cannon_destroy(c);
+    return ok && print_report(r, o) && (!o->out || save_finish(o->out)) &&
+           cannon_agree(MPI_COMM_WORLD, closed || cannon_fail("%s", halo_last_error()));
 }
 
 int main(int argc, char *argv[]) {
     MPI_Init(&argc, &argv);
     const options o = options_parse(argc, argv);
-    machine_start();
+    if (!machine_start()) cli_fail("%s", cannon_error());
     progress_start(o.progress_seconds);
     report r = {0};
     if (!do_everything(&o, &r)) cli_fail("%s", cannon_error());

@@ -53,6 +53,7 @@ static void read_flags(int argc, char *argv[], options *o, raw_flags *raw) {
 }
 
 static cannon_scalar parse_scalar(const char *flag, const char *text) {
+    cli_refuse_thousands(flag, text);
     char *end = NULL;
     cannon_scalar x = {strtod(text, &end), 0};
     const char *part = text;

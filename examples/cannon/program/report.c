@@ -1,7 +1,7 @@
 #include "report.h"
 
+#include "blas.h"
 #include "gpu.h"
-#include "machine.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -11,7 +11,7 @@ static double gflops(const report *r, double seconds) {
 }
 
 static const char *blas_name(const report *r) {
-    if (!r->problem.on_gpu) return machine_blas();
+    if (!r->problem.on_gpu) return blas_describe();
     return gpu_vendor_in_use() == GPU_CUDA ? "cuBLAS" : "hipBLAS";
 }
 

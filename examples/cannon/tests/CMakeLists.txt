@@ -20,6 +20,10 @@ set(launch ENVIRONMENT "TEST_MPIEXEC=${MPIEXEC_EXECUTABLE} ${preflags} ${MPIEXEC
 if(HALO_HAVE_JANSSON)
   halo_add_test(cannon.program LABELS cannon ${script} Results Failures ${launch} TEST_SCALAPACK=${HALO_HAVE_SCALAPACK})
 endif()
+# A sanitizer needs more address space than any limit leaves.
+if(NOT HALO_SANITIZE)
+  halo_add_test(cannon.limits LABELS cannon ${script} Limits ${launch})
+endif()
 
 halo_optional(FUZZER "Fuzz the Matrix Market reader in the tests")
 if(HALO_WITH_FUZZER)

@@ -162,12 +162,38 @@ class Failures(Case):
         self.require_failure("cannot write /dev/full: No space left", "--size", 99, "--out", "/dev/full")
         self.require_failure("No such file", "--out", self.folder / "missing" / "c.mtx", ranks=1)
 
+    def test_commas_between_thousands(self) -> None:
+        for flag in ("--size=1,000,000", "--alpha=1,000"):
+            self.assertIn("thousands", run("halo-cannon", flag, code=2).stderr)
+
+    def test_a_trace_that_cannot_be_written(self) -> None:
+        self.assertIn("No space left", run("halo-cannon", "--size=9", code=1, HALO_TRACE="/dev/full").stderr)
+
     def test_flags_that_do_not_go_together(self) -> None:
         self.require_failure("needs both --a and --b", "--a", SAMPLES / "array.mtx", ranks=1)
         self.require_failure("can read stdin", "--a", "-", "--b", "-", ranks=1)
         files = ["--a", SAMPLES / "symmetric.mtx", "--b", SAMPLES / "symmetric.mtx"]
         self.require_failure("--seed is for seeded matrices", *files, "--seed", 2, ranks=1)
         self.require_failure("is complex, but --type is f32", "--alpha", "1,1", "--type", "f32", ranks=1)
+
+
+class Limits(unittest.TestCase):
+    @staticmethod
+    def run_within(megabytes: int, flags: str) -> subprocess.CompletedProcess:
+        script = f'unset OPENBLAS_NUM_THREADS; ulimit -v {megabytes << 10}; exec "$0" {flags}'
+        return subprocess.run(["sh", "-c", script, BIN / "halo-cannon"], capture_output=True, text=True, timeout=60)
+
+    def test_a_limit_on_address_space_gives_a_result_or_a_message(self) -> None:
+        codes = []
+        for megabytes in (100, 200, 300, 400, 500, 4000):
+            # Below some limit, the loader or MPI fails in its own words.
+            if self.run_within(megabytes, "--version").returncode != 0:
+                continue
+            result = self.run_within(megabytes, "--size 300")
+            codes.append(result.returncode)
+            if result.returncode != 0:
+                self.assertRegex(result.stderr, "halo-cannon: .*memory", megabytes)
+        self.assertEqual(codes[-1], 0)
 
 
 class Device(Case):

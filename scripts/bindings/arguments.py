@@ -29,7 +29,7 @@ STRUCTURES = {
     "halo_f08_view *": "type(halo_view), intent({written})",
     "halo_request **": "type(halo_request), intent({written})",
     "halo_f08_pending_request *": "type(halo_request), intent(inout)",
-    "const halo_f08_mpi_handle *": "type(*), intent(in)",
+    "const halo_f08_int *": "type(*), intent(in)",
 }
 
 # Arrays for which NULL means something that Fortran needs to say. They are passed by c_loc().
@@ -89,7 +89,7 @@ class Rules:
     def argument(self, function: Function, parameter: Parameter) -> Argument:
         if self.plain and parameter.type in DESCRIPTORS:
             return Argument("type(descriptor), intent(in)")
-        by_address = parameter.optional or parameter.type == "const halo_f08_mpi_handle *"
+        by_address = parameter.optional or parameter.type == "const halo_f08_int *"
         if (self.plain and by_address) or (function.name, parameter.name) in NULLABLE:
             return Argument(ADDRESS)
         found = self.required_argument(parameter.type)

@@ -8,8 +8,8 @@ module halo_f08_arrays
     use halo_f08_c_library, only: c_plan_exchange, c_plan_finish, c_plan_start
     use halo_f08_integers, only: read_list
     use halo_f08_outcome, only: enter, settle
-    use halo_f08_plain_descriptor, only: field_address, number, numbers, stream_of, text, view_of, views_of, &
-        wide_numbers
+    use halo_f08_plain_descriptor, only: address, field_address, number, numbers, stream_of, text, view_of, &
+        views_of, wide_numbers
     use halo_f08_types, only: halo_field, halo_grid, halo_plan, halo_view
     implicit none
     private
@@ -28,7 +28,7 @@ contains
         class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
         call shim_plan_add_field(plan, grid, view_of(array), number(width), numbers(lo), numbers(hi), &
-                                 number(stencil), numbers(axes), number(memory), field_address(field), &
+                                 address(stencil), numbers(axes), address(memory), field_address(field), &
                                  number(stat), text(errmsg))
     end subroutine halo_plan_add_field
 
@@ -43,7 +43,7 @@ contains
         class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
         call shim_plan_add_staggered(plan, grid, view_of(array), numbers(staggered), number(width), numbers(lo), &
-                                     numbers(hi), number(stencil), numbers(axes), number(memory), &
+                                     numbers(hi), address(stencil), numbers(axes), address(memory), &
                                      field_address(field), number(stat), text(errmsg))
     end subroutine halo_plan_add_staggered
 
@@ -54,8 +54,8 @@ contains
         type(c_ptr), intent(in), target, optional :: stream
         class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_grid_update_one(grid, view_of(array1), number(width), numbers(lo), numbers(hi), number(stencil), &
-                                  numbers(axes), number(memory), stream_of(stream), number(stat), text(errmsg))
+        call shim_grid_update_one(grid, view_of(array1), number(width), numbers(lo), numbers(hi), address(stencil), &
+                                  numbers(axes), address(memory), stream_of(stream), number(stat), text(errmsg))
     end subroutine halo_grid_update
 
     subroutine halo_plan_add_send(plan, face, peer, tag, memory, field, stat, errmsg)
@@ -66,7 +66,7 @@ contains
         type(halo_field), intent(out), target, optional :: field
         class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_plan_add_send(plan, view_of(face), number(peer), number(tag), number(memory), &
+        call shim_plan_add_send(plan, view_of(face), address(peer), address(tag), address(memory), &
                                 field_address(field), number(stat), text(errmsg))
     end subroutine halo_plan_add_send
 
@@ -78,7 +78,7 @@ contains
         type(halo_field), intent(out), target, optional :: field
         class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_plan_add_recv(plan, view_of(face), number(peer), number(tag), number(memory), &
+        call shim_plan_add_recv(plan, view_of(face), address(peer), address(tag), address(memory), &
                                 field_address(field), number(stat), text(errmsg))
     end subroutine halo_plan_add_recv
 
@@ -89,7 +89,7 @@ contains
         class(*), intent(in), target, optional :: axes, memory
         class(*), intent(inout), target, optional :: stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_plan_add_list(plan, view_of(array), field, number(axes), number(memory), number(stat), text(errmsg))
+        call shim_plan_add_list(plan, view_of(array), field, number(axes), address(memory), number(stat), text(errmsg))
     end subroutine halo_plan_add_list
 
     subroutine halo_plan_add_numbered(plan, array, owned, ghosts, axes, memory, field, stat, errmsg)
@@ -104,7 +104,7 @@ contains
         call read_list("owned", owned, own)
         call read_list("ghosts", ghosts, ghost)
         call shim_plan_add_numbered(plan, view_of(array), wide_numbers(own), wide_numbers(ghost), number(axes), &
-                                    number(memory), field_address(field), number(stat), text(errmsg))
+                                    address(memory), field_address(field), number(stat), text(errmsg))
     end subroutine halo_plan_add_numbered
 
     subroutine halo_field_rebind(field, array, stat, errmsg)

@@ -32,7 +32,7 @@ contains
         type(c_ptr) :: handle
         handle = c_null_ptr
         if (present(request)) handle = c_loc(request)
-        call shim_message_call(kind, ctx, view_of(send), view_of(recv), number(peer), number(tag), address(op), &
+        call shim_message_call(kind, ctx, view_of(send), view_of(recv), address(peer), address(tag), address(op), &
                                address(comm), handle, numbers(status), number(count), address(datatype), &
                                stream_of(stream), number(stat), text(errmsg))
     end subroutine pass
@@ -175,8 +175,8 @@ contains
         type(c_ptr), intent(in), target, optional :: stream
         class(*), intent(inout), target, optional :: status(:), stat
         character(len=*), intent(inout), target, optional :: errmsg
-        call shim_message_sendrecv(ctx, view_of(send), number(to), number(send_tag), view_of(recv), number(from), &
-                                   number(recv_tag), address(comm), &
+        call shim_message_sendrecv(ctx, view_of(send), address(to), address(send_tag), view_of(recv), address(from), &
+                                   address(recv_tag), address(comm), &
                                    numbers(status), number(send_count), address(send_datatype), number(recv_count), &
                                    address(recv_datatype), stream_of(stream), number(stat), text(errmsg))
     end subroutine halo_message_sendrecv

@@ -26,6 +26,7 @@ contains
         call update_assumed_levels(levels)
         call stat_and_errmsg()
         call null_handles()
+        call expressions()
         call counting()
         call counting_on_other_ranks()
     end subroutine run_errors
@@ -201,6 +202,20 @@ contains
         call halo_grid_block(grid, 2, first, stat=stat, errmsg=errmsg)
         call expect("there is no block 2: this rank has 1, numbered from 1")
     end subroutine stat_and_errmsg
+
+    ! A compiler that cannot pass these must not make halo crash, or take them for absent.
+    subroutine expressions()
+        real(real64), target :: u(nx + 2, ny + 2)
+        type(halo_plan) :: plan
+        u = before(1)
+        call halo_plan_create(plan, ctx)
+        call halo_plan_add_send(plan, u(:, 1), nranks - 1 - rank, tag=rank + 1)
+        call halo_plan_add_field(plan, grid, u, width=min(nranks, 1), stat=stat, errmsg=errmsg)
+        if (stat /= HALO_OK) call expect("assign it to a variable")
+        call halo_plan_add_field(plan, grid, u, lo=1, hi=min(rank, 0), stat=stat, errmsg=errmsg)
+        call check(stat == HALO_ERR_ARGUMENT, "an expression that is zero is not absent")
+        call halo_plan_destroy(plan)
+    end subroutine expressions
 
     subroutine counting()
         real(real64), target :: u(nx + 2, ny + 2, 2)

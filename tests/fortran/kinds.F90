@@ -294,18 +294,19 @@ contains
     end subroutine collectives
 
     ! A wrapper of the program's, whose optional arguments may be absent.
-    subroutine passed_on(outcome, block, memory, periodic, count)
+    subroutine passed_on(outcome, block, memory, hi, periodic, count)
         integer, intent(out), optional :: outcome
-        integer, intent(in), optional :: block, memory
+        integer, intent(in), optional :: block, memory, hi(:)
         logical, intent(out), optional :: periodic(:)
         integer, intent(out), optional :: count(:)
         integer, target :: u(4, 4)
         type(halo_view) :: view
         integer :: first(2)
         u = 0
-        call halo_grid_block(grid, block, first, count, stat=outcome)
-        call halo_grid_shape(grid, cells=count, periodic=periodic)
         view = halo_view_dense(c_loc(u), datatype, shape(u), memory=memory, stat=outcome)
-        call halo_grid_update(grid, view, width=1, memory=memory, stat=outcome)
+        call halo_grid_block(grid, block, first, count, stat=outcome)
+        call halo_message_bcast(ctx, view, zero, comm, count=block, stat=outcome)
+        call halo_grid_shape(grid, cells=count, periodic=periodic)
+        call halo_grid_update(grid, view, lo=[1, 1], hi=hi, memory=memory, stat=outcome)
     end subroutine passed_on
 end program kinds

@@ -19,7 +19,7 @@ module halo_f08_arrays
         type(halo_view) function halo_view_of(array, memory, stat, errmsg) bind(C, name="halo_f08_view_of")
             import :: c_char, halo_view
             type(*), dimension(..), intent(inout), target :: array
-            type(*), dimension(..), intent(in), optional :: memory
+            type(*), intent(in), optional :: memory
             type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
@@ -48,7 +48,10 @@ module halo_f08_arrays
             type(halo_plan), intent(in) :: plan
             type(halo_grid), intent(in) :: grid
             type(*), dimension(..), intent(inout), target, optional :: array
-            type(*), dimension(..), intent(in), optional :: width, lo, hi, stencil, axes, memory
+            type(*), dimension(..), intent(in), optional :: width, lo, hi
+            type(*), intent(in), optional :: stencil
+            type(*), dimension(..), intent(in), optional :: axes
+            type(*), intent(in), optional :: memory
             type(halo_field), intent(out), optional :: field
             type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
@@ -66,7 +69,10 @@ module halo_f08_arrays
             type(halo_grid), intent(in) :: grid
             type(*), dimension(..), intent(inout), target, optional :: array
             type(*), dimension(..), intent(in) :: staggered
-            type(*), dimension(..), intent(in), optional :: width, lo, hi, stencil, axes, memory
+            type(*), dimension(..), intent(in), optional :: width, lo, hi
+            type(*), intent(in), optional :: stencil
+            type(*), dimension(..), intent(in), optional :: axes
+            type(*), intent(in), optional :: memory
             type(halo_field), intent(out), optional :: field
             type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
@@ -88,7 +94,11 @@ module halo_f08_arrays
             type(halo_grid), intent(in) :: grid
             type(*), dimension(..), intent(inout), target, optional :: array1, array2, array3, array4, array5, array6, &
                 array7, array8, array9, array10, array11, array12, array13, array14, array15, array16
-            type(*), dimension(..), intent(in), optional :: width, lo, hi, stencil, axes, memory, stream
+            type(*), dimension(..), intent(in), optional :: width, lo, hi
+            type(*), intent(in), optional :: stencil
+            type(*), dimension(..), intent(in), optional :: axes
+            type(*), intent(in), optional :: memory
+            type(*), dimension(..), intent(in), optional :: stream
             type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
@@ -105,8 +115,8 @@ module halo_f08_arrays
             import :: c_char, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: face
-            type(*), dimension(..), intent(in) :: peer
-            type(*), dimension(..), intent(in), optional :: tag, memory
+            type(*), intent(in) :: peer
+            type(*), intent(in), optional :: tag, memory
             type(halo_field), intent(out), optional :: field
             type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
@@ -121,8 +131,8 @@ module halo_f08_arrays
             import :: c_char, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: face
-            type(*), dimension(..), intent(in) :: peer
-            type(*), dimension(..), intent(in), optional :: tag, memory
+            type(*), intent(in) :: peer
+            type(*), intent(in), optional :: tag, memory
             type(halo_field), intent(out), optional :: field
             type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
@@ -139,7 +149,8 @@ module halo_f08_arrays
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: array
             type(halo_field), intent(out) :: field
-            type(*), dimension(..), intent(in), optional :: axes, memory
+            type(*), dimension(..), intent(in), optional :: axes
+            type(*), intent(in), optional :: memory
             type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
 #ifdef __NVCOMPILER
@@ -155,7 +166,8 @@ module halo_f08_arrays
             type(halo_plan), intent(in) :: plan
             type(*), dimension(..), intent(inout), target :: array
             type(*), dimension(..), intent(in) :: owned, ghosts
-            type(*), dimension(..), intent(in), optional :: axes, memory
+            type(*), dimension(..), intent(in), optional :: axes
+            type(*), intent(in), optional :: memory
             type(halo_field), intent(out), optional :: field
             type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg

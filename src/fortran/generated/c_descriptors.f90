@@ -14,7 +14,11 @@ module halo_f08_c_descriptors
             import :: c_char, halo_grid
             type(halo_grid), intent(in) :: grid
             type(*), dimension(..), intent(inout), target :: array
-            type(*), dimension(..), intent(in), optional :: width, lo, hi, stencil, axes, memory, stream
+            type(*), dimension(..), intent(in), optional :: width, lo, hi
+            type(*), intent(in), optional :: stencil
+            type(*), dimension(..), intent(in), optional :: axes
+            type(*), intent(in), optional :: memory
+            type(*), dimension(..), intent(in), optional :: stream
             type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
         end subroutine shim_grid_update_one
@@ -47,8 +51,7 @@ module halo_f08_c_descriptors
             integer(c_int), value :: kind
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(inout), target, optional :: send, recv
-            type(*), dimension(..), intent(in), optional :: peer, tag
-            type(*), intent(in), optional :: op
+            type(*), intent(in), optional :: peer, tag, op
             type(*), intent(in) :: comm
             type(halo_request), intent(inout), optional :: request
             type(*), dimension(..), intent(inout), optional :: status

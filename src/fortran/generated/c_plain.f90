@@ -12,8 +12,10 @@ module halo_f08_c_descriptors
 
     interface
         type(halo_view) function shim_view_of(array, memory, stat, errmsg) bind(C, name="halo_f08_view_of")
-            import :: descriptor, halo_view
-            type(descriptor), intent(in) :: array, memory, stat, errmsg
+            import :: c_ptr, descriptor, halo_view
+            type(descriptor), intent(in) :: array
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stat, errmsg
         end function shim_view_of
 
         subroutine shim_plan_add_field(plan, grid, array, width, lo, hi, stencil, axes, memory, field, stat, errmsg) &
@@ -21,8 +23,10 @@ module halo_f08_c_descriptors
             import :: c_ptr, descriptor, halo_grid, halo_plan
             type(halo_plan), intent(in) :: plan
             type(halo_grid), intent(in) :: grid
-            type(descriptor), intent(in) :: array, width, lo, hi, stencil, axes, memory
-            type(c_ptr), value :: field
+            type(descriptor), intent(in) :: array, width, lo, hi
+            type(c_ptr), value :: stencil
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory, field
             type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_field
 
@@ -31,27 +35,32 @@ module halo_f08_c_descriptors
             import :: c_ptr, descriptor, halo_grid, halo_plan
             type(halo_plan), intent(in) :: plan
             type(halo_grid), intent(in) :: grid
-            type(descriptor), intent(in) :: array, staggered, width, lo, hi, stencil, axes, memory
-            type(c_ptr), value :: field
+            type(descriptor), intent(in) :: array, staggered, width, lo, hi
+            type(c_ptr), value :: stencil
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory, field
             type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_staggered
 
         subroutine shim_grid_update(grid, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
             array10, array11, array12, array13, array14, array15, array16, width, lo, hi, stencil, axes, memory, &
             stream, stat, errmsg) bind(C, name="halo_f08_grid_update")
-            import :: descriptor, halo_grid
+            import :: c_ptr, descriptor, halo_grid
             type(halo_grid), intent(in) :: grid
             type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
-                array10, array11, array12, array13, array14, array15, array16, width, lo, hi, stencil, axes, memory, &
-                stream, stat, errmsg
+                array10, array11, array12, array13, array14, array15, array16, width, lo, hi
+            type(c_ptr), value :: stencil
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_grid_update
 
         subroutine shim_plan_add_send(plan, face, peer, tag, memory, field, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_send")
             import :: c_ptr, descriptor, halo_plan
             type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: face, peer, tag, memory
-            type(c_ptr), value :: field
+            type(descriptor), intent(in) :: face
+            type(c_ptr), value :: peer, tag, memory, field
             type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_send
 
@@ -59,26 +68,28 @@ module halo_f08_c_descriptors
             bind(C, name="halo_f08_plan_add_recv")
             import :: c_ptr, descriptor, halo_plan
             type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: face, peer, tag, memory
-            type(c_ptr), value :: field
+            type(descriptor), intent(in) :: face
+            type(c_ptr), value :: peer, tag, memory, field
             type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_recv
 
         subroutine shim_plan_add_list(plan, array, field, axes, memory, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_list")
-            import :: descriptor, halo_field, halo_plan
+            import :: c_ptr, descriptor, halo_field, halo_plan
             type(halo_plan), intent(in) :: plan
             type(descriptor), intent(in) :: array
             type(halo_field), intent(inout) :: field
-            type(descriptor), intent(in) :: axes, memory, stat, errmsg
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_list
 
         subroutine shim_plan_add_numbered(plan, array, owned, ghosts, axes, memory, field, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_numbered")
             import :: c_ptr, descriptor, halo_plan
             type(halo_plan), intent(in) :: plan
-            type(descriptor), intent(in) :: array, owned, ghosts, axes, memory
-            type(c_ptr), value :: field
+            type(descriptor), intent(in) :: array, owned, ghosts, axes
+            type(c_ptr), value :: memory, field
             type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_numbered
 
@@ -129,9 +140,13 @@ module halo_f08_c_descriptors
 
         subroutine shim_grid_update_one(grid, array, width, lo, hi, stencil, axes, memory, stream, stat, errmsg) &
             bind(C, name="halo_f08_grid_update_one")
-            import :: descriptor, halo_grid
+            import :: c_ptr, descriptor, halo_grid
             type(halo_grid), intent(in) :: grid
-            type(descriptor), intent(in) :: array, width, lo, hi, stencil, axes, memory, stream, stat, errmsg
+            type(descriptor), intent(in) :: array, width, lo, hi
+            type(c_ptr), value :: stencil
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_grid_update_one
 
         subroutine shim_integers_read(name, wanted, given, dense, count, values) &
@@ -161,8 +176,8 @@ module halo_f08_c_descriptors
             import :: c_int, c_ptr, descriptor, halo_context
             integer(c_int), value :: kind
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, peer, tag
-            type(c_ptr), value :: op, comm, request
+            type(descriptor), intent(in) :: send, recv
+            type(c_ptr), value :: peer, tag, op, comm, request
             type(descriptor), intent(in) :: status, count
             type(c_ptr), value :: datatype
             type(descriptor), intent(in) :: stream, stat, errmsg
@@ -172,8 +187,8 @@ module halo_f08_c_descriptors
             bind(C, name="halo_f08_message_send")
             import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array, peer, tag
-            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: array
+            type(c_ptr), value :: peer, tag, comm
             type(descriptor), intent(in) :: count
             type(c_ptr), value :: datatype
             type(descriptor), intent(in) :: stream, stat, errmsg
@@ -183,8 +198,8 @@ module halo_f08_c_descriptors
             bind(C, name="halo_f08_message_isend")
             import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array, peer, tag
-            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: array
+            type(c_ptr), value :: peer, tag, comm
             type(halo_request), intent(inout) :: request
             type(descriptor), intent(in) :: count
             type(c_ptr), value :: datatype
@@ -195,8 +210,8 @@ module halo_f08_c_descriptors
             bind(C, name="halo_f08_message_recv")
             import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array, peer, tag
-            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: array
+            type(c_ptr), value :: peer, tag, comm
             type(descriptor), intent(in) :: status, count
             type(c_ptr), value :: datatype
             type(descriptor), intent(in) :: stream, stat, errmsg
@@ -206,8 +221,8 @@ module halo_f08_c_descriptors
             bind(C, name="halo_f08_message_irecv")
             import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array, peer, tag
-            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: array
+            type(c_ptr), value :: peer, tag, comm
             type(halo_request), intent(inout) :: request
             type(descriptor), intent(in) :: count
             type(c_ptr), value :: datatype
@@ -218,8 +233,8 @@ module halo_f08_c_descriptors
             bind(C, name="halo_f08_message_bcast")
             import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array, root
-            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: array
+            type(c_ptr), value :: root, comm
             type(descriptor), intent(in) :: count
             type(c_ptr), value :: datatype
             type(descriptor), intent(in) :: stream, stat, errmsg
@@ -229,8 +244,8 @@ module halo_f08_c_descriptors
             bind(C, name="halo_f08_message_ibcast")
             import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: array, root
-            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: array
+            type(c_ptr), value :: root, comm
             type(halo_request), intent(inout) :: request
             type(descriptor), intent(in) :: count
             type(c_ptr), value :: datatype
@@ -242,9 +257,7 @@ module halo_f08_c_descriptors
             import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
             type(descriptor), intent(in) :: send, recv
-            type(c_ptr), value :: op
-            type(descriptor), intent(in) :: root
-            type(c_ptr), value :: comm
+            type(c_ptr), value :: op, root, comm
             type(descriptor), intent(in) :: count
             type(c_ptr), value :: datatype
             type(descriptor), intent(in) :: stream, stat, errmsg
@@ -255,9 +268,7 @@ module halo_f08_c_descriptors
             import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
             type(descriptor), intent(in) :: send, recv
-            type(c_ptr), value :: op
-            type(descriptor), intent(in) :: root
-            type(c_ptr), value :: comm
+            type(c_ptr), value :: op, root, comm
             type(halo_request), intent(inout) :: request
             type(descriptor), intent(in) :: count
             type(c_ptr), value :: datatype
@@ -291,8 +302,8 @@ module halo_f08_c_descriptors
             bind(C, name="halo_f08_message_gather")
             import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, root
-            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: send, recv
+            type(c_ptr), value :: root, comm
             type(descriptor), intent(in) :: count
             type(c_ptr), value :: datatype
             type(descriptor), intent(in) :: stream, stat, errmsg
@@ -302,8 +313,8 @@ module halo_f08_c_descriptors
             bind(C, name="halo_f08_message_igather")
             import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, root
-            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: send, recv
+            type(c_ptr), value :: root, comm
             type(halo_request), intent(inout) :: request
             type(descriptor), intent(in) :: count
             type(c_ptr), value :: datatype
@@ -314,8 +325,8 @@ module halo_f08_c_descriptors
             bind(C, name="halo_f08_message_scatter")
             import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, root
-            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: send, recv
+            type(c_ptr), value :: root, comm
             type(descriptor), intent(in) :: count
             type(c_ptr), value :: datatype
             type(descriptor), intent(in) :: stream, stat, errmsg
@@ -325,8 +336,8 @@ module halo_f08_c_descriptors
             bind(C, name="halo_f08_message_iscatter")
             import :: c_ptr, descriptor, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, recv, root
-            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: send, recv
+            type(c_ptr), value :: root, comm
             type(halo_request), intent(inout) :: request
             type(descriptor), intent(in) :: count
             type(c_ptr), value :: datatype
@@ -360,8 +371,10 @@ module halo_f08_c_descriptors
             send_datatype, recv_count, recv_datatype, stream, stat, errmsg) bind(C, name="halo_f08_message_sendrecv")
             import :: c_ptr, descriptor, halo_context
             type(halo_context), intent(in) :: ctx
-            type(descriptor), intent(in) :: send, to, send_tag, recv, from, recv_tag
-            type(c_ptr), value :: comm
+            type(descriptor), intent(in) :: send
+            type(c_ptr), value :: to, send_tag
+            type(descriptor), intent(in) :: recv
+            type(c_ptr), value :: from, recv_tag, comm
             type(descriptor), intent(in) :: status, send_count
             type(c_ptr), value :: send_datatype
             type(descriptor), intent(in) :: recv_count

@@ -21,8 +21,8 @@ module halo_f08_message
             bind(C, name="halo_f08_message_send")
             import :: c_char, halo_context
             type(halo_context), intent(in) :: ctx
-            type(*), dimension(..), intent(in) :: array, peer, tag
-            type(*), intent(in) :: comm
+            type(*), dimension(..), intent(in) :: array
+            type(*), intent(in) :: peer, tag, comm
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
             type(*), dimension(..), intent(in), optional :: stream
@@ -39,8 +39,7 @@ module halo_f08_message
             import :: c_char, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(inout), target :: array
-            type(*), dimension(..), intent(in) :: peer, tag
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: peer, tag, comm
             type(halo_request), intent(out) :: request
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
@@ -58,8 +57,7 @@ module halo_f08_message
             import :: c_char, halo_context
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(inout) :: array
-            type(*), dimension(..), intent(in) :: peer, tag
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: peer, tag, comm
             type(*), dimension(..), intent(inout), optional :: status
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
@@ -77,8 +75,7 @@ module halo_f08_message
             import :: c_char, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(inout), target :: array
-            type(*), dimension(..), intent(in) :: peer, tag
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: peer, tag, comm
             type(halo_request), intent(out) :: request
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
@@ -96,8 +93,7 @@ module halo_f08_message
             import :: c_char, halo_context
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(inout) :: array
-            type(*), dimension(..), intent(in) :: root
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: root, comm
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
             type(*), dimension(..), intent(in), optional :: stream
@@ -114,8 +110,7 @@ module halo_f08_message
             import :: c_char, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(inout), target :: array
-            type(*), dimension(..), intent(in) :: root
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: root, comm
             type(halo_request), intent(out) :: request
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
@@ -134,9 +129,7 @@ module halo_f08_message
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(in), optional :: send
             type(*), dimension(..), intent(inout), optional :: recv
-            type(*), intent(in) :: op
-            type(*), dimension(..), intent(in) :: root
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: op, root, comm
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
             type(*), dimension(..), intent(in), optional :: stream
@@ -153,9 +146,7 @@ module halo_f08_message
             import :: c_char, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(inout), target, optional :: send, recv
-            type(*), intent(in) :: op
-            type(*), dimension(..), intent(in) :: root
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: op, root, comm
             type(halo_request), intent(out) :: request
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
@@ -210,8 +201,7 @@ module halo_f08_message
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(in), optional :: send
             type(*), dimension(..), intent(inout), optional :: recv
-            type(*), dimension(..), intent(in) :: root
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: root, comm
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
             type(*), dimension(..), intent(in), optional :: stream
@@ -228,8 +218,7 @@ module halo_f08_message
             import :: c_char, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(inout), target, optional :: send, recv
-            type(*), dimension(..), intent(in) :: root
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: root, comm
             type(halo_request), intent(out) :: request
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
@@ -248,8 +237,7 @@ module halo_f08_message
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(in), optional :: send
             type(*), dimension(..), intent(inout), optional :: recv
-            type(*), dimension(..), intent(in) :: root
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: root, comm
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
             type(*), dimension(..), intent(in), optional :: stream
@@ -266,8 +254,7 @@ module halo_f08_message
             import :: c_char, halo_context, halo_request
             type(halo_context), intent(in) :: ctx
             type(*), dimension(..), intent(inout), target, optional :: send, recv
-            type(*), dimension(..), intent(in) :: root
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: root, comm
             type(halo_request), intent(out) :: request
             type(*), dimension(..), intent(in), optional :: count
             type(*), intent(in), optional :: datatype
@@ -320,10 +307,10 @@ module halo_f08_message
             send_datatype, recv_count, recv_datatype, stream, stat, errmsg) bind(C, name="halo_f08_message_sendrecv")
             import :: c_char, halo_context
             type(halo_context), intent(in) :: ctx
-            type(*), dimension(..), intent(in) :: send, to, send_tag
+            type(*), dimension(..), intent(in) :: send
+            type(*), intent(in) :: to, send_tag
             type(*), dimension(..), intent(inout) :: recv
-            type(*), dimension(..), intent(in) :: from, recv_tag
-            type(*), intent(in) :: comm
+            type(*), intent(in) :: from, recv_tag, comm
             type(*), dimension(..), intent(inout), optional :: status
             type(*), dimension(..), intent(in), optional :: send_count
             type(*), intent(in), optional :: send_datatype

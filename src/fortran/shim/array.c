@@ -22,12 +22,12 @@ halo_f08_view halo_f08_view_pack(const halo_f08_array *array) {
     return view;
 }
 
-bool halo_f08_arrangement_read(int nleading, const halo_f08_descriptor *axes, bool reversed,
-                               const halo_f08_descriptor *memory, halo_f08_arrangement *arrangement) {
+bool halo_f08_arrangement_read(int nleading, const halo_f08_descriptor *axes, bool reversed, const halo_f08_int *memory,
+                               halo_f08_arrangement *arrangement) {
     *arrangement = (halo_f08_arrangement){.reversed = reversed,
-                                          .memory = (halo_memory)halo_f08_read_int("memory", memory, HALO_MEMORY_AUTO)};
+                                          .memory = (halo_memory)halo_f08_read_int(memory, HALO_MEMORY_AUTO)};
     int given[HALO_MAX_DIMS] = {1, 2, 3, 4, 5, 6, 7, 8};
-    if (halo_f08_present(axes) && !halo_f08_read_per_axis("axes", axes, nleading, given)) return false;
+    if (halo_f08_given(axes) && !halo_f08_read_per_axis("axes", axes, nleading, given)) return false;
     unsigned seen = 0;
     for (int i = 0; i < nleading; i++) {
         if (given[i] < 1 || given[i] > HALO_MAX_DIMS)
@@ -47,7 +47,7 @@ static bool holds_views(const halo_f08_descriptor *argument) {
 }
 
 int64_t halo_f08_array_count(const halo_f08_descriptor *argument) {
-    if (!halo_f08_present(argument)) return 0;
+    if (!halo_f08_given(argument)) return 0;
     return holds_views(argument) ? halo_f08_length(argument) : 1;
 }
 

@@ -48,8 +48,8 @@ typedef struct {
 } halo_f08_arrangement;
 
 /* Reads `axes=` and `memory=`, which may be absent. On failure no axis leads. */
-bool halo_f08_arrangement_read(int nleading, const halo_f08_descriptor *axes, bool reversed,
-                               const halo_f08_descriptor *memory, halo_f08_arrangement *arrangement);
+bool halo_f08_arrangement_read(int nleading, const halo_f08_descriptor *axes, bool reversed, const halo_f08_int *memory,
+                               halo_f08_arrangement *arrangement);
 
 /* The number of arrays in an argument: 0 if it is absent, and 1 unless it is a list of views. */
 int64_t halo_f08_array_count(const halo_f08_descriptor *argument);

@@ -6,6 +6,19 @@
 #include <limits.h>
 #include <string.h>
 
+/* gfortran 16 puts the value of a scalar expression where its address belongs. No variable lies in the first pages. */
+static bool is_value(const halo_f08_descriptor *argument) {
+    if (!HALO_FORTRAN_LOSES_EXPRESSIONS || !argument || argument->rank != 0) return false;
+    const halo_f08_class given = halo_f08_classify(argument);
+    return (given == HALO_F08_INTEGER || given == HALO_F08_LOGICAL) && (intptr_t)argument->base_addr < 65536;
+}
+
+bool halo_f08_given(const halo_f08_descriptor *argument) {
+    if (!is_value(argument)) return halo_f08_present(argument);
+    return halo_f08_refuse("this gfortran cannot pass an expression, such as `n + 1`, as a width, an axis, a count, a "
+                           "stream or an array: assign it to a variable first");
+}
+
 bool halo_f08_lacks_strides(const halo_f08_descriptor *argument) {
     if (argument->rank == 0) return false;
     const int64_t unit = argument->dim[0].sm, least = (int64_t)argument->elem_len, most = INT64_C(1) << 40;
@@ -29,7 +42,7 @@ const void *halo_f08_element(const halo_f08_descriptor *argument, int64_t index)
 }
 
 static bool check_list(const char *name, const halo_f08_descriptor *argument, halo_f08_class wanted) {
-    if (!halo_f08_present(argument)) return halo_f08_refuse("`%s` is absent or not allocated", name);
+    if (!halo_f08_given(argument)) return halo_f08_refuse("`%s` is absent or not allocated", name);
     if (argument->rank > 1) return halo_f08_refuse("`%s` has rank %d, not 0 or 1", name, (int)argument->rank);
     if (halo_f08_classify(argument) == wanted) return true;
     return halo_f08_refuse("`%s` must be of type %s", name, wanted == HALO_F08_LOGICAL ? "logical" : "integer");
@@ -60,13 +73,9 @@ bool halo_f08_read_per_axis(const char *name, const halo_f08_descriptor *argumen
     return true;
 }
 
-int halo_f08_read_int(const char *name, const halo_f08_descriptor *argument, int absent) {
+int halo_f08_read_int(const halo_f08_int *argument, int absent) {
     int value = absent;
-    if (!halo_f08_present(argument)) return absent;
-    if (argument->rank == 0)
-        (void)halo_f08_read_per_axis(name, argument, 1, &value);
-    else
-        halo_f08_refuse("`%s` must be one integer", name);
+    if (argument) memcpy(&value, argument, sizeof value);
     return value;
 }
 
@@ -78,7 +87,7 @@ bool halo_f08_read_flags(const char *name, const halo_f08_descriptor *argument, 
 
 bool halo_f08_read_stream(const halo_f08_descriptor *argument, void **stream) {
     *stream = NULL;
-    if (!halo_f08_present(argument)) return true;
+    if (!halo_f08_given(argument)) return !is_value(argument);
     const halo_f08_class given = halo_f08_classify(argument);
     /* To some compilers a c_ptr is a derived type like any other. */
     const bool address = (given == HALO_F08_ADDRESS || given == HALO_F08_OTHER) && argument->elem_len == sizeof *stream;

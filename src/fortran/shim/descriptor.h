@@ -2,7 +2,10 @@
 #ifndef HALO_FORTRAN_SHIM_DESCRIPTOR_H
 #define HALO_FORTRAN_SHIM_DESCRIPTOR_H
 
-#include "fortran/shim/descriptor_type.h"
+#include "fortran/shim/parameters.h"
+
+/* As halo_f08_present(), for an argument that is only read, and so may be an expression. */
+bool halo_f08_given(const halo_f08_descriptor *argument);
 
 /* The extent of an axis. Some compilers give an empty section a negative one. */
 static inline int64_t halo_f08_extent(const halo_f08_descriptor *argument, int axis) {
@@ -23,8 +26,7 @@ const void *halo_f08_element(const halo_f08_descriptor *argument, int64_t index)
 bool halo_f08_check_integers(const char *name, const halo_f08_descriptor *argument);
 int64_t halo_f08_integer(const halo_f08_descriptor *argument, int64_t index);
 
-/* Reads one integer of any kind that fits an int. It gives `absent` for an argument that is absent or refused. */
-int halo_f08_read_int(const char *name, const halo_f08_descriptor *argument, int absent);
+int halo_f08_read_int(const halo_f08_int *argument, int absent);
 
 /* Reads one integer, or one logical, for each of `count` axes. A scalar stands for all. */
 bool halo_f08_read_per_axis(const char *name, const halo_f08_descriptor *argument, int count, int values[]);

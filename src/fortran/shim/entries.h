@@ -25,12 +25,11 @@
     HALO_F08_ARRAY_PARAMETERS, HALO_F08_OPTIONAL const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS
 #define HALO_F08_GHOST_PARAMETERS                                                                                      \
     HALO_F08_OPTIONAL const halo_f08_descriptor *width, HALO_F08_OPTIONAL const halo_f08_descriptor *lo,               \
-        HALO_F08_OPTIONAL const halo_f08_descriptor *hi, HALO_F08_OPTIONAL const halo_f08_descriptor *stencil,         \
-        HALO_F08_OPTIONAL const halo_f08_descriptor *axes, HALO_F08_OPTIONAL const halo_f08_descriptor *memory
+        HALO_F08_OPTIONAL const halo_f08_descriptor *hi, HALO_F08_OPTIONAL const halo_f08_int *stencil,                \
+        HALO_F08_OPTIONAL const halo_f08_descriptor *axes, HALO_F08_OPTIONAL const halo_f08_int *memory
 
 /** A view of an array or section, which needs the `target` attribute for as long as the view is used. */
-HALO_API halo_f08_view halo_f08_view_of(const halo_f08_kept_array *array,
-                                        HALO_F08_OPTIONAL const halo_f08_descriptor *memory,
+HALO_API halo_f08_view halo_f08_view_of(const halo_f08_kept_array *array, HALO_F08_OPTIONAL const halo_f08_int *memory,
                                         HALO_F08_OUTCOME_PARAMETERS);
 
 /**
@@ -78,14 +77,14 @@ HALO_API void halo_f08_grid_update(halo_grid *const *grid, HALO_F08_ARRAY_PARAME
  * pair up in array element order.
  */
 HALO_API void halo_f08_plan_add_send(const halo_f08_plan *plan, const halo_f08_kept_array *face,
-                                     const halo_f08_descriptor *peer, HALO_F08_OPTIONAL const halo_f08_descriptor *tag,
-                                     HALO_F08_OPTIONAL const halo_f08_descriptor *memory,
+                                     const halo_f08_int *peer, HALO_F08_OPTIONAL const halo_f08_int *tag,
+                                     HALO_F08_OPTIONAL const halo_f08_int *memory,
                                      HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
 
 /** Adds a `face` to receive from `peer`: see halo_plan_add_send(). */
 HALO_API void halo_f08_plan_add_recv(const halo_f08_plan *plan, const halo_f08_kept_array *face,
-                                     const halo_f08_descriptor *peer, HALO_F08_OPTIONAL const halo_f08_descriptor *tag,
-                                     HALO_F08_OPTIONAL const halo_f08_descriptor *memory,
+                                     const halo_f08_int *peer, HALO_F08_OPTIONAL const halo_f08_int *tag,
+                                     HALO_F08_OPTIONAL const halo_f08_int *memory,
                                      HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
 
 /**
@@ -94,7 +93,7 @@ HALO_API void halo_f08_plan_add_recv(const halo_f08_plan *plan, const halo_f08_k
  */
 HALO_API void halo_f08_plan_add_list(const halo_f08_plan *plan, const halo_f08_kept_array *array, halo_f08_field *field,
                                      HALO_F08_OPTIONAL const halo_f08_descriptor *axes,
-                                     HALO_F08_OPTIONAL const halo_f08_descriptor *memory, HALO_F08_OUTCOME_PARAMETERS);
+                                     HALO_F08_OPTIONAL const halo_f08_int *memory, HALO_F08_OUTCOME_PARAMETERS);
 
 /**
  * Adds an array that holds the entries with the global numbers `owned`, then those with the numbers `ghosts`; commit
@@ -103,7 +102,7 @@ HALO_API void halo_f08_plan_add_list(const halo_f08_plan *plan, const halo_f08_k
 HALO_API void halo_f08_plan_add_numbered(const halo_f08_plan *plan, const halo_f08_kept_array *array,
                                          const halo_f08_descriptor *owned, const halo_f08_descriptor *ghosts,
                                          HALO_F08_OPTIONAL const halo_f08_descriptor *axes,
-                                         HALO_F08_OPTIONAL const halo_f08_descriptor *memory,
+                                         HALO_F08_OPTIONAL const halo_f08_int *memory,
                                          HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
 
 /** Points a field of an idle plan at another array of the same type, shape, strides and kind of memory. */

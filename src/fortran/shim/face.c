@@ -8,7 +8,7 @@
 
 /* The binding of one array with `nleading` axes named by `axes`, the others in array element order. */
 static halo_f08_binding *bind(const halo_f08_plan *plan, const halo_f08_descriptor *argument, int nleading,
-                              const halo_f08_descriptor *axes, const halo_f08_descriptor *memory) {
+                              const halo_f08_descriptor *axes, const halo_f08_int *memory) {
     halo_f08_binding *binding = halo_f08_binding_create(plan, 1);
     halo_f08_array array;
     if (binding && halo_f08_arrangement_read(nleading, axes, true, memory, &binding->arrangement) &&
@@ -21,25 +21,25 @@ static halo_f08_binding *bind(const halo_f08_plan *plan, const halo_f08_descript
 typedef halo_status face_call(halo_plan *plan, const halo_view *face, int peer, int tag, halo_field **field);
 
 static halo_status add_face(face_call *add, const halo_f08_plan *plan, const halo_f08_descriptor *face,
-                            const halo_f08_descriptor *peer, const halo_f08_descriptor *tag,
-                            const halo_f08_descriptor *memory, halo_f08_field *field) {
+                            const halo_f08_int *peer, const halo_f08_int *tag, const halo_f08_int *memory,
+                            halo_f08_field *field) {
     halo_f08_binding *binding = bind(plan, face, 0, NULL, memory);
-    const int rank = halo_f08_read_int("peer", peer, 0), label = halo_f08_read_int("tag", tag, 0);
+    const int rank = halo_f08_read_int(peer, 0), label = halo_f08_read_int(tag, 0);
     halo_status status = HALO_OK;
     if (binding && !halo_f08_fault()) status = add(plan->handle, binding->views, rank, label, &binding->field);
     return halo_f08_binding_adopt(plan, binding, status, field);
 }
 
-void halo_f08_plan_add_send(const halo_f08_plan *plan, const halo_f08_descriptor *face, const halo_f08_descriptor *peer,
-                            const halo_f08_descriptor *tag, const halo_f08_descriptor *memory, halo_f08_field *field,
+void halo_f08_plan_add_send(const halo_f08_plan *plan, const halo_f08_descriptor *face, const halo_f08_int *peer,
+                            const halo_f08_int *tag, const halo_f08_int *memory, halo_f08_field *field,
                             HALO_F08_OUTCOME_PARAMETERS) {
     halo_f08_enter();
     const halo_status status = add_face(halo_plan_add_send, plan, face, peer, tag, memory, field);
     halo_f08_settle("halo_plan_add_send", status, stat, errmsg);
 }
 
-void halo_f08_plan_add_recv(const halo_f08_plan *plan, const halo_f08_descriptor *face, const halo_f08_descriptor *peer,
-                            const halo_f08_descriptor *tag, const halo_f08_descriptor *memory, halo_f08_field *field,
+void halo_f08_plan_add_recv(const halo_f08_plan *plan, const halo_f08_descriptor *face, const halo_f08_int *peer,
+                            const halo_f08_int *tag, const halo_f08_int *memory, halo_f08_field *field,
                             HALO_F08_OUTCOME_PARAMETERS) {
     halo_f08_enter();
     const halo_status status = add_face(halo_plan_add_recv, plan, face, peer, tag, memory, field);
@@ -47,8 +47,7 @@ void halo_f08_plan_add_recv(const halo_f08_plan *plan, const halo_f08_descriptor
 }
 
 void halo_f08_plan_add_list(const halo_f08_plan *plan, const halo_f08_descriptor *array, halo_f08_field *field,
-                            const halo_f08_descriptor *axes, const halo_f08_descriptor *memory,
-                            HALO_F08_OUTCOME_PARAMETERS) {
+                            const halo_f08_descriptor *axes, const halo_f08_int *memory, HALO_F08_OUTCOME_PARAMETERS) {
     halo_f08_enter();
     halo_f08_binding *binding = bind(plan, array, 1, axes, memory);
     halo_status status = HALO_OK;
@@ -67,8 +66,8 @@ static int64_t *read_numbers(const char *name, const halo_f08_descriptor *argume
 
 void halo_f08_plan_add_numbered(const halo_f08_plan *plan, const halo_f08_descriptor *array,
                                 const halo_f08_descriptor *owned, const halo_f08_descriptor *ghosts,
-                                const halo_f08_descriptor *axes, const halo_f08_descriptor *memory,
-                                halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS) {
+                                const halo_f08_descriptor *axes, const halo_f08_int *memory, halo_f08_field *field,
+                                HALO_F08_OUTCOME_PARAMETERS) {
     halo_f08_enter();
     int64_t nowned = 0, nghosts = 0;
     int64_t *owned_numbers = read_numbers("owned", owned, &nowned);

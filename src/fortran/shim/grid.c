@@ -9,9 +9,9 @@
 /* The arguments that say which ghosts an array has, as they arrive. */
 typedef struct {
     const halo_f08_descriptor *width, *lo, *hi;
-    const halo_f08_descriptor *stencil;
+    const halo_f08_int *stencil;
     const halo_f08_descriptor *axes;
-    const halo_f08_descriptor *memory;
+    const halo_f08_int *memory;
 } ghost_arguments;
 
 typedef struct {
@@ -24,8 +24,8 @@ typedef struct {
 
 static bool read_widths(const ghost_arguments *given, ghost_request *request) {
     const int ndim = request->ndim;
-    const bool width = halo_f08_present(given->width), lo = halo_f08_present(given->lo);
-    const bool hi = halo_f08_present(given->hi);
+    const bool width = halo_f08_given(given->width), lo = halo_f08_given(given->lo);
+    const bool hi = halo_f08_given(given->hi);
     if (width == lo || (width && hi)) return halo_f08_refuse("give either `width`, or `lo` and perhaps `hi`");
     if (!halo_f08_read_per_axis(width ? "width" : "lo", width ? given->width : given->lo, ndim, request->lo))
         return false;
@@ -34,7 +34,7 @@ static bool read_widths(const ghost_arguments *given, ghost_request *request) {
 }
 
 static bool read_request(const halo_grid *grid, const ghost_arguments *given, ghost_request *request) {
-    *request = (ghost_request){.stencil = (halo_stencil)halo_f08_read_int("stencil", given->stencil, HALO_STENCIL_BOX)};
+    *request = (ghost_request){.stencil = (halo_stencil)halo_f08_read_int(given->stencil, HALO_STENCIL_BOX)};
     if (!grid || halo_grid_shape(grid, &request->ndim, NULL, NULL) != HALO_OK ||
         halo_grid_block_count(grid, &request->nblocks) != HALO_OK)
         return halo_f08_refuse("the grid was not created, or was destroyed");

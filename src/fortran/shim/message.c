@@ -14,7 +14,7 @@ typedef struct {
 
 static void read_operand(const halo_f08_descriptor *argument, bool optional, operand *result) {
     *result = (operand){.record_bytes = 1};
-    if (optional && (!halo_f08_present(argument) || halo_f08_is_in_place(argument->base_addr))) return;
+    if (optional && (!halo_f08_given(argument) || halo_f08_is_in_place(argument->base_addr))) return;
     halo_f08_array array;
     if (!halo_f08_array_read_one(argument, &array) ||
         !halo_f08_array_arrange(&array, &(halo_f08_arrangement){.reversed = true}, &result->storage))
@@ -24,7 +24,7 @@ static void read_operand(const halo_f08_descriptor *argument, bool optional, ope
 }
 
 static int64_t read_count(const halo_f08_descriptor *argument, MPI_Datatype datatype, const operand *array) {
-    if (!halo_f08_present(argument) || !halo_f08_check_integers("count", argument)) return HALO_COUNT_ALL;
+    if (!halo_f08_given(argument) || !halo_f08_check_integers("count", argument)) return HALO_COUNT_ALL;
     if (argument->rank != 0) return halo_f08_refuse("`count` must be one integer");
     const int64_t count = halo_f08_integer(argument, 0);
     int64_t items = count;
@@ -74,10 +74,9 @@ static const char *name_of(halo_f08_call kind, bool nonblocking) {
 }
 
 void halo_f08_message_call(halo_f08_call kind, halo_context *const *ctx, const halo_f08_descriptor *send,
-                           const halo_f08_descriptor *recv, const halo_f08_descriptor *peer,
-                           const halo_f08_descriptor *tag, const halo_f08_mpi_handle *op,
-                           const halo_f08_mpi_handle *comm, halo_request **request, const halo_f08_descriptor *status,
-                           HALO_F08_MESSAGE_PARAMETERS) {
+                           const halo_f08_descriptor *recv, const halo_f08_int *peer, const halo_f08_int *tag,
+                           const halo_f08_int *op, const halo_f08_int *comm, halo_request **request,
+                           const halo_f08_descriptor *status, HALO_F08_MESSAGE_PARAMETERS) {
     halo_f08_enter();
     operand out, in;
     read_operand(send, kind != HALO_F08_SEND, &out);
@@ -85,8 +84,8 @@ void halo_f08_message_call(halo_f08_call kind, halo_context *const *ctx, const h
     arguments a = {*ctx,
                    out.view,
                    in.view,
-                   .peer = halo_f08_read_int(kind > HALO_F08_RECV ? "root" : "peer", peer, 0),
-                   .tag = halo_f08_read_int("tag", tag, 0),
+                   .peer = halo_f08_read_int(peer, 0),
+                   .tag = halo_f08_read_int(tag, 0),
                    .comm = halo_f08_read_comm(ctx, comm)};
     a.datatype = halo_f08_read_datatype(a.comm, datatype);
     a.op = halo_f08_read_op(a.comm, op);
@@ -104,19 +103,19 @@ void halo_f08_message_call(halo_f08_call kind, halo_context *const *ctx, const h
     halo_f08_settle(name_of(kind, request), outcome, stat, errmsg);
 }
 
-void halo_f08_message_sendrecv(halo_context *const *ctx, const halo_f08_descriptor *send, const halo_f08_descriptor *to,
-                               const halo_f08_descriptor *send_tag, const halo_f08_descriptor *recv,
-                               const halo_f08_descriptor *from, const halo_f08_descriptor *recv_tag,
-                               const halo_f08_mpi_handle *comm, const halo_f08_descriptor *status,
-                               const halo_f08_descriptor *send_count, const halo_f08_mpi_handle *send_datatype,
-                               const halo_f08_descriptor *recv_count, const halo_f08_mpi_handle *recv_datatype,
-                               const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS) {
+void halo_f08_message_sendrecv(halo_context *const *ctx, const halo_f08_descriptor *send, const halo_f08_int *to,
+                               const halo_f08_int *send_tag, const halo_f08_descriptor *recv, const halo_f08_int *from,
+                               const halo_f08_int *recv_tag, const halo_f08_int *comm,
+                               const halo_f08_descriptor *status, const halo_f08_descriptor *send_count,
+                               const halo_f08_int *send_datatype, const halo_f08_descriptor *recv_count,
+                               const halo_f08_int *recv_datatype, const halo_f08_descriptor *stream,
+                               HALO_F08_OUTCOME_PARAMETERS) {
     halo_f08_enter();
     operand out, in;
     read_operand(send, false, &out);
     read_operand(recv, false, &in);
-    const int out_peer = halo_f08_read_int("to", to, 0), out_tag = halo_f08_read_int("send_tag", send_tag, 0);
-    const int in_peer = halo_f08_read_int("from", from, 0), in_tag = halo_f08_read_int("recv_tag", recv_tag, 0);
+    const int out_peer = halo_f08_read_int(to, 0), out_tag = halo_f08_read_int(send_tag, 0);
+    const int in_peer = halo_f08_read_int(from, 0), in_tag = halo_f08_read_int(recv_tag, 0);
     MPI_Comm among = halo_f08_read_comm(ctx, comm);
     MPI_Datatype out_type = halo_f08_read_datatype(among, send_datatype),
                  in_type = halo_f08_read_datatype(among, recv_datatype);

@@ -17,7 +17,7 @@
 #include "fortran/shim/entries.h"
 
 #define HALO_F08_MESSAGE_PARAMETERS                                                                                    \
-    HALO_F08_OPTIONAL const halo_f08_descriptor *count, HALO_F08_OPTIONAL const halo_f08_mpi_handle *datatype,         \
+    HALO_F08_OPTIONAL const halo_f08_descriptor *count, HALO_F08_OPTIONAL const halo_f08_int *datatype,                \
         HALO_F08_OPTIONAL const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS
 
 typedef enum {
@@ -35,113 +35,100 @@ typedef enum {
 void halo_f08_message_call(halo_f08_call kind, halo_context *const *ctx,
                            HALO_F08_OPTIONAL const halo_f08_kept_array *send,
                            HALO_F08_OPTIONAL const halo_f08_kept_array *recv,
-                           HALO_F08_OPTIONAL const halo_f08_descriptor *peer,
-                           HALO_F08_OPTIONAL const halo_f08_descriptor *tag,
-                           HALO_F08_OPTIONAL const halo_f08_mpi_handle *op, const halo_f08_mpi_handle *comm,
+                           HALO_F08_OPTIONAL const halo_f08_int *peer, HALO_F08_OPTIONAL const halo_f08_int *tag,
+                           HALO_F08_OPTIONAL const halo_f08_int *op, const halo_f08_int *comm,
                            HALO_F08_OPTIONAL halo_request **request, HALO_F08_OPTIONAL const halo_f08_variable *status,
                            HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Send`. */
 HALO_API void halo_f08_message_send(halo_context *const *ctx, const halo_f08_read_array *array,
-                                    const halo_f08_descriptor *peer, const halo_f08_descriptor *tag,
-                                    const halo_f08_mpi_handle *comm, HALO_F08_MESSAGE_PARAMETERS);
+                                    const halo_f08_int *peer, const halo_f08_int *tag, const halo_f08_int *comm,
+                                    HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Isend`. */
 HALO_API void halo_f08_message_isend(halo_context *const *ctx, const halo_f08_kept_array *array,
-                                     const halo_f08_descriptor *peer, const halo_f08_descriptor *tag,
-                                     const halo_f08_mpi_handle *comm, halo_request **request,
-                                     HALO_F08_MESSAGE_PARAMETERS);
+                                     const halo_f08_int *peer, const halo_f08_int *tag, const halo_f08_int *comm,
+                                     halo_request **request, HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Recv`. */
 HALO_API void halo_f08_message_recv(halo_context *const *ctx, const halo_f08_written_array *array,
-                                    const halo_f08_descriptor *peer, const halo_f08_descriptor *tag,
-                                    const halo_f08_mpi_handle *comm, HALO_F08_OPTIONAL const halo_f08_variable *status,
-                                    HALO_F08_MESSAGE_PARAMETERS);
+                                    const halo_f08_int *peer, const halo_f08_int *tag, const halo_f08_int *comm,
+                                    HALO_F08_OPTIONAL const halo_f08_variable *status, HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Irecv`. */
 HALO_API void halo_f08_message_irecv(halo_context *const *ctx, const halo_f08_kept_array *array,
-                                     const halo_f08_descriptor *peer, const halo_f08_descriptor *tag,
-                                     const halo_f08_mpi_handle *comm, halo_request **request,
-                                     HALO_F08_MESSAGE_PARAMETERS);
+                                     const halo_f08_int *peer, const halo_f08_int *tag, const halo_f08_int *comm,
+                                     halo_request **request, HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Bcast`. *Collective.* */
 HALO_API void halo_f08_message_bcast(halo_context *const *ctx, const halo_f08_written_array *array,
-                                     const halo_f08_descriptor *root, const halo_f08_mpi_handle *comm,
-                                     HALO_F08_MESSAGE_PARAMETERS);
+                                     const halo_f08_int *root, const halo_f08_int *comm, HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Ibcast`. */
 HALO_API void halo_f08_message_ibcast(halo_context *const *ctx, const halo_f08_kept_array *array,
-                                      const halo_f08_descriptor *root, const halo_f08_mpi_handle *comm,
-                                      halo_request **request, HALO_F08_MESSAGE_PARAMETERS);
+                                      const halo_f08_int *root, const halo_f08_int *comm, halo_request **request,
+                                      HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Reduce`. *Collective.* The root leaves out `send` to work in place. */
 HALO_API void halo_f08_message_reduce(halo_context *const *ctx, HALO_F08_OPTIONAL const halo_f08_read_array *send,
-                                      HALO_F08_OPTIONAL const halo_f08_written_array *recv,
-                                      const halo_f08_mpi_handle *op, const halo_f08_descriptor *root,
-                                      const halo_f08_mpi_handle *comm, HALO_F08_MESSAGE_PARAMETERS);
+                                      HALO_F08_OPTIONAL const halo_f08_written_array *recv, const halo_f08_int *op,
+                                      const halo_f08_int *root, const halo_f08_int *comm, HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Ireduce`. The root leaves out `send` to work in place. */
 HALO_API void halo_f08_message_ireduce(halo_context *const *ctx, HALO_F08_OPTIONAL const halo_f08_kept_array *send,
-                                       HALO_F08_OPTIONAL const halo_f08_kept_array *recv, const halo_f08_mpi_handle *op,
-                                       const halo_f08_descriptor *root, const halo_f08_mpi_handle *comm,
-                                       halo_request **request, HALO_F08_MESSAGE_PARAMETERS);
+                                       HALO_F08_OPTIONAL const halo_f08_kept_array *recv, const halo_f08_int *op,
+                                       const halo_f08_int *root, const halo_f08_int *comm, halo_request **request,
+                                       HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Allreduce`. *Collective.* Leave out `send` to work in place. */
 HALO_API void halo_f08_message_allreduce(halo_context *const *ctx, HALO_F08_OPTIONAL const halo_f08_read_array *send,
-                                         HALO_F08_OPTIONAL const halo_f08_written_array *recv,
-                                         const halo_f08_mpi_handle *op, const halo_f08_mpi_handle *comm,
-                                         HALO_F08_MESSAGE_PARAMETERS);
+                                         HALO_F08_OPTIONAL const halo_f08_written_array *recv, const halo_f08_int *op,
+                                         const halo_f08_int *comm, HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Iallreduce`. Leave out `send` to work in place. */
 HALO_API void halo_f08_message_iallreduce(halo_context *const *ctx, HALO_F08_OPTIONAL const halo_f08_kept_array *send,
-                                          HALO_F08_OPTIONAL const halo_f08_kept_array *recv,
-                                          const halo_f08_mpi_handle *op, const halo_f08_mpi_handle *comm,
-                                          halo_request **request, HALO_F08_MESSAGE_PARAMETERS);
+                                          HALO_F08_OPTIONAL const halo_f08_kept_array *recv, const halo_f08_int *op,
+                                          const halo_f08_int *comm, halo_request **request,
+                                          HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Gather`. *Collective.* The root leaves out `send` to work in place. */
 HALO_API void halo_f08_message_gather(halo_context *const *ctx, HALO_F08_OPTIONAL const halo_f08_read_array *send,
-                                      HALO_F08_OPTIONAL const halo_f08_written_array *recv,
-                                      const halo_f08_descriptor *root, const halo_f08_mpi_handle *comm,
-                                      HALO_F08_MESSAGE_PARAMETERS);
+                                      HALO_F08_OPTIONAL const halo_f08_written_array *recv, const halo_f08_int *root,
+                                      const halo_f08_int *comm, HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Igather`. The root leaves out `send` to work in place. */
 HALO_API void halo_f08_message_igather(halo_context *const *ctx, HALO_F08_OPTIONAL const halo_f08_kept_array *send,
-                                       HALO_F08_OPTIONAL const halo_f08_kept_array *recv,
-                                       const halo_f08_descriptor *root, const halo_f08_mpi_handle *comm,
-                                       halo_request **request, HALO_F08_MESSAGE_PARAMETERS);
+                                       HALO_F08_OPTIONAL const halo_f08_kept_array *recv, const halo_f08_int *root,
+                                       const halo_f08_int *comm, halo_request **request, HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Scatter`. *Collective.* The root leaves out `recv` to work in place. */
 HALO_API void halo_f08_message_scatter(halo_context *const *ctx, HALO_F08_OPTIONAL const halo_f08_read_array *send,
-                                       HALO_F08_OPTIONAL const halo_f08_written_array *recv,
-                                       const halo_f08_descriptor *root, const halo_f08_mpi_handle *comm,
-                                       HALO_F08_MESSAGE_PARAMETERS);
+                                       HALO_F08_OPTIONAL const halo_f08_written_array *recv, const halo_f08_int *root,
+                                       const halo_f08_int *comm, HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Iscatter`. The root leaves out `recv` to work in place. */
 HALO_API void halo_f08_message_iscatter(halo_context *const *ctx, HALO_F08_OPTIONAL const halo_f08_kept_array *send,
-                                        HALO_F08_OPTIONAL const halo_f08_kept_array *recv,
-                                        const halo_f08_descriptor *root, const halo_f08_mpi_handle *comm,
-                                        halo_request **request, HALO_F08_MESSAGE_PARAMETERS);
+                                        HALO_F08_OPTIONAL const halo_f08_kept_array *recv, const halo_f08_int *root,
+                                        const halo_f08_int *comm, halo_request **request, HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Alltoall`. *Collective.* Leave out `send` to work in place. */
 HALO_API void halo_f08_message_alltoall(halo_context *const *ctx, HALO_F08_OPTIONAL const halo_f08_read_array *send,
-                                        HALO_F08_OPTIONAL const halo_f08_written_array *recv,
-                                        const halo_f08_mpi_handle *comm, HALO_F08_MESSAGE_PARAMETERS);
+                                        HALO_F08_OPTIONAL const halo_f08_written_array *recv, const halo_f08_int *comm,
+                                        HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Ialltoall`. Leave out `send` to work in place. */
 HALO_API void halo_f08_message_ialltoall(halo_context *const *ctx, HALO_F08_OPTIONAL const halo_f08_kept_array *send,
-                                         HALO_F08_OPTIONAL const halo_f08_kept_array *recv,
-                                         const halo_f08_mpi_handle *comm, halo_request **request,
-                                         HALO_F08_MESSAGE_PARAMETERS);
+                                         HALO_F08_OPTIONAL const halo_f08_kept_array *recv, const halo_f08_int *comm,
+                                         halo_request **request, HALO_F08_MESSAGE_PARAMETERS);
 
 /** As `MPI_Sendrecv`. */
 HALO_API void halo_f08_message_sendrecv(
-    halo_context *const *ctx, const halo_f08_read_array *send, const halo_f08_descriptor *to,
-    const halo_f08_descriptor *send_tag, const halo_f08_written_array *recv, const halo_f08_descriptor *from,
-    const halo_f08_descriptor *recv_tag, const halo_f08_mpi_handle *comm,
-    HALO_F08_OPTIONAL const halo_f08_variable *status, HALO_F08_OPTIONAL const halo_f08_descriptor *send_count,
-    HALO_F08_OPTIONAL const halo_f08_mpi_handle *send_datatype, HALO_F08_OPTIONAL const halo_f08_descriptor *recv_count,
-    HALO_F08_OPTIONAL const halo_f08_mpi_handle *recv_datatype, HALO_F08_OPTIONAL const halo_f08_descriptor *stream,
-    HALO_F08_OUTCOME_PARAMETERS);
+    halo_context *const *ctx, const halo_f08_read_array *send, const halo_f08_int *to, const halo_f08_int *send_tag,
+    const halo_f08_written_array *recv, const halo_f08_int *from, const halo_f08_int *recv_tag,
+    const halo_f08_int *comm, HALO_F08_OPTIONAL const halo_f08_variable *status,
+    HALO_F08_OPTIONAL const halo_f08_descriptor *send_count, HALO_F08_OPTIONAL const halo_f08_int *send_datatype,
+    HALO_F08_OPTIONAL const halo_f08_descriptor *recv_count, HALO_F08_OPTIONAL const halo_f08_int *recv_datatype,
+    HALO_F08_OPTIONAL const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS);
 
 /** Makes progress, and sets the logical `done` to whether the request is complete. It is then null. */
 HALO_API void halo_f08_request_test(halo_f08_pending_request *request, const halo_f08_variable *done,

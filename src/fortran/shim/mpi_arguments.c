@@ -20,25 +20,25 @@ static bool mpi_has_ended(void) {
     return finalised;
 }
 
-static bool read_handle(const halo_f08_mpi_handle *argument, halo_f08_mpi_integer *handle) {
+static bool read_handle(const halo_f08_int *argument, halo_f08_mpi_integer *handle) {
     if (!argument || mpi_has_ended()) return false;
     memcpy(handle, argument, sizeof *handle);
     return true;
 }
 
-MPI_Comm halo_f08_read_comm(halo_context *const *ctx, const halo_f08_mpi_handle *argument) {
+MPI_Comm halo_f08_read_comm(halo_context *const *ctx, const halo_f08_int *argument) {
     halo_f08_mpi_integer handle = 0;
     int initialised = *ctx != NULL;
     if (!initialised) MPI_Initialized(&initialised);
     return initialised && read_handle(argument, &handle) ? HALO_F08_HANDLE(Comm, handle) : MPI_COMM_NULL;
 }
 
-MPI_Datatype halo_f08_read_datatype(MPI_Comm comm, const halo_f08_mpi_handle *argument) {
+MPI_Datatype halo_f08_read_datatype(MPI_Comm comm, const halo_f08_int *argument) {
     halo_f08_mpi_integer handle = 0;
     return comm != MPI_COMM_NULL && read_handle(argument, &handle) ? HALO_F08_HANDLE(Type, handle) : MPI_DATATYPE_NULL;
 }
 
-MPI_Op halo_f08_read_op(MPI_Comm comm, const halo_f08_mpi_handle *argument) {
+MPI_Op halo_f08_read_op(MPI_Comm comm, const halo_f08_int *argument) {
     halo_f08_mpi_integer handle = 0;
     return comm != MPI_COMM_NULL && read_handle(argument, &handle) ? HALO_F08_HANDLE(Op, handle) : MPI_OP_NULL;
 }

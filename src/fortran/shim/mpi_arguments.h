@@ -15,9 +15,9 @@ typedef MPI_Fint halo_f08_mpi_integer;
 #endif
 
 /* Each gives MPI's null handle for an argument that is absent, and outside MPI's lifetime. */
-MPI_Comm halo_f08_read_comm(halo_context *const *ctx, const halo_f08_mpi_handle *argument);
-MPI_Datatype halo_f08_read_datatype(MPI_Comm comm, const halo_f08_mpi_handle *argument);
-MPI_Op halo_f08_read_op(MPI_Comm comm, const halo_f08_mpi_handle *argument);
+MPI_Comm halo_f08_read_comm(halo_context *const *ctx, const halo_f08_int *argument);
+MPI_Datatype halo_f08_read_datatype(MPI_Comm comm, const halo_f08_int *argument);
+MPI_Op halo_f08_read_op(MPI_Comm comm, const halo_f08_int *argument);
 
 bool halo_f08_is_in_place(const void *address);
 

@@ -26,10 +26,11 @@ typedef halo_f08_descriptor halo_f08_request_list; /* an array of type(halo_requ
 typedef halo_request *halo_f08_pending_request;    /* a type(halo_request) that the call may complete */
 
 /*
- * One of MPI's handles: a type of mpi_f08, or an integer of 32 or 64 bits, of which the first 32 are read. It comes
- * without a descriptor, because gfortran 16 crashes as it describes a constant of derived type, such as MPI_COMM_WORLD.
+ * A rank, a tag, a constant or one of MPI's handles: an integer of 32 or 64 bits, or a type of mpi_f08. It comes
+ * without a descriptor, because gfortran 16 cannot make one for `1 - rank` or for MPI_COMM_WORLD. The first 32 bits are
+ * read.
  */
-typedef struct halo_f08_mpi_handle halo_f08_mpi_handle;
+typedef struct halo_f08_int halo_f08_int;
 
 /* What every public call ends with. */
 #define HALO_F08_OUTCOME_PARAMETERS                                                                                    \

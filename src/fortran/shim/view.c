@@ -40,12 +40,12 @@ void halo_f08_view_permute(halo_f08_view *view, int count, const int axes[]) {
         *view = restore(&array, halo_view_permute(elements(&array), axes));
 }
 
-halo_f08_view halo_f08_view_of(const halo_f08_kept_array *array, const halo_f08_descriptor *memory,
+halo_f08_view halo_f08_view_of(const halo_f08_kept_array *array, const halo_f08_int *memory,
                                HALO_F08_OUTCOME_PARAMETERS) {
     halo_f08_enter();
     halo_f08_array whole = {0};
     if (halo_f08_array_read_one(array, &whole))
-        whole.view.memory = (halo_memory)halo_f08_read_int("memory", memory, (int)whole.view.memory);
+        whole.view.memory = (halo_memory)halo_f08_read_int(memory, (int)whole.view.memory);
     halo_f08_settle("halo_view_of", HALO_OK, stat, errmsg);
     return halo_f08_view_pack(&whole);
 }

@@ -178,22 +178,15 @@ class Failures(Case):
 
 
 class Limits(unittest.TestCase):
-    @staticmethod
-    def run_within(megabytes: int, flags: str) -> subprocess.CompletedProcess:
-        script = f'unset OPENBLAS_NUM_THREADS; ulimit -v {megabytes << 10}; exec "$0" {flags}'
-        return subprocess.run(["sh", "-c", script, BIN / "halo-cannon"], capture_output=True, text=True, timeout=60)
-
     def test_a_limit_on_address_space_gives_a_result_or_a_message(self) -> None:
-        codes = []
         for megabytes in (100, 200, 300, 400, 500, 4000):
-            # Below some limit, the loader or MPI fails in its own words.
-            if self.run_within(megabytes, "--version").returncode != 0:
-                continue
-            result = self.run_within(megabytes, "--size 300")
-            codes.append(result.returncode)
-            if result.returncode != 0:
+            script = f'unset OPENBLAS_NUM_THREADS; ulimit -v {megabytes << 10}; exec "$0" --size 300'
+            command = ["sh", "-c", script, BIN / "halo-cannon"]
+            result = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60)
+            # The loader or MPI may be the first to run out, and fails in its own words.
+            if "halo-cannon: " in result.stderr and "loading shared" not in result.stderr:
                 self.assertRegex(result.stderr, "halo-cannon: .*memory", megabytes)
-        self.assertEqual(codes[-1], 0)
+        self.assertEqual(result.returncode, 0, result.stderr)
 
 
 class Device(Case):

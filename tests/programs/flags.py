@@ -1,4 +1,4 @@
-"""Every program answers --help, --version and a bad flag, once however many ranks there are, and notices a full disk."""
+"""Every program notices a full disk, and answers --help, --version and a bad flag once on any number of ranks."""
 
 import os
 import subprocess

@@ -7,7 +7,7 @@
 
 #include <halo/types.h>
 
-/** This thread's last failure, in a sentence; empty before the first. Valid until the thread's next failure. */
+/** This thread's last failure, in an error message; empty before the first. Valid until the thread's next failure. */
 HALO_API const char *halo_last_error(void);
 
 /**
@@ -47,7 +47,7 @@ HALO_API int halo_option_count(void);
  * @param key     its name
  * @param initial its default
  * @param values  the values that it takes
- * @param meaning one or two sentences
+ * @param meaning one or two error messages
  */
 HALO_API halo_status halo_option_describe(int index, const char **key, const char **initial, const char **values,
                                           const char **meaning);

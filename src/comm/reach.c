@@ -104,7 +104,7 @@ halo_status halo_node_probe(halo_node *node, halo_group *group, halo_log_level l
     if (first == group->size) return HALO_OK;
     node->warned = level >= HALO_LOG_WARN;
     if (first == group->rank) {
-        halo_error_set("on rank %d, %s", first, node->loss.sentence);
+        halo_error_set("on rank %d, %s", first, node->loss.text);
         warn(level, halo_last_error());
     } else if (halo_node_find(node, first) >= 0) {
         (void)halo_failure_keep(&node->loss,

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static _Thread_local char last_error[HALO_SENTENCE_BYTES];
+static _Thread_local char last_error[HALO_ERROR_BYTES];
 static _Thread_local halo_failure refusal;
 static _Thread_local int first_index;
 static atomic_int default_level = HALO_LOG_WARN;
@@ -33,7 +33,7 @@ static const char *count_indices(const char *marked, char *text, size_t size) {
 }
 
 const char *halo_last_error(void) {
-    static _Thread_local char counted[HALO_SENTENCE_BYTES];
+    static _Thread_local char counted[HALO_ERROR_BYTES];
     return count_indices(last_error, counted, sizeof counted);
 }
 
@@ -63,12 +63,12 @@ const char *halo_status_name(halo_status status) {
 }
 
 void halo_error_set(const char *format, ...) {
-    char sentence[HALO_SENTENCE_BYTES] = "";
+    char text[HALO_ERROR_BYTES] = "";
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(sentence, sizeof sentence, format, arguments);
+    (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    memcpy(last_error, sentence, sizeof sentence);
+    memcpy(last_error, text, sizeof text);
 }
 
 halo_status halo_report(halo_log_level level, const char *call, halo_status status) {
@@ -107,7 +107,7 @@ void halo_log(halo_log_level level, halo_log_level needed, const char *format, .
     if (level < needed) return;
     va_list arguments;
     va_start(arguments, format);
-    char line[4 * HALO_SENTENCE_BYTES], counted[sizeof line];
+    char line[4 * HALO_ERROR_BYTES], counted[sizeof line];
     (void)vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     const halo_writing writing = halo_writing_begin();
@@ -119,20 +119,20 @@ void halo_log(halo_log_level level, halo_log_level needed, const char *format, .
 halo_status halo_failure_keep(halo_failure *failure, halo_status status) {
     if (status != HALO_OK && failure->status == HALO_OK) {
         failure->status = status;
-        memcpy(failure->sentence, last_error, sizeof last_error);
+        memcpy(failure->text, last_error, sizeof last_error);
     }
     return status;
 }
 
 halo_status halo_failure_raise(const halo_failure *failure) {
-    if (failure->status != HALO_OK) memcpy(last_error, failure->sentence, sizeof last_error);
+    if (failure->status != HALO_OK) memcpy(last_error, failure->text, sizeof last_error);
     return failure->status;
 }
 
 void halo_collective_fail(const char *reason) {
     if (refusal.status != HALO_OK) return;
     refusal.status = HALO_ERR_ARGUMENT;
-    (void)snprintf(refusal.sentence, sizeof refusal.sentence, "%s", reason ? reason : "`reason` is NULL");
+    (void)snprintf(refusal.text, sizeof refusal.text, "%s", reason ? reason : "`reason` is NULL");
 }
 
 halo_status halo_refusal_take(void) {

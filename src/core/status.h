@@ -6,7 +6,7 @@
 
 #define HALO_PRINTF(string, first) __attribute__((format(printf, string, first)))
 
-enum { HALO_SENTENCE_BYTES = 1024 };
+enum { HALO_ERROR_BYTES = 1024 };
 
 typedef enum { HALO_LOG_OFF, HALO_LOG_ERROR, HALO_LOG_WARN, HALO_LOG_INFO, HALO_LOG_DEBUG } halo_log_level;
 
@@ -53,7 +53,7 @@ void halo_log(halo_log_level level, halo_log_level needed, const char *format, .
 /* A failure kept for a later call, or for another thread. */
 typedef struct {
     halo_status status;
-    char sentence[HALO_SENTENCE_BYTES];
+    char text[HALO_ERROR_BYTES];
 } halo_failure;
 
 /* Keeps `status` with this thread's error message, unless a failure is kept already. Returns `status`. */

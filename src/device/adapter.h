@@ -69,13 +69,13 @@ halo_status halo_nvrtc_compile_for(const halo_device *device, const char *source
 /* The failure of a vendor's call. `reason` may be NULL. */
 halo_status halo_adapter_fail(const char *call, int result, const char *reason, bool out_of_memory);
 
-/* Adds the size to the sentence of a failed allocation. */
+/* Adds the size to the error message of a failed allocation. */
 halo_status halo_adapter_allocated(halo_status status, halo_space space, size_t bytes);
 
 /* Makes room for `size` bytes of code, or of a log. */
 halo_status halo_code_alloc(halo_code *code, size_t size);
 
-/* Adds a compiler's log to the sentence of its failure, and frees the log. */
+/* Adds a compiler's log to the error message of its failure, and frees the log. */
 halo_status halo_code_fail(halo_status status, const char *architecture, halo_code *log);
 
 #endif

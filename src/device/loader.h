@@ -27,7 +27,7 @@ typedef struct {
 /* Fills the table, loading the library if need be. Fails with HALO_ERR_UNSUPPORTED. */
 halo_status halo_loader_open(halo_loader *loader);
 
-/* Fills the table only if the process has loaded the library already. It sets no sentence. */
+/* Fills the table only if the process has loaded the library already. It sets no error message. */
 bool halo_loader_attach(halo_loader *loader);
 
 /* A number that changes whenever the process loads a library. */

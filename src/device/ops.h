@@ -1,7 +1,7 @@
 /*
  * One typed table of GPU operations, behind which CUDA and HIP look the same. The vendors' libraries are loaded
  * with dlopen. Every operation may be called from any thread, works on the device that it is given, and leaves the
- * thread's current device as it found it. A failure is HALO_ERR_DEVICE or HALO_ERR_MEMORY, with a sentence.
+ * thread's current device as it found it. A failure is HALO_ERR_DEVICE or HALO_ERR_MEMORY, with an error message.
  */
 #ifndef HALO_DEVICE_OPS_H
 #define HALO_DEVICE_OPS_H

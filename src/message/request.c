@@ -6,7 +6,7 @@
 
 halo_status halo_request_init(halo_request *request, halo_context *ctx, halo_call call) {
     /* Clearing the error message too would cost as much as a short message. */
-    memset(request, 0, offsetof(halo_request, failure.sentence));
+    memset(request, 0, offsetof(halo_request, failure.text));
     request->ctx = ctx;
     request->call = call;
     request->parts = &request->only_part;

@@ -23,8 +23,7 @@ halo_status halo_context_enter(halo_context *ctx, halo_meeting call, halo_status
         halo_log(
             (halo_log_level)ctx->options.log, HALO_LOG_WARN,
             "rank %d: %s has waited %.3g s for the other ranks to make the same collective call, and keeps waiting%s%s",
-            group->rank, names[call], ctx->options.stall,
-            own.status == HALO_OK ? "" : ". It will fail: ", own.sentence);
+            group->rank, names[call], ctx->options.stall, own.status == HALO_OK ? "" : ". It will fail: ", own.text);
         status = halo_group_alarm_wait(group->alarm, &request, 0, MPI_STATUS_IGNORE);
     }
     HALO_TRY(halo_group_alarm_raise(group->alarm, status));

@@ -45,12 +45,12 @@ TEST_CASE("The library knows its version and its build without MPI") {
     REQUIRE(oracle::count_of("MPI", halo_library_describe()) > 0);
 }
 
-TEST_CASE("A sentence may quote the one before, and is cut rather than overrun") {
+TEST_CASE("An error message may quote the one before, and is cut rather than overrun") {
     halo_error_set("inner %d", 7);
     halo_error_set("outer: %s", halo_last_error());
     REQUIRE(std::string(halo_last_error()) == "outer: inner 7");
     halo_error_set("%s", std::string(5000, 'x').c_str());
-    REQUIRE(std::string(halo_last_error()) == std::string(HALO_SENTENCE_BYTES - 1, 'x'));
+    REQUIRE(std::string(halo_last_error()) == std::string(HALO_ERROR_BYTES - 1, 'x'));
 }
 
 TEST_CASE("A failure is printed as one line with its call, unless the log is off") {

@@ -1,4 +1,4 @@
-/* Any text is either accepted, with every option in its range, or refused with a sentence. */
+/* Any text is either accepted, with every option in its range, or refused with an error message. */
 #include "core/options.h"
 
 #include <math.h>

@@ -14,11 +14,11 @@
 /** halo's C++ interface. */
 namespace halo {
 
-/** A failed call. `what()` is its sentence. */
+/** A failed call. `what()` is its error message. */
 class error : public std::runtime_error {
 public:
-    /** From a status and its sentence. */
-    error(halo_status status, const std::string &sentence) : std::runtime_error(sentence), status_(status) {}
+    /** From a status and its error message. */
+    error(halo_status status, const std::string &text) : std::runtime_error(text), status_(status) {}
 
     /** What the C call returned. */
     halo_status status() const noexcept { return status_; }

@@ -65,7 +65,7 @@ static int64_t element_count(const halo_face_note *note) {
 }
 
 typedef struct {
-    char chars[HALO_SENTENCE_BYTES / 3];
+    char chars[HALO_ERROR_BYTES / 3];
 } clause;
 
 /* Only this rank's fields have names here. */

@@ -31,7 +31,7 @@ halo_status halo_plan_note(halo_plan *plan, const char *call, halo_status status
     if (status != HALO_OK && plan && plan->state == HALO_PLAN_BUILDING && plan->failure.status == HALO_OK) {
         halo_failure own = {0};
         (void)halo_failure_keep(&own, status);
-        (void)halo_failure_keep(&plan->failure, HALO_FAIL(status, "%s had failed: %s", call, own.sentence));
+        (void)halo_failure_keep(&plan->failure, HALO_FAIL(status, "%s had failed: %s", call, own.text));
         (void)halo_failure_raise(&own);
     }
     return halo_plan_report(plan, call, status);

@@ -60,7 +60,7 @@ halo_status halo_watch_check(halo_watch *watch, const halo_exchange *exchange, d
     const double waited = halo_seconds() - watch->since;
     const bool timed_out = timeout > 0 && waited >= timeout;
     if (!timed_out && (watch->warned || options->stall == 0 || waited < options->stall)) return HALO_OK;
-    char awaited[HALO_SENTENCE_BYTES - 256];
+    char awaited[HALO_ERROR_BYTES - 256];
     name_awaited(exchange, awaited, sizeof awaited);
     const int rank = exchange->program->connections->network->group->rank;
     if (timed_out) return HALO_FAIL(HALO_ERR_TIMEOUT, "timed out after %g s, waiting for %s", timeout, awaited);

@@ -246,7 +246,7 @@ WRAP(MPI_Irecv, int, (void *data, int count, MPI_Datatype type, int peer, int ta
 }
 
 WRAP(MPI_Test, int, (MPI_Request * request, int *done, MPI_Status *envelope)) {
-    if (strikes_poll(test, "MPI_Test", digest(*request))) return MPI_ERR_OTHER;
+    if (strikes_poll(test, "MPI_Test", digest(request, *request))) return MPI_ERR_OTHER;
     const int error = __real_MPI_Test(request, done, envelope);
     if (*done != 0) polled &= ~test;
     if (*done == 0 || request != receiving) return error;

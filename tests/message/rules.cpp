@@ -105,7 +105,7 @@ TEST_CASE("A longer message goes to the communicator's error handler") {
     MPI_Comm_set_errhandler(w.comm, handler);
     MPI_Errhandler_free(&handler);
     Array from(w, HALO_TYPE_I32, 5), to(w, HALO_TYPE_I32, 4, Memory::device, Layout::strided);
-#ifdef MPICH_VERSION
+#if defined(MPICH_VERSION) || defined(MPI_ABI_VERSION)
     // MPICH takes an error for settled once the program's own handler has returned, so halo cannot see it.
     handled = 0;
     (void)exchange(w, from.view(), to.view());

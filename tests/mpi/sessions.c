@@ -47,6 +47,21 @@ static void take_trace(const char *path) {
     CHECK(strstr(text, "commit") != NULL);
 }
 
+#ifdef WITH_FORTRAN
+halo_status halo_f08_context_create(int comm, const char *options, halo_context **ctx);
+
+static void use_from_fortran(MPI_Comm comm) {
+#ifdef MPI_ABI_VERSION
+    const int handle = MPI_Comm_toint(comm);
+#else
+    const int handle = MPI_Comm_c2f(comm);
+#endif
+    halo_context *ctx;
+    OK(halo_f08_context_create(handle, NULL, &ctx));
+    OK(halo_context_destroy(ctx));
+}
+#endif
+
 int main(int argc, char **argv) {
     CHECK(argc == 2);
     MPI_Session session;
@@ -73,6 +88,9 @@ int main(int argc, char **argv) {
     (void)snprintf(path, sizeof path, "%s.%d.%d", argv[1], rank, rank == 0);
     take_trace(path);
 
+#ifdef WITH_FORTRAN
+    use_from_fortran(all);
+#endif
     MPI_Comm_free(&alone);
     MPI_Comm_free(&all);
     return MPI_Session_finalize(&session);

@@ -37,7 +37,7 @@ int main(int argc, char **argv) {
     }
     CHECK(fclose(report) == 0);
     while (1 << levels < size) levels++;
-    (void)printf("rank %d of %d sent %ld messages to %ld ranks\n", rank, size, messages, peers);
+    (void)fprintf(stderr, "rank %d of %d sent %ld messages to %ld ranks\n", rank, size, messages, peers);
     CHECK(peers > 0 && peers <= PEERS_PER_LEVEL * levels && messages <= MESSAGES_PER_LEVEL * levels);
     return 0;
 }

@@ -25,6 +25,7 @@ cmake_pop_check_state()
 if(HALO_MPI_HAS_SESSIONS)
   halo_add_mpi_program(sessions 3 "${CMAKE_CURRENT_BINARY_DIR}/trace")
   if(TARGET halo_fortran)
+    target_sources(test_mpi_sessions PRIVATE sessions_fortran.f90)
     target_compile_definitions(test_mpi_sessions PRIVATE WITH_FORTRAN)
     target_link_libraries(test_mpi_sessions PRIVATE halo::fortran)
     set_target_properties(test_mpi_sessions PROPERTIES LINKER_LANGUAGE C)
@@ -40,3 +41,10 @@ if(HALO_BUILT_WITH_OPEN_MPI)
   halo_add_mpi_program(traffic 8 ENVIRONMENT ${monitored} ${report}8)
   halo_add_test(mpi.traffic LABELS stress COMMAND test_mpi_traffic RANKS 64 ENVIRONMENT ${monitored} ${report}64)
 endif()
+
+file(CONFIGURE OUTPUT old_hwloc/hwloc.h CONTENT "#define HWLOC_API_VERSION 0x00020000\n")
+halo_add_test(mpi.old_hwloc LABELS unit
+              COMMAND ${CMAKE_COMMAND} -S "${PROJECT_SOURCE_DIR}" -B old_hwloc/build -G "${CMAKE_GENERATOR}"
+                      "-DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}" "-DMPI_C_COMPILER=${MPI_C_COMPILER}"
+                      "-DHALO_HWLOC_INCLUDE_DIR=${CMAKE_CURRENT_BINARY_DIR}/old_hwloc")
+set_tests_properties(mpi.old_hwloc PROPERTIES PASS_REGULAR_EXPRESSION "halo needs hwloc 2.1")

@@ -48,22 +48,26 @@ static void take_trace(const char *path) {
 }
 
 #ifdef WITH_FORTRAN
-halo_status halo_f08_context_create(int comm, const char *options, halo_context **ctx);
+int context_from_fortran(int comm);
 
-static void use_from_fortran(MPI_Comm comm) {
-#ifdef MPI_ABI_VERSION
-    const int handle = MPI_Comm_toint(comm);
+/* No conversion may be called before MPI runs, so the handle of MPI_COMM_WORLD is written out. */
+#if defined(MPI_ABI_VERSION)
+#define HANDLE_OF MPI_Comm_toint
+#define WORLD_HANDLE 0x101
+#elif defined(OPEN_MPI)
+#define HANDLE_OF MPI_Comm_c2f
+#define WORLD_HANDLE 0
 #else
-    const int handle = MPI_Comm_c2f(comm);
+#define HANDLE_OF MPI_Comm_c2f
+#define WORLD_HANDLE MPI_COMM_WORLD
 #endif
-    halo_context *ctx;
-    OK(halo_f08_context_create(handle, NULL, &ctx));
-    OK(halo_context_destroy(ctx));
-}
 #endif
 
 int main(int argc, char **argv) {
     CHECK(argc == 2);
+#ifdef WITH_FORTRAN
+    CHECK(context_from_fortran(WORLD_HANDLE) == HALO_ERR_STATE);
+#endif
     MPI_Session session;
     MPI_Group group;
     MPI_Comm all, alone;
@@ -89,7 +93,7 @@ int main(int argc, char **argv) {
     take_trace(path);
 
 #ifdef WITH_FORTRAN
-    use_from_fortran(all);
+    OK(context_from_fortran(HANDLE_OF(all)));
 #endif
     MPI_Comm_free(&alone);
     MPI_Comm_free(&all);

@@ -111,10 +111,13 @@ TEST_CASE("Nor does an update whose plan is in the cache, whichever of two array
     require_free_of_both(update, update);
 }
 
-TEST_CASE("Commit calls no collective in which a rank hears from all others", "[allocations]") {
+TEST_CASE("Set-up calls no collective in which a rank hears from all others", "[allocations]") {
     from_all = 0;
+    Ints ranks(rank_count(), my_rank());
+    MPI_Allgather(MPI_IN_PLACE, 1, MPI_INT, ranks.data(), 1, MPI_INT, world());
+    REQUIRE(from_all-- == 1);
     const Context ctx = make_context();
-    REQUIRE(from_all > 0);
+    REQUIRE(from_all == 0);
     for_each_seed([&](Random &random) {
         const Scenario scenario = draw_scenario(ctx, random, all_geometry);
         from_all = 0;

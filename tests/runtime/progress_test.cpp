@@ -351,7 +351,7 @@ TEST_CASE("More ranks than cores get through a thousand exchanges", "[crowded]")
 
 // It needs a process of its own, because halo reads the topology once.
 TEST_CASE("On a machine with cores to spare, each rank's progress thread takes one", "[.spare]") {
-    const Variable machine("HWLOC_SYNTHETIC", "core:1024 pu:1");
+    const Variable machine("HWLOC_SYNTHETIC", "core:1024 pu:1"), not_this_one("HWLOC_THISSYSTEM", "0");
     const Confinement one_core(1);
     const Context ctx = make_context("progress=thread");
     Line line(ctx);

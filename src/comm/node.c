@@ -44,9 +44,12 @@ static halo_status share_topology(halo_node *node, halo_group *group, halo_group
     const halo_survey survey = node->self == 0 ? *halo_topology_survey(with_devices) : (halo_survey){0};
     for (int i = 0; i < node->count; i++)
         node->members[i].numa = halo_topology_numa(survey.topology, &node->members[i].cpus);
-    size_t bytes = survey.xml ? strlen(survey.xml) + 1 : 0;
+    size_t facts[2] = {0};
+    if (survey.xml) facts[0] = strlen(survey.xml) + 1, facts[1] = hwloc_topology_is_thissystem(survey.topology) != 0;
     HALO_TRY(halo_group_broadcast(local, node->members, (size_t)node->count * sizeof(halo_member), 0));
-    HALO_TRY(halo_group_broadcast(local, &bytes, sizeof bytes, 0));
+    HALO_TRY(halo_group_broadcast(local, facts, sizeof facts, 0));
+    const size_t bytes = facts[0];
+    node->real = facts[1];
     if (bytes > 0) node->topology = halo_calloc(bytes, 1);
     if (survey.xml && node->topology) memcpy(node->topology, survey.xml, bytes);
     HALO_TRY(halo_group_agree(group, bytes > 0 && !node->topology ? HALO_ERR_MEMORY : HALO_OK));

@@ -29,8 +29,9 @@ typedef struct {
     bool needs_sockets;    /* somewhere in the group, /proc does not lead to a peer's arena */
     bool warned;           /* of a loss */
     halo_seats seats;
-    char *topology; /* for halo_topology_parse() */
-    bool whole;     /* the group is all of the job, so no other rank runs here */
+    char *topology; /* this and the next are for halo_topology_parse() */
+    bool real;
+    bool whole; /* the group is all of the job, so no other rank runs here */
 } halo_node;
 
 /* Collective. The topology has I/O devices if any member asks. Close the node also after a failure. */

@@ -33,12 +33,13 @@ const halo_survey *halo_topology_survey(bool with_devices) {
     return survey;
 }
 
-hwloc_topology_t halo_topology_parse(const char *xml) {
+hwloc_topology_t halo_topology_parse(const char *xml, bool real) {
     hwloc_topology_t topology;
     if (!xml || hwloc_topology_init(&topology) != 0) return NULL;
     (void)hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_ALL);
-    (void)hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM |
-                                                 HWLOC_TOPOLOGY_FLAG_THISSYSTEM_ALLOWED_RESOURCES);
+    if (real)
+        (void)hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_IS_THISSYSTEM |
+                                                     HWLOC_TOPOLOGY_FLAG_THISSYSTEM_ALLOWED_RESOURCES);
     if (hwloc_topology_set_xmlbuffer(topology, xml, (int)strlen(xml) + 1) == 0 && hwloc_topology_load(topology) == 0)
         return topology;
     hwloc_topology_destroy(topology);

@@ -20,8 +20,11 @@ typedef struct {
  */
 const halo_survey *halo_topology_survey(bool with_devices);
 
-/* The part of a survey's XML that this process may use, or NULL, as for no XML. Destroy it with hwloc. */
-hwloc_topology_t halo_topology_parse(const char *xml);
+/*
+ * The part of a survey's XML that this process may use: all of it unless the machine is `real`, since hwloc's variables
+ * can make one up. NULL on failure, or for no XML. Destroy it with hwloc.
+ */
+hwloc_topology_t halo_topology_parse(const char *xml, bool real);
 
 /* The one NUMA domain that all of `cpus` are in, or -1. */
 int halo_topology_numa(hwloc_topology_t topology, const cpu_set_t *cpus);

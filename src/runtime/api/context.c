@@ -13,7 +13,7 @@ static halo_status select_gpu(const halo_node *node) {
     const halo_status status = halo_device_list(&count, pci_ids);
     if (status == HALO_ERR_UNSUPPORTED) return HALO_OK; /* the same options serve nodes that have no GPU */
     HALO_TRY(status);
-    hwloc_topology_t topology = halo_topology_parse(node->topology);
+    hwloc_topology_t topology = halo_topology_parse(node->topology, node->real);
     const int nearest = halo_node_nearest_gpu(node, topology, count, pci_ids);
     if (topology) hwloc_topology_destroy(topology);
     return halo_device_select(nearest);

@@ -71,7 +71,7 @@ static void stop_for_good(void) {
 
 static halo_status start(const halo_node *node) {
     halo_mpi_at_end(HALO_END_THREAD, stop_for_good);
-    hwloc_topology_t topology = halo_topology_parse(node->topology);
+    hwloc_topology_t topology = halo_topology_parse(node->topology, node->real);
     processor = halo_node_spare_processor(node, topology);
     if (topology) hwloc_topology_destroy(topology);
     atomic_store(&running, true);

@@ -11,7 +11,7 @@ target_link_libraries(halo_objects PUBLIC MPI::MPI_C halo_dependencies)
 # Sums must round at each step, as they do on a GPU.
 target_compile_options(halo_objects PRIVATE -ffp-contract=off)
 if(HALO_ASSERTIONS)
-  target_compile_options(halo_objects PRIVATE -UNDEBUG)
+  target_compile_options(halo_objects PUBLIC -UNDEBUG)
 endif()
 
 foreach(layer core plan device kernels comm transport runtime message)

@@ -7,7 +7,6 @@
 #include <filesystem>
 #include <fstream>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -247,8 +246,8 @@ TEST_CASE("Locked memory is in proportion to use, and is freed", "[shared_memory
     {
         const HaloArray array(ctx, 5 * mib);
         REQUIRE(mapped_bytes() < 7 * mib);
-        // A sanitizer's mlock() does nothing.
-        if (syscall(SYS_mlock, array.data, array.bytes) != 0) REQUIRE((errno == ENOMEM || errno == EPERM));
+        // Under a sanitizer this does nothing, and nor does halo's munlock().
+        if (mlock(array.data, array.bytes) != 0) REQUIRE((errno == ENOMEM || errno == EPERM));
     }
     barrier();
     REQUIRE(holdings().bytes - before < mib);

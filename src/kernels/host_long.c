@@ -19,17 +19,22 @@ static void move_by_library(const halo_sweep *sweep, char *const base[]) {
                    from_first + j * sweep->stride[1][0] + i * sweep->stride[1][1], (size_t)sweep->row);
 }
 
-typedef char vector __attribute__((vector_size(32), aligned(1), may_alias));
+typedef char half_line __attribute__((vector_size(32), aligned(1), may_alias));
+typedef char whole_line __attribute__((vector_size(64), aligned(1), may_alias));
 
-HALO_INLINE void move_line(char *to, const char *from) {
-    const vector low = *(const vector *)from, high = *(const vector *)(from + sizeof(vector));
-    *(vector *)to = low;
-    *(vector *)(to + sizeof(vector)) = high;
+HALO_INLINE void move_line(char *to, const char *from, bool at_once) {
+    if (at_once) {
+        *(whole_line *)to = *(const whole_line *)from;
+        return;
+    }
+    const half_line low = *(const half_line *)from, high = *(const half_line *)(from + sizeof(half_line));
+    *(half_line *)to = low;
+    *(half_line *)(to + sizeof(half_line)) = high;
 }
 
 typedef enum { NEITHER, DESTINATION, BOTH } prefetching;
 
-HALO_INLINE void sweep_long(const halo_sweep *sweep, char *const base[], prefetching ends) {
+HALO_INLINE void sweep_long(const halo_sweep *sweep, char *const base[], prefetching ends, bool at_once) {
     const bool fetches_to = ends != NEITHER, fetches_from = ends == BOTH;
     char *to_plane = halo_sweep_end(sweep, base, 0);
     const char *from_plane = halo_sweep_end(sweep, base, 1);
@@ -43,34 +48,35 @@ HALO_INLINE void sweep_long(const halo_sweep *sweep, char *const base[], prefetc
             if (last >= ALIGNED_ROW - HALO_CACHE_LINE) {
                 if (fetches_to) halo_prefetch_write(to + to_ahead);
                 if (fetches_from) halo_prefetch_read(from + from_ahead);
-                move_line(to, from);
+                move_line(to, from, at_once);
                 done = HALO_CACHE_LINE - (int64_t)((uintptr_t)to % HALO_CACHE_LINE);
             }
             do {
                 if (fetches_to) halo_prefetch_write(to + to_ahead + done);
                 if (fetches_from) halo_prefetch_read(from + from_ahead + done);
-                move_line(to + done, from + done);
+                move_line(to + done, from + done, at_once);
             } while ((done += HALO_CACHE_LINE) < last);
             if (fetches_to) halo_prefetch_write(to + to_ahead + last + HALO_CACHE_LINE - 1);
             if (fetches_from) halo_prefetch_read(from + from_ahead + last + HALO_CACHE_LINE - 1);
-            move_line(to + last, from + last);
+            move_line(to + last, from + last, at_once);
         }
     }
 }
 
-#define DEFINE_LOOP(name, attributes, ends)                                                                            \
+#define DEFINE_LOOP(name, attributes, at_once, ends)                                                                   \
     attributes static void name##_##ends(const halo_sweep *sweep, char *const base[]) {                                \
-        sweep_long(sweep, base, ends);                                                                                 \
+        sweep_long(sweep, base, ends, at_once);                                                                        \
     }
-#define DEFINE_LOOPS(name, attributes)                                                                                 \
-    DEFINE_LOOP(name, attributes, NEITHER)                                                                             \
-    DEFINE_LOOP(name, attributes, DESTINATION)                                                                         \
-    DEFINE_LOOP(name, attributes, BOTH)                                                                                \
+#define DEFINE_LOOPS(name, attributes, at_once)                                                                        \
+    DEFINE_LOOP(name, attributes, at_once, NEITHER)                                                                    \
+    DEFINE_LOOP(name, attributes, at_once, DESTINATION)                                                                \
+    DEFINE_LOOP(name, attributes, at_once, BOTH)                                                                       \
     static halo_loop *const name[] = {name##_NEITHER, name##_DESTINATION, name##_BOTH};
 
-DEFINE_LOOPS(portable, )
+DEFINE_LOOPS(portable, , false)
 #ifdef __x86_64__
-DEFINE_LOOPS(avx2, __attribute__((target("avx2"))))
+DEFINE_LOOPS(avx2, __attribute__((target("avx2"))), false)
+DEFINE_LOOPS(avx512, __attribute__((target("avx512f"))), true)
 #endif
 
 /* The hardware's prefetcher follows a long run of rows, but not the jump from one run to the next. */
@@ -91,6 +97,8 @@ static prefetching choose_prefetching(const halo_sweep *sweep) {
 halo_loop *halo_loop_for_long_rows(const halo_sweep *sweep) {
     if (sweep->row >= LIBRARY_ROW) return move_by_library;
 #ifdef __x86_64__
+    /* Processors older than VBMI2 lower their clock for such wide moves. */
+    if (__builtin_cpu_supports("avx512vbmi2")) return avx512[choose_prefetching(sweep)];
     if (__builtin_cpu_supports("avx2")) return avx2[choose_prefetching(sweep)];
 #endif
     return portable[choose_prefetching(sweep)];

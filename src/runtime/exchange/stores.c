@@ -9,8 +9,11 @@ enum { RUNS_PER_SAMPLE = 4, ODD_SAMPLES_FOR_A_TRIAL = 3 };
 /* Streaming takes as long wherever the reader is, so its samples cannot show that it has stopped being the better. */
 enum { RUNS_PER_TRIAL = 2048, RUNS_PER_TRIAL_WHILE_STREAMING = 128 };
 
-/* The reader then finds the data in memory instead of in a cache, which the sender's clock does not show. */
-static const double HANDICAP = 1.25;
+/*
+ * The reader then finds the data in memory instead of in a cache, which the sender's clock does not show. Where the
+ * cores share a cache, streaming can look twice as fast to the sender, and yet double the time of the exchange.
+ */
+static const double HANDICAP = 2.5;
 
 /* A sample is odd if it differs from the trial by this factor. */
 static const double CHANGE = 1.5;

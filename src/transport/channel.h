@@ -34,8 +34,8 @@ typedef struct {
     /* On arrival it sets `length`. A send that is done may be polled again. */
     halo_status (*poll)(halo_channel *channel, bool *done);
 
-    /* Optional: makes room for another. */
-    void (*release)(halo_channel *channel);
+    /* Optional: makes room for another. It fails only if the sender has taken back the arrays that were borrowed. */
+    halo_status (*release)(halo_channel *channel);
 
     /*
      * Optional: the single copy. After acquire, `lend` publishes the arrays `base[arrays[i]]` themselves if the peer
@@ -80,8 +80,8 @@ static inline halo_status halo_channel_acquire(halo_channel *channel, bool *read
     return channel->ops->acquire ? channel->ops->acquire(channel, ready) : HALO_OK;
 }
 
-static inline void halo_channel_release(halo_channel *channel) {
-    if (channel->ops->release) channel->ops->release(channel);
+static inline halo_status halo_channel_release(halo_channel *channel) {
+    return channel->ops->release ? channel->ops->release(channel) : HALO_OK;
 }
 
 static inline bool halo_channel_cancel(halo_channel *channel) {

@@ -20,9 +20,10 @@ typedef struct {
 } slot_signal;
 
 typedef struct {
-    alignas(APART) _Atomic uint64_t released; /* the receiver writes this; the sender, the rest */
-    alignas(APART) slot_signal signals[2];    /* for slots that cannot hold their own */
-    uint64_t lent_offsets[];                  /* of each array in the sender's arena, for one slot and then the other */
+    alignas(APART) _Atomic uint64_t released;          /* the receiver writes this; the sender, the rest */
+    alignas(HALO_CACHE_LINE) _Atomic uint64_t revoked; /* the sender has failed, and its arrays may have changed */
+    alignas(APART) slot_signal signals[2];             /* for slots that cannot hold their own */
+    uint64_t lent_offsets[]; /* of each array in the sender's arena, for one slot and then the other */
 } control_block;
 
 typedef struct ring_end {
@@ -134,8 +135,22 @@ static halo_status post(halo_channel *head, void *data) {
     return HALO_OK;
 }
 
+static bool revoke_loan(halo_channel *head) {
+    ring_end *end = (ring_end *)head;
+    if (head->sends && end->lent && !caught_up(end, 0)) (void)atomic_exchange(&end->control->revoked, 1);
+    return true;
+}
+
+/* Both ends modify the word, so that either the receiver's reads come before the sender's next writes, or it knows. */
+static halo_status check_loan(const ring_end *end) {
+    if (atomic_fetch_or(&end->control->revoked, 0) == 0) return HALO_OK;
+    return HALO_FAIL(HALO_ERR_TRANSPORT, "the plan has failed on rank %d, which reports why", end->head.peer);
+}
+
 /* Apart, so that a poll that finds nothing saves no registers. */
 __attribute__((noinline)) static halo_status take_loan(ring_end *end, uint64_t message) {
+    /* The arrays may even have been freed. */
+    if (atomic_load_explicit(&end->control->revoked, memory_order_relaxed)) return check_loan(end);
     const uint64_t *offsets = offsets_of(end, message);
     for (int i = 0; i < end->place.narrays; i++) {
         const halo_status status = halo_mapping_resolve(end->peer, offsets[i], &end->borrowed[i]);
@@ -171,12 +186,14 @@ static halo_status poll(halo_channel *head, bool *done) {
     return HALO_OK;
 }
 
-static void release(halo_channel *head) {
+static halo_status release(halo_channel *head) {
     ring_end *end = (ring_end *)head;
     assert(end->released + 1 == end->count);
+    if (end->lent) HALO_TRY(check_loan(end));
     atomic_store_explicit(&end->control->released, ++end->released, memory_order_release);
     /* The message that was just read has brought the credit for the next slot. */
     if (end->paired && end->paired->count - end->paired->released <= 1) claim_next(end->paired);
+    return HALO_OK;
 }
 
 #define OPERATIONS                                                                                                     \
@@ -184,7 +201,8 @@ static void release(halo_channel *head) {
 
 halo_status halo_ring_open(halo_pool *pool, halo_mapping *own, halo_mapping *peer, halo_ring_place place,
                            char *device_slots, halo_channel **channel) {
-    static const halo_channel_ops on_host = {"shm", HALO_RING_HOST, OPERATIONS, .lend = lend, .borrow = borrow};
+    static const halo_channel_ops on_host = {"shm",        HALO_RING_HOST,   OPERATIONS,
+                                             .lend = lend, .borrow = borrow, .cancel = revoke_loan};
     static const halo_channel_ops on_device = {"ipc", HALO_RING_DEVICE, OPERATIONS};
     const halo_channel *wanted = *channel;
     halo_mapping *receivers = wanted->sends ? peer : own;
@@ -199,6 +217,7 @@ halo_status halo_ring_open(halo_pool *pool, halo_mapping *own, halo_mapping *pee
     if (!device_slots)
         end->early_bytes = (wanted->bytes < EARLY_BYTES ? wanted->bytes : EARLY_BYTES) / CLAIM_BYTES * CLAIM_BYTES;
     if (!wanted->sends) atomic_init(&end->control->released, 0);
+    if (!wanted->sends) atomic_init(&end->control->revoked, 0);
     for (size_t i = 0; i < 2; i++) {
         char *slot = slots + i * halo_ring_slots_bytes(wanted->bytes) / 2;
         end->head.ring[i] = slot;

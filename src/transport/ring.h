@@ -6,7 +6,8 @@
  * line. It also carries the credit of the ring that runs the other way, whose own counter then need not cross at all.
  *
  * Instead of filling a slot, a sender whose arrays are in shared memory can lend them: it says where they are, and the
- * receiver reads them there. The message then counts as sent only once it is released. The receiver maps an array
+ * receiver reads them there. The message then counts as sent only once it is released. A sender that fails before
+ * that takes its arrays back, and the receiver then fails too. The receiver maps an array
  * that it has not seen before on arrival, and if it cannot, that exchange fails.
  */
 #ifndef HALO_TRANSPORT_RING_H

@@ -172,6 +172,19 @@ TEST_CASE("halo takes no standard descriptor that the program has closed", "[sha
     }
 }
 
+TEST_CASE("Nor one that it closes between a context's creation and a commit", "[shared_memory][standard]") {
+    const Context ctx = make_context();
+    Line line(ctx);
+    const int saved = dup(STDIN_FILENO);
+    close(STDIN_FILENO);
+    const Plan plan = line.commit();
+    line.exchange(plan);
+    const int flags = fcntl(STDIN_FILENO, F_GETFL);
+    dup2(saved, STDIN_FILENO);
+    close(saved);
+    REQUIRE((flags == -1 || (flags & O_PATH) != 0));
+}
+
 TEST_CASE("A program may put its own files under halo's descriptors", "[shared_memory]") {
     Context ctx = make_context("transport=shm");
     auto early = std::make_unique<HaloArray>(ctx, mib), unseen = std::make_unique<HaloArray>(ctx, 5 * mib);
@@ -267,6 +280,35 @@ TEST_CASE("Arrays that a peer cannot map go through the ring, or give a status",
     if (my_rank() == 0) REQUIRE(status == HALO_ERR_TRANSPORT);
     if (status == HALO_OK) REQUIRE(warm.is_right());
     barrier();
+}
+
+TEST_CASE("A rank that has failed takes back the array that it lent", "[shared_memory]") {
+    const Context ctx = make_context("transport=shm,log=off");
+    const HaloArray small(ctx, mib), large(ctx, 40 * mib);
+    Shift shift(ctx, small);
+    shift.run(small);
+    shift.prepare(my_rank() == 0 ? large : small);
+    barrier();
+    if (my_rank() == 1) {
+        const Limit tight(RLIMIT_AS, address_space() + 30 * mib);
+        REQUIRE(halo_plan_exchange(shift.plan, nullptr) == HALO_ERR_MEMORY);
+        small.fill(0);
+        signal_to(2);
+    } else {
+        if (my_rank() == 2) wait_for(1);
+        REQUIRE(halo_plan_exchange(shift.plan, nullptr) == HALO_ERR_TRANSPORT);
+    }
+    barrier();
+}
+
+TEST_CASE("Contexts leave a limited address space to the program", "[shared_memory]") {
+    const Context first = make_context();
+    const Limit tight(RLIMIT_AS, address_space() + 800 * mib);
+    std::vector<Context> contexts;
+    for (int i = 0; i < 6; i++) require_usable(contexts.emplace_back(make_context("transport=shm")));
+    void *most = mmap(nullptr, 600 * mib, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(most != MAP_FAILED);
+    munmap(most, 600 * mib);
 }
 
 TEST_CASE("Large arrays ask for huge pages in the way of older kernels too", "[shared_memory]") {

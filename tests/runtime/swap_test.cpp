@@ -90,6 +90,25 @@ TEST_CASE("So it is on a rank where one of the two arrays has no neighbour", "[a
             {"halo_plan_rebind_arrays"});
 }
 
+TEST_CASE("An empty face at the end of an array does not count as lying in the next", "[access]") {
+    const Context ctx = make_context();
+    std::vector<double> both(20);
+    const auto part = [&](int64_t first, int64_t count) {
+        return halo_view_dense(&both[first], HALO_TYPE_F64, 1, &count, HALO_ORDER_C);
+    };
+    const halo_view sent = part(1, 1), received = part(9, 1), empty = part(10, 0), u = part(0, 10), v = part(10, 10);
+    const Plan plan = make_plan(ctx);
+    ok(halo_plan_add_send(plan, &sent, my_rank(), 0, nullptr));
+    ok(halo_plan_add_recv(plan, &received, my_rank(), 0, nullptr));
+    ok(halo_plan_add_recv(plan, &empty, MPI_PROC_NULL, 1, nullptr));
+    ok(halo_plan_commit(plan, nullptr));
+    ok(halo_plan_rebind_array(plan, &u, v.data));
+    ok(halo_plan_rebind_array(plan, &v, u.data));
+    both[1] = 7;
+    ok(halo_plan_exchange(plan, nullptr));
+    REQUIRE(both[9] == 7);
+}
+
 TEST_CASE_METHOD(Shift, "Moves that leave no doubt may follow one another", "[access]") {
     ok(move(0, 2));
     ok(move(1, 0));

@@ -71,7 +71,7 @@ static void receive_one(halo_channel *channel, uint64_t message, int from) {
     for (size_t i = 0; i < words_of(message); i++) EXPECT(((const uint64_t *)data)[i] == mix(message, i));
     /* Relaxed, so that it adds no ordering to the ring's own. */
     atomic_store_explicit(&released[from], message + 1, memory_order_relaxed);
-    halo_channel_release(channel);
+    EXPECT(halo_channel_release(channel) == HALO_OK);
 }
 
 /* One thread's ends. Either may be NULL. */

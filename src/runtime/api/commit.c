@@ -1,5 +1,6 @@
 #include "runtime/api/commit.h"
 
+#include "core/descriptors.h"
 #include "core/floats.h"
 #include "runtime/api/locate.h"
 #include "runtime/api/plan.h"
@@ -44,10 +45,18 @@ static halo_status join_commit(halo_plan *plan, halo_status own) {
 }
 
 /* Tuning, UCX and a GPU's compiler all compute, and must not meet the program's traps. */
-halo_status halo_plan_join_commit(halo_plan *plan, halo_status own) {
+static halo_status join(halo_plan *plan, halo_status own) {
     const halo_float_state floats = halo_floats_enter(HALO_ROUND_NEAREST);
     const halo_status status = join_commit(plan, own);
     halo_floats_leave(floats);
+    return status;
+}
+
+/* UCX, a GPU's driver and its compiler may all open files now. */
+halo_status halo_plan_join_commit(halo_plan *plan, halo_status own) {
+    halo_standard_descriptors_reserve();
+    const halo_status status = join(plan, own);
+    halo_standard_descriptors_release();
     return status;
 }
 

@@ -127,6 +127,11 @@ static bool is_vacant(const halo_array *array) {
     return array->ignored || halo_view_count(&array->view) == 0;
 }
 
+/* Where an empty array lies says nothing: the end of one array may be the start of the next. */
+static bool is_empty(const halo_array *array) {
+    return (unsigned)array->view.ndim > HALO_MAX_DIMS || halo_view_count(&array->view) == 0;
+}
+
 static bool meets(const halo_array *array, range whole) {
     if (!array->view.data || whole.low == whole.high) return false;
     if (is_vacant(array)) return holds(whole, array->view.data);
@@ -160,6 +165,7 @@ static uint64_t arrival_in(const halo_plan *plan, const halo_array *array, range
 
 /* A program that rebinds face by face may well leave out the vacant ones. */
 static bool arrived_apart(const halo_plan *plan, const halo_array *a, const halo_array *b, range whole) {
+    if (is_empty(a) || is_empty(b)) return false;
     const uint64_t of_a = arrival_in(plan, a, whole), of_b = arrival_in(plan, b, whole);
     return of_a != of_b && (of_a >= FIRST_JOIN || of_b >= FIRST_JOIN || (!is_vacant(a) && !is_vacant(b)));
 }
@@ -195,7 +201,7 @@ static halo_status check_array(const halo_plan *plan, const moves *all, int move
         if (!meets(array, whole)) continue;
         const halo_status status = check_part(plan, all, move, array, found ? found : array);
         if (status != HALO_OK) return refuse(plan, array->field, status);
-        if (!found || is_vacant(found)) found = array;
+        if (!found || is_empty(found) || (is_vacant(found) && !is_empty(array))) found = array;
     }
     return found || !exchanges ? HALO_OK : HALO_REFUSE("nothing of the plan lies within the array at %p", from->data);
 }
@@ -209,7 +215,7 @@ static bool joins(const halo_plan *plan, const moves *all) {
         landing.data = all->to[move];
         const range there = range_of(&landing);
         for (const halo_array *array = arrays; array < arrays + narrays; array++)
-            if (meets(array, there) && move_of(all, array) < 0) return true;
+            if (!is_empty(array) && meets(array, there) && move_of(all, array) < 0) return true;
     }
     return false;
 }

@@ -11,6 +11,9 @@ static halo_status outcome(halo_exchange *exchange, halo_status status) {
     status = halo_exchange_fail(exchange, status);
     if (status == HALO_OK || exchange->reported) return status;
     exchange->reported = true;
+    /* The arrays are the program's again, so a peer that comes late must not take what it finds in them. */
+    for (const halo_pending_message *send = exchange->pending.messages; send < exchange->pending.receives; send++)
+        if (send->route->channel->loan.narrays > 0) (void)halo_channel_cancel(send->route->channel);
     halo_alarm_raise(exchange->program->connections);
     return status;
 }
@@ -104,7 +107,7 @@ void halo_exchange_close(halo_exchange *exchange) {
 halo_status halo_exchange_suspend(halo_exchange *exchange) {
     if (exchange->driver->stream) HALO_TRY(halo_stream_drain(exchange->driver->stream));
     for (int i = 0; i < exchange->program->nmessages; i++) {
-        if (exchange->pending.messages[i].held) halo_channel_release(exchange->program->routes[i].channel);
+        if (exchange->pending.messages[i].held) HALO_TRY(halo_channel_release(exchange->program->routes[i].channel));
         exchange->pending.messages[i].held = false;
     }
     pin_buffers(exchange, false);

@@ -134,7 +134,7 @@ static halo_status post(turn *now, message *recv) {
         /* The device may still be unpacking the message before, or reading the ghosts that this one lands on. */
         if (ready && recv->held) HALO_TRY(reached(now, HALO_POINT_PREVIOUS_UNPACKED, recv, &ready));
         if (ready && !route->wire[0]) HALO_TRY(reached(now, HALO_POINT_STARTED, recv, &ready));
-        if (ready && recv->held) halo_channel_release(route->channel);
+        if (ready && recv->held) HALO_TRY(halo_channel_release(route->channel));
         if (ready) recv->held = false;
     }
     if (!ready) return HALO_OK;
@@ -165,20 +165,20 @@ static halo_status poll_arrival(turn *now, message *recv) {
     return HALO_OK;
 }
 
-static void release(turn *now, message *recv) {
+static halo_status release(turn *now, message *recv) {
     if (recv->route->on_device)
         recv->held = true;
     else
-        halo_channel_release(recv->route->channel);
+        HALO_TRY(halo_channel_release(recv->route->channel));
     enter(now, recv, HALO_MESSAGE_DONE);
+    return HALO_OK;
 }
 
 static halo_status move_recv(turn *now, message *recv, polling polls) {
     if (recv->state == HALO_MESSAGE_BLOCKED) HALO_TRY(post(now, recv));
     if (recv->state != HALO_MESSAGE_MOVING || !may_poll(recv->route->channel, polls)) return HALO_OK;
     HALO_TRY(poll_arrival(now, recv));
-    if (recv->state == HALO_MESSAGE_OPEN && recv->tasks_left == 0) release(now, recv);
-    return HALO_OK;
+    return recv->state == HALO_MESSAGE_OPEN && recv->tasks_left == 0 ? release(now, recv) : HALO_OK;
 }
 
 /* The receives go first, because a message that finds its receive posted is not copied on arrival. */
@@ -191,10 +191,7 @@ static halo_status move_all(turn *now, polling polls) {
 
 /* The last task of a message has run. */
 static halo_status pass_on(turn *now, message *own) {
-    if (own >= now->pending->receives) {
-        release(now, own);
-        return HALO_OK;
-    }
+    if (own >= now->pending->receives) return release(now, own);
     /* Sends that were packed earlier may have been waiting for this one. */
     do HALO_TRY(move_send(now, own, POLL_CHEAP));
     while (own->state != HALO_MESSAGE_OPEN && ++own < now->pending->receives && own->route->follows > 0 &&

@@ -89,6 +89,12 @@ HALO_API halo_status halo_field_set_hole_record(halo_field *field, size_t bytes,
 HALO_API halo_status halo_field_set_shared(halo_field *field, halo_shared shared);
 
 /**
+ * Declares the field to be the component along `axis` of a vector, on its own: it changes sign wherever a fold or a
+ * join reverses that axis. Refused for types that have no sign. See also halo_plan_set_vector().
+ */
+HALO_API halo_status halo_field_set_component(halo_field *field, int axis);
+
+/**
  * Sends only the first `count` elements of a face from now on; the receiver's other elements stay as they are.
  *
  * A first call while the plan is building makes the face variable; later calls need an idle plan. Both ends of a

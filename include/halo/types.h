@@ -100,6 +100,15 @@ typedef enum {
     HALO_WALL_RESERVED = 0x7fffffff
 } halo_wall;
 
+/** Where the points of a field lie on one axis, and how many of them a block of `count` cells holds. */
+typedef enum {
+    HALO_POINTS_CENTER = 0, /**< `count` points, at the centres of the cells. */
+    HALO_POINTS_BOTH = 1,   /**< `count + 1` points. Point i is the low side of cell i. */
+    HALO_POINTS_HIGH,       /**< `count` points. Point i is the high side of cell i. */
+    HALO_POINTS_LOW,        /**< `count` points. Point i is the low side of cell i. */
+    HALO_POINTS_RESERVED = 0x7fffffff
+} halo_points;
+
 /** What happens to a point of which several blocks hold a copy that is not a ghost. */
 typedef enum {
     HALO_SHARED_KEEP = 0, /**< Each keeps its own value. Ghosts receive the owner's. */

@@ -5,7 +5,7 @@ module halo_f08_field
     use halo_f08_axes, only: read_small_axes
     use halo_f08_c_library, only: c_field_add_direction, c_field_add_recv, c_field_add_send, &
         c_field_set_count, c_field_set_depth, c_field_set_hole, c_field_set_hole_record, c_field_set_name, &
-        c_field_set_shared, c_field_set_wall, c_field_set_wall_record
+        c_field_set_component, c_field_set_shared, c_field_set_wall, c_field_set_wall_record
     use halo_f08_c_shim, only: shim_field_axes, shim_field_fail_commit
     use halo_f08_constants, only: HALO_MAX_DIMS, HALO_OK, HALO_TYPE_I64, HALO_WALL_CONSTANT
     use halo_f08_element, only: element, element_for
@@ -15,7 +15,7 @@ module halo_f08_field
     implicit none
     private
     public :: halo_field_set_name, halo_field_set_depth, halo_field_add_direction, halo_field_set_wall
-    public :: halo_field_set_wall_record, halo_field_set_hole_record
+    public :: halo_field_set_wall_record, halo_field_set_hole_record, halo_field_set_component
     public :: halo_field_set_hole, halo_field_set_shared, halo_field_set_count, halo_field_add_send, halo_field_add_recv
 
 contains
@@ -173,6 +173,17 @@ contains
         call enter()
         call settle("halo_field_set_shared", c_field_set_shared(field%handle, int_of("shared", shared)), stat, errmsg)
     end subroutine halo_field_set_shared
+
+    !> Declares the field to be the component along `axis` of a vector, which changes sign where that axis is reversed.
+    subroutine halo_field_set_component(field, axis, stat, errmsg)
+        type(halo_field), intent(in) :: field
+        class(*), intent(in) :: axis
+        class(*), intent(inout), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        call enter()
+        call settle("halo_field_set_component", c_field_set_component(field%handle, int_of("axis", axis) - 1), stat, &
+                    errmsg)
+    end subroutine halo_field_set_component
 
     !> Sends only the first `count` elements of a contiguous face from now on. The first such call needs a building
     !! plan, and later ones an idle plan.

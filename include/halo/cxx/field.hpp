@@ -109,6 +109,9 @@ public:
     /** See halo_field_set_shared(). */
     void set_shared(halo_shared shared) const { check(halo_field_set_shared(handle_, shared)); }
 
+    /** See halo_field_set_component(). */
+    void set_component(int axis) const { check(halo_field_set_component(handle_, axis)); }
+
     /** See halo_field_set_count(). */
     void set_count(int64_t count) const { check(halo_field_set_count(handle_, count)); }
 

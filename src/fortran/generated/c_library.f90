@@ -104,6 +104,12 @@ module halo_f08_c_library
             integer(c_int), value :: shared
         end function c_field_set_shared
 
+        integer(c_int) function c_field_set_component(field, axis) bind(C, name="halo_field_set_component")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: field
+            integer(c_int), value :: axis
+        end function c_field_set_component
+
         integer(c_int) function c_field_set_count(field, count) bind(C, name="halo_field_set_count")
             import :: c_int, c_int64_t, c_ptr
             type(c_ptr), value :: field

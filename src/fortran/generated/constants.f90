@@ -40,6 +40,9 @@ module halo_f08_constants
     integer, parameter :: HALO_WALL_NONE = 0, HALO_WALL_CONSTANT = 1, HALO_WALL_NEAREST = 2, HALO_WALL_MIRROR = 3, &
         HALO_WALL_MIRROR_ODD = 4
 
+    !> The values of ::halo_points.
+    integer, parameter :: HALO_POINTS_CENTER = 0, HALO_POINTS_BOTH = 1, HALO_POINTS_HIGH = 2, HALO_POINTS_LOW = 3
+
     !> The values of ::halo_shared.
     integer, parameter :: HALO_SHARED_KEEP = 0, HALO_SHARED_OWNER = 1, HALO_SHARED_SUM = 2
 

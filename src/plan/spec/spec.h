@@ -31,6 +31,7 @@ halo_status halo_spec_set_wall_record(halo_spec *spec, int field, int axis, halo
                                       const void *record);
 halo_status halo_spec_set_hole_record(halo_spec *spec, int field, size_t bytes, const void *record);
 halo_status halo_spec_set_shared(halo_spec *spec, int field, halo_shared shared);
+halo_status halo_spec_set_component(halo_spec *spec, int field, int axis);
 halo_status halo_spec_set_variable(halo_spec *spec, int field);
 halo_status halo_spec_set_name(halo_spec *spec, int field, const char *name);
 halo_status halo_spec_set_vector(halo_spec *spec, int count, const int fields[]); /* -1 for no component */

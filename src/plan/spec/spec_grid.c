@@ -312,6 +312,24 @@ halo_status halo_spec_set_shared(halo_spec *spec, int field, halo_shared shared)
     return halo_spec_blame(spec, field, set_shared(spec, field, shared));
 }
 
+static halo_status set_component(halo_spec *spec, int field, int axis) {
+    halo_spec_entry *entry;
+    HALO_TRY(find(spec, field, &entry));
+    halo_grid_field *grid = entry->grid;
+    if (axis < 0 || axis >= grid->ndim)
+        return HALO_REFUSE("`axis` is " HALO_INDEX "%d, but the grid has %d axes", axis, grid->ndim);
+    if (grid->vector_axis >= 0 && grid->vector_axis != axis)
+        return HALO_REFUSE("it points along axis " HALO_INDEX "%d already, not along axis " HALO_INDEX "%d",
+                           grid->vector_axis, axis);
+    HALO_TRY(check_signed(entry, "a vector"));
+    grid->vector_axis = axis;
+    return HALO_OK;
+}
+
+halo_status halo_spec_set_component(halo_spec *spec, int field, int axis) {
+    return halo_spec_blame(spec, field, set_component(spec, field, axis));
+}
+
 static halo_status check_component(const halo_spec *spec, int count, const int fields[], int axis) {
     halo_spec_entry *entry;
     HALO_TRY(find(spec, fields[axis], &entry));

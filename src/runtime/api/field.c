@@ -53,6 +53,10 @@ halo_status halo_field_set_shared(halo_field *field, halo_shared shared) {
     SHAPE(halo_spec_set_shared, shared);
 }
 
+halo_status halo_field_set_component(halo_field *field, int axis) {
+    SHAPE(halo_spec_set_component, axis);
+}
+
 static halo_status add_indices(halo_field *field, halo_flow flow, int peer, int tag, halo_datatype index_type,
                                int64_t count, const void *indices) {
     HALO_TRY(require(field, HALO_PLAN_BUILDING));

@@ -7,8 +7,10 @@
 #include <cstring>
 #include <dlfcn.h>
 #include <list>
+#include <map>
 #include <mutex>
 #include <sys/mman.h>
+#include <ucontext.h>
 
 namespace sim {
 namespace {
@@ -76,9 +78,103 @@ void *reach(const void *data, size_t bytes, size_t alignment, bool store) {
     return allocation.reach(data);
 }
 
-// Every other launch runs backwards, so that a result which depends on the order of threads shows.
+constexpr size_t most_threads = 1024, stack_bytes = 64 << 10;
+
+// Who last used a byte of shared memory, and in which phase of the block.
+struct SharedByte {
+    unsigned writer = 0, written = 0, reader = 0, read = 0;
+    bool has_several_readers = false;
+};
+
+// The block that is running. Its threads are plain calls, one after another, unless the first meets a barrier. The
+// others then get stacks of their own, and each runs as far as that barrier before the first goes on.
+struct {
+    const sim_kernel *kernel = nullptr;
+    void **values = nullptr;
+    bool backwards = false; // every other launch, so that a result which depends on the order of threads shows
+    unsigned turn = 0;      // the running thread's place in that order
+    uint32_t first_thread = 0;
+    unsigned phase = 0; // one more than the barriers that it has passed
+    bool has_stacks = false, thread_waits = false;
+    const char *first_stack = nullptr;
+    char *stacks = nullptr;
+    ucontext_t contexts[most_threads];
+} block;
+
+auto &shared_bytes = immortal<std::map<const void *, std::vector<SharedByte>>>();
+
+void give_turn(unsigned turn) {
+    sim_thread &state = *block.kernel->state;
+    block.turn = turn;
+    state.thread.x = block.backwards ? state.threads.x - 1 - turn : turn;
+    running.thread = block.first_thread + turn;
+    running.stack = block.has_stacks && turn > 0 ? block.stacks + (turn + 1) * stack_bytes : block.first_stack;
+}
+
+void make_stack(unsigned turn) {
+    if (!block.stacks)
+        block.stacks = static_cast<char *>(map_zeros(most_threads * stack_bytes, PROT_READ | PROT_WRITE));
+    ucontext_t &context = block.contexts[turn];
+    getcontext(&context);
+    context.uc_stack = {block.stacks + turn * stack_bytes, 0, stack_bytes};
+    context.uc_link = &block.contexts[0];
+    makecontext(
+        &context, [] { block.kernel->run(block.values); }, 0);
+}
+
+// Runs the other threads to where the first is: a barrier, or the end.
+void catch_up(bool to_barrier) {
+    for (unsigned turn = 1; turn < block.kernel->state->threads.x; turn++) {
+        if (block.phase == 1) make_stack(turn);
+        give_turn(turn);
+        block.thread_waits = false;
+        swapcontext(&block.contexts[0], &block.contexts[turn]);
+        if (block.thread_waits != to_barrier) violation("only some threads of a block reach a barrier");
+    }
+    give_turn(0);
+    block.phase++;
+}
+
+void barrier() {
+    if (block.turn == 0) {
+        block.has_stacks = true;
+        return catch_up(true);
+    }
+    if (!block.has_stacks) violation("only some threads of a block reach a barrier");
+    block.thread_waits = true;
+    swapcontext(&block.contexts[block.turn], &block.contexts[0]);
+}
+
+void *share(void *array, size_t size, size_t at, size_t bytes, bool store) {
+    if (at >= size || bytes > size - at || at % bytes != 0)
+        violation("a kernel uses %zu bytes at %zu of its %zu of shared memory", bytes, at, size);
+    std::vector<SharedByte> &all = shared_bytes[array];
+    all.resize(size);
+    const unsigned self = block.turn, phase = block.phase;
+    for (SharedByte *byte = all.data() + at, *end = byte + bytes; byte < end; byte++) {
+        const bool others_read = byte->read == phase && (byte->reader != self || byte->has_several_readers);
+        if (!store && !byte->written) violation("a kernel loads shared memory that its block has yet to write");
+        if ((byte->written == phase && byte->writer != self) || (store && others_read))
+            violation("two threads use a byte of shared memory with no barrier between them");
+        *byte = store ? SharedByte{self, phase} : SharedByte{byte->writer, byte->written, self, phase, others_read};
+    }
+    return static_cast<char *>(array) + at;
+}
+
+void run_block(unsigned threads) {
+    block.first_thread = running.thread + 1;
+    block.phase = 1;
+    block.has_stacks = false;
+    shared_bytes.clear();
+    for (unsigned turn = 0; turn < threads && !block.has_stacks; turn++) {
+        give_turn(turn);
+        block.kernel->run(block.values);
+    }
+    if (block.has_stacks) catch_up(false);
+    running.thread = block.first_thread + threads - 1;
+}
+
 void run(const Function &function, unsigned blocks, unsigned threads, Parameters &parameters) {
-    static bool backwards = false;
     const sim_kernel &kernel = *function.kernel;
     void *values[std::size(sim_kernel{}.bytes)];
     for (unsigned i = 0; i < kernel.count; i++) values[i] = parameters.bytes + parameters.offset[i];
@@ -89,21 +185,19 @@ void run(const Function &function, unsigned blocks, unsigned threads, Parameters
     std::vector<std::shared_ptr<Allocation>> used;
     running.device = function.device;
     running.first_thread = running.thread + 1;
-    running.stack = static_cast<const char *>(__builtin_frame_address(0));
     running.used = &used;
     running.recent[0] = running.recent[1] = nullptr;
-    backwards = !backwards;
+    block.kernel = &kernel;
+    block.values = values;
+    block.first_stack = static_cast<const char *>(__builtin_frame_address(0));
+    block.backwards = !block.backwards;
     // A GPU knows nothing of the floating-point environment that this thread has from the program.
     std::fenv_t inherited;
     std::fegetenv(&inherited);
     std::fesetenv(FE_DFL_ENV);
     for (unsigned b = 0; b < blocks; b++) {
-        for (unsigned t = 0; t < threads; t++) {
-            *kernel.state = {
-                {backwards ? threads - 1 - t : t}, {backwards ? blocks - 1 - b : b}, {threads}, {blocks}, reach};
-            running.thread++;
-            kernel.run(values);
-        }
+        *kernel.state = {{0}, {block.backwards ? blocks - 1 - b : b}, {threads}, {blocks}, reach, share, barrier};
+        run_block(threads);
     }
     std::fesetenv(&inherited);
     running.used = nullptr;
@@ -170,7 +264,7 @@ void launch(void *handle, const Launch &launch, void *stream) {
     require(function.device == current_device() && function.device == device_of_stream(stream), Error::handle);
     require(blocks >= 1 && blocks <= INT32_MAX && threads >= 1 && threads <= function.kernel->most_threads);
     if (launch.blocks[1] * launch.blocks[2] * launch.threads[1] * launch.threads[2] != 1 || launch.shared_bytes != 0) {
-        violation("only launches of one dimension, with no shared memory, are simulated");
+        violation("only launches of one dimension, with no dynamic shared memory, are simulated");
     }
     enqueue(stream, [=, values = gather(*function.kernel, launch)] { run(function, blocks, threads, *values); });
     counters.launches++;

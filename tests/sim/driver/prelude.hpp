@@ -10,6 +10,8 @@ struct sim_thread {
         unsigned x;
     } thread, block, threads, blocks;
     void *(*reach)(const void *data, size_t bytes, size_t alignment, bool store);
+    void *(*share)(void *array, size_t size, size_t at, size_t bytes, bool store);
+    void (*barrier)();
 };
 
 struct sim_kernel {
@@ -37,6 +39,11 @@ static sim_thread sim_state;
 #define HALO_LOAD(type, pointer) (*(type const *)sim_state.reach(pointer, sizeof(type), alignof(type), false))
 #define HALO_STORE(type, pointer, ...)                                                                                 \
     (*(type *)sim_state.reach(pointer, sizeof(type), alignof(type), true) = (__VA_ARGS__))
+
+// One block runs at a time. Shared memory may be used directly, but only these accesses of it are checked.
+#define __shared__ static
+#define __syncthreads() sim_state.barrier()
+#define HALO_SHARED(type, array, at, store) (*(type *)sim_state.share(array, sizeof(array), at, sizeof(type), store))
 
 template <auto kernel>
 struct sim_entry;

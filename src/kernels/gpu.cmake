@@ -1,8 +1,8 @@
-target_sources(halo_objects PRIVATE gpu.c gpu_cache.c gpu_layout.c gpu_shape.c gpu_source.c gpu_tables.c)
+target_sources(halo_objects PRIVATE gpu.c gpu_cache.c gpu_layout.c gpu_shape.c gpu_source.c gpu_tables.c gpu_tile.c)
 
 # The fixed text of the kernels becomes strings in the library. Editing one of the files runs this again.
 set(strings "")
-foreach(file gpu_format.h gpu_common.cuh gpu_shapes.cuh gpu_table.cuh)
+foreach(file gpu_format.h gpu_common.cuh gpu_shapes.cuh gpu_table.cuh gpu_tile.cuh)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   get_filename_component(name ${file} NAME_WE)
   file(READ ${file} bytes HEX)

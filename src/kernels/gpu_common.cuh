@@ -7,7 +7,8 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 typedef long long i64;
 
-#define INLINE static __device__ __forceinline__
+#define METHOD __device__ __forceinline__
+#define INLINE static METHOD
 
 // GLOBAL tells the compiler which kind of memory an address is in.
 #if defined(__HIPCC_RTC__)
@@ -42,7 +43,7 @@ struct alignas(16) unit {
 #define BOUNDS __launch_bounds__(HALO_GPU_THREADS)
 #endif
 
-// For loops over the parts of a unit, whose length only a specialised kernel knows.
+// For loops over the parts of a unit or the axes of a tile, whose length only a specialised kernel knows.
 #if SPECIALISED
 #define EACH_PART UNROLLED
 #else
@@ -76,9 +77,28 @@ INLINE unit unit_of(u64 x, u64 y) {
     return value;
 }
 
-// Item k of the thread that starts at `first`. Beyond the end it is the first again, so that reading needs no branch.
-INLINE u32 batch_item(u32 first, u32 k, u32 items) {
-    return first + k * HALO_GPU_THREADS < items ? first + k * HALO_GPU_THREADS : first;
+// A thread works on one copy of its group, so it reads that copy's places once. It starts at unit `first`.
+struct share {
+    u32 copy, first;
+};
+
+// `block` counts from the group's first. The last four are words of the shape, and `ways` is 1 or 2.
+INLINE share share_of(u32 block, u32 units, u32 batch, u32 ways, u32 blocks) {
+    const u32 paired = ways - 1, member = threadIdx.x & paired;
+    if (blocks)
+        return {block / blocks * ways + member, (block % blocks * batch * HALO_GPU_THREADS + threadIdx.x) >> paired};
+    const u32 item = (block * HALO_GPU_THREADS + threadIdx.x) >> paired;
+    return {item / units * ways + member, item % units};
+}
+
+// A thread's unit k. It may lie beyond the copy's end.
+INLINE u32 batch_unit(u32 first, u32 k, u32 ways) {
+    return first + k * (HALO_GPU_THREADS >> (ways - 1));
+}
+
+// Beyond the end a thread reads its first unit again, so that reading needs no branch.
+INLINE u32 unit_to_read(u32 first, u32 k, u32 ways, u32 units) {
+    return batch_unit(first, k, ways) < units ? batch_unit(first, k, ways) : first;
 }
 
 // Memory. A unit of `width` bytes is read or written `access` bytes at a time.

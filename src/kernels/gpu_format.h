@@ -4,10 +4,10 @@
 
 /*
  * A unit is 1, 2, 4, 8 or 16 consecutive bytes that one thread writes. A shape is all that a copy is, apart from where
- * its ends start. A group is the copies of one shape; its items are their units, one copy after another.
+ * its ends start. A group is the copies of one shape.
  *
  * The table holds 64-bit words, and a position counts words from its start. "a, b" is a low and a high half.
- *   directory, for each group:  first block, position of its shape;  number of items, position of its places
+ *   directory, for each group:  first block, position of its shape;  number of copies, position of its places
  *   places, for each end of each copy, destination first:  base, position of its index or 0;  offset
  *   shapes and indices
  * A fill has its value, repeated to 16 bytes, in the place of a source.
@@ -17,15 +17,26 @@ enum { HALO_GROUP_WORDS = 2, HALO_PLACE_WORDS = 2 };
 /* The words of a shape. The last axis is the fastest, and counts units. */
 enum {
     HALO_SHAPE_NFROM,
-    HALO_SHAPE_UNITS, /* of one copy */
-    HALO_SHAPE_WIDTH, /* bytes in a unit */
-    HALO_SHAPE_BATCH, /* units for each thread: 1, or HALO_GPU_BATCH for a long move */
+    HALO_SHAPE_UNITS,      /* of one copy */
+    HALO_SHAPE_WIDTH,      /* bytes in a unit */
+    HALO_SHAPE_BATCH,      /* units for each thread: 1, or up to HALO_GPU_BATCH for a long move or a tile */
+    HALO_SHAPE_WAYS,       /* 1, or 2 if the copies come in pairs, whose units go to threads alternately */
+    HALO_SHAPE_BLOCKS,     /* that each copy or pair has to itself; 0 if copies share blocks */
+    HALO_SHAPE_TILE_UNITS, /* 0 if it is not turned in tiles */
     HALO_SHAPE_NUMBER,
     HALO_SHAPE_BITS, /* of one number; 0 for a move or a fill */
     HALO_SHAPE_STEP,
     HALO_SHAPE_NDIM,
     HALO_SHAPE_EXTENT,
-    HALO_SHAPE_ENDS = HALO_SHAPE_EXTENT + 8 /* HALO_END_WORDS for each, destination first */
+    HALO_SHAPE_TILE = HALO_SHAPE_EXTENT + 8, /* a word for each axis */
+    HALO_SHAPE_ENDS = HALO_SHAPE_TILE + 8    /* HALO_END_WORDS for each, destination first */
+};
+
+/* The 16-bit fields of a tile's word for one axis, from the low end. */
+enum {
+    HALO_TILE_EXTENT,
+    HALO_TILE_PITCH, /* the stride in shared memory, in units */
+    HALO_TILE_STEP   /* for the destination, then the source: the stride in that end's numbering of the tile's units */
 };
 
 enum {
@@ -45,7 +56,8 @@ enum { HALO_MODE_DOWN = 1, HALO_MODE_UP = 2, HALO_MODE_FLUSH_RESULTS = 4, HALO_M
 enum {
     HALO_GPU_THREADS = 256, /* in a block */
     HALO_GPU_BATCH = 4,
-    HALO_GPU_WORDS = 509 /* what fits in 4,096 bytes of arguments, after the header */
+    HALO_GPU_TILE_BYTES = 9216, /* of shared memory: 8 KiB of units, and an eighth more for padding */
+    HALO_GPU_WORDS = 509        /* what fits in 4,096 bytes of arguments, after the header */
 };
 
 /* How the arguments of every kernel start. Words follow: first the bases, unless `bases` points to them. */

@@ -1,16 +1,19 @@
 #include "kernels/gpu_layout.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* HIP counts the threads of a launch in 32 bits. */
 enum { MAX_BLOCKS = UINT32_MAX / HALO_GPU_THREADS };
 
+enum { SHORT_ROW = 64 }; /* bytes */
+
 typedef struct {
     halo_gpu_layout *layout;
     halo_pool pool;
     halo_gpu_piece_list pieces;
-    const halo_gpu_piece **sorted;
+    halo_gpu_piece **sorted;
     int *base_after; /* by slot: its number among the bases plus one, or 0 */
 } builder;
 
@@ -25,30 +28,79 @@ static int compare_shapes(const int64_t *a, const int64_t *b) {
     return 0;
 }
 
-static int compare_pieces(const void *left, const void *right) {
-    const halo_gpu_piece *a = *(const halo_gpu_piece *const *)left, *b = *(const halo_gpu_piece *const *)right;
-    const int order = compare_shapes(a->shape, b->shape);
-    return order != 0 ? order : (a > b) - (a < b);
+/* The first end at which short rows lie apart, or -1. `*pitch` is then their distance. */
+static int sparse_end(const int64_t *shape, int64_t *pitch) {
+    const int64_t last = shape[HALO_SHAPE_NDIM] - 1, width = shape[HALO_SHAPE_WIDTH];
+    for (int end = 0; end <= shape[HALO_SHAPE_NFROM] && last >= 0; end++) {
+        const int64_t *stride = halo_gpu_shape_end(shape, end) + HALO_END_STRIDE;
+        const bool has_row = llabs(stride[last]) == width;
+        const int64_t row = has_row ? width * shape[HALO_SHAPE_EXTENT + last] : width;
+        *pitch = last >= has_row ? llabs(stride[last - has_row]) : 0;
+        if (row <= SHORT_ROW && *pitch > row) return end;
+    }
+    return -1;
 }
 
+/* By shape, and then by where the short rows start. */
+static int compare_pieces(const void *left, const void *right) {
+    const halo_gpu_piece *a = *(halo_gpu_piece *const *)left, *b = *(halo_gpu_piece *const *)right;
+    const int order = compare_shapes(a->shape, b->shape);
+    if (order != 0) return order;
+    int64_t pitch = 0;
+    const int end = sparse_end(a->shape, &pitch);
+    if (end >= 0) {
+        const halo_end *x = halo_gpu_copy_end(&a->copy, end), *y = halo_gpu_copy_end(&b->copy, end);
+        if (x->slot != y->slot) return x->slot < y->slot ? -1 : 1;
+        if (x->offset != y->offset) return x->offset < y->offset ? -1 : 1;
+    }
+    return (a > b) - (a < b);
+}
+
+/*
+ * Whether two pieces, in sorted order, are at the two ends of the same rows, as the low and the high face of an
+ * array's fastest axis are. They then share cache lines, which one pass fetches once.
+ */
+static bool share_rows(const halo_gpu_piece *a, const halo_gpu_piece *b) {
+    int64_t pitch = 0;
+    const int end = sparse_end(a->shape, &pitch);
+    if (end < 0 || compare_shapes(a->shape, b->shape) != 0 || a->shape[HALO_SHAPE_TILE_UNITS] ||
+        halo_gpu_shape_is_indexed(a->shape) || a->shape[HALO_SHAPE_UNITS] > HALO_GPU_MAX_ITEMS / 2)
+        return false;
+    const halo_end *x = halo_gpu_copy_end(&a->copy, end), *y = halo_gpu_copy_end(&b->copy, end);
+    return x->slot == y->slot && y->offset - x->offset < pitch;
+}
+
+/* The two pieces of a pair end up side by side. */
 static halo_status sort_pieces(builder *build) {
-    const size_t each = sizeof(const halo_gpu_piece *);
-    build->sorted = halo_pool_alloc(&build->pool, build->pieces.count, each);
-    if (!build->sorted) return HALO_ERR_MEMORY;
-    for (size_t i = 0; i < build->pieces.count; i++) build->sorted[i] = &build->pieces.items[i];
-    qsort(build->sorted, build->pieces.count, each, compare_pieces);
+    const size_t each = sizeof(halo_gpu_piece *), count = build->pieces.count;
+    halo_gpu_piece **sorted = build->sorted = halo_pool_alloc(&build->pool, count, each);
+    if (!sorted) return HALO_ERR_MEMORY;
+    for (size_t i = 0; i < count; i++) sorted[i] = &build->pieces.items[i];
+    qsort(sorted, count, each, compare_pieces);
+    for (size_t i = 0; i + 1 < count; i++) {
+        if (!share_rows(sorted[i], sorted[i + 1])) continue;
+        halo_gpu_shape_pair(sorted[i]->shape);
+        halo_gpu_shape_pair(sorted[++i]->shape);
+    }
+    qsort(sorted, count, each, compare_pieces);
     return HALO_OK;
 }
 
 /* The number of pieces in the group that starts with sorted piece `first`. */
 static size_t group_size(const builder *build, size_t first) {
-    const int64_t *shape = build->sorted[first]->shape;
-    const size_t most = (size_t)(HALO_GPU_MAX_ITEMS / shape[HALO_SHAPE_UNITS]);
+    const int64_t *shape = build->sorted[first]->shape, ways = shape[HALO_SHAPE_WAYS];
+    const size_t most = (size_t)(HALO_GPU_MAX_ITEMS / shape[HALO_SHAPE_UNITS] / ways * ways);
     size_t size = 1;
     while (size < most && first + size < build->pieces.count &&
            compare_shapes(shape, build->sorted[first + size]->shape) == 0)
         size++;
+    assert(size % (size_t)ways == 0);
     return size;
+}
+
+static size_t group_blocks(const int64_t *shape, size_t size) {
+    if (shape[HALO_SHAPE_BLOCKS]) return size / (size_t)shape[HALO_SHAPE_WAYS] * (size_t)shape[HALO_SHAPE_BLOCKS];
+    return (size * (size_t)shape[HALO_SHAPE_UNITS] + HALO_GPU_THREADS - 1) / HALO_GPU_THREADS;
 }
 
 /* Appends words, or zeros for NULL, at an even position: a kernel reads a place in one access. */
@@ -111,11 +163,9 @@ static halo_status write_group(builder *build, size_t group, size_t first, size_
     HALO_TRY(append(layout, NULL, size * each, &places_at));
     for (size_t i = 0; i < size; i++) HALO_TRY(write_places(build, build->sorted[first + i], places_at + i * each));
 
-    const size_t items = size * (size_t)shape[HALO_SHAPE_UNITS];
-    const size_t per_block = HALO_GPU_THREADS * (size_t)shape[HALO_SHAPE_BATCH];
     layout->table.items[HALO_GROUP_WORDS * group] = halves(layout->blocks, shape_at);
-    layout->table.items[HALO_GROUP_WORDS * group + 1] = halves(items, places_at);
-    layout->blocks += (uint32_t)((items + per_block - 1) / per_block);
+    layout->table.items[HALO_GROUP_WORDS * group + 1] = halves(size, places_at);
+    layout->blocks += (uint32_t)group_blocks(shape, size);
     if (layout->blocks > MAX_BLOCKS)
         return HALO_FAIL(HALO_ERR_UNSUPPORTED, "the copies of one GPU kernel need over 2^32 threads: split the plan");
     return HALO_OK;

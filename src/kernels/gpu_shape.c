@@ -1,8 +1,10 @@
 #include "kernels/gpu_shape.h"
 
+#include "kernels/gpu_tile.h"
+
 #include <stdlib.h>
 
-_Static_assert(HALO_SHAPE_ENDS - HALO_SHAPE_EXTENT == HALO_MAX_DIMS, "a shape holds every extent");
+_Static_assert(HALO_SHAPE_TILE - HALO_SHAPE_EXTENT == HALO_MAX_DIMS, "a shape holds every extent");
 _Static_assert(HALO_END_WORDS - HALO_END_STRIDE == HALO_MAX_DIMS, "an end holds every stride");
 
 enum {
@@ -125,6 +127,24 @@ static void describe_axis(const halo_copy *copy, const walk *path, int axis, int
     }
 }
 
+/* A long move has blocks of its own, so that the units of a thread's batch are all of one copy. */
+static void set_ways(int64_t *shape, int64_t ways) {
+    const int64_t batch = shape[HALO_SHAPE_BATCH], each = batch * HALO_GPU_THREADS;
+    shape[HALO_SHAPE_WAYS] = ways;
+    shape[HALO_SHAPE_BLOCKS] = batch > 1 ? (shape[HALO_SHAPE_UNITS] * ways + each - 1) / each : 0;
+}
+
+void halo_gpu_shape_pair(int64_t *shape) {
+    set_ways(shape, 2);
+}
+
+bool halo_gpu_shape_is_indexed(const int64_t *shape) {
+    bool indexed = false;
+    for (int64_t end = 0; end <= shape[HALO_SHAPE_NFROM]; end++)
+        indexed |= halo_gpu_shape_end(shape, end)[HALO_END_INDEX_AXIS] >= 0;
+    return indexed;
+}
+
 /* `shape` starts zeroed. */
 static void describe(const halo_copy *copy, const walk *path, int64_t *shape) {
     const int64_t units = halo_copy_bytes(copy) / path->width;
@@ -142,6 +162,8 @@ static void describe(const halo_copy *copy, const walk *path, int64_t *shape) {
         words[HALO_END_INDEX_AXIS] = -1;
     }
     for (int i = 0; i < copy->ndim; i++) describe_axis(copy, path, path->order[i], shape);
+    set_ways(shape, 1);
+    halo_gpu_shape_tile(shape);
 }
 
 /* Where to cut a copy in two, or 0 to leave it whole. */

@@ -5,19 +5,24 @@
 #include "core/copy.h"
 #include "kernels/gpu_format.h"
 
-/* No group has more items, so that kernels count them in 32 bits. */
+/* No group has more units, so that kernels count them in 32 bits. */
 enum { HALO_GPU_MAX_ITEMS = 1 << 30 };
 
 /* A copy, or a part of one, with the words of its shape. */
 typedef struct {
     halo_copy copy;
-    const int64_t *shape;
+    int64_t *shape;
 } halo_gpu_piece;
 
 typedef HALO_ARRAY(halo_gpu_piece) halo_gpu_piece_list;
 
 /* Appends the pieces of a simplified copy: usually one. Their sources and shapes live in `pool`. */
 halo_status halo_gpu_piece_append(halo_gpu_piece_list *pieces, halo_pool *pool, const halo_copy *copy);
+
+/* Makes a shape that of a pair of copies. */
+void halo_gpu_shape_pair(int64_t *shape);
+
+bool halo_gpu_shape_is_indexed(const int64_t *shape);
 
 /* End 0 is the destination; the sources follow. */
 static inline const halo_end *halo_gpu_copy_end(const halo_copy *copy, int end) {

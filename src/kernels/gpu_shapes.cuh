@@ -20,20 +20,34 @@ INLINE char *start(const arguments &args, u32 places, u32 end) {
     return (char *)((BASES_IN_TABLE ? HALO_LOAD(u64, args.header.bases + (u64)base * 8) : args.words[base]) + at.y);
 }
 
+// The position of the places of one copy of a group.
+template <class Shape>
+INLINE u32 places_of(const arguments &args, u32 group, u32 copy) {
+    return high(directory(args, group, 1)) + copy * Shape::places * HALO_PLACE_WORDS;
+}
+
 // One block's share of a group. Neighbouring threads take neighbouring units, and read all before they write any.
 template <class Shape>
 INLINE void run(const arguments &args, u32 group) {
-    const u32 items = low(directory(args, group, 1)), places = high(directory(args, group, 1));
-    const u32 first = (blockIdx.x - first_block(args, group)) * (HALO_GPU_THREADS * Shape::batch) + threadIdx.x;
-    if (first >= items) return;
+    const share own =
+        share_of(blockIdx.x - first_block(args, group), Shape::units, Shape::batch, Shape::ways, Shape::blocks);
+    if (Shape::blocks ? own.first >= Shape::units : own.copy >= low(directory(args, group, 1))) return;
+    const Shape copy(args, places_of<Shape>(args, group, own.copy));
     unit values[Shape::batch];
     char *targets[Shape::batch];
     UNROLLED for (u32 k = 0; k < Shape::batch; k++) {
-        const u32 item = batch_item(first, k, items), copy = item / Shape::units;
-        targets[k] =
-            Shape::read(args, places + copy * Shape::places * HALO_PLACE_WORDS, item % Shape::units, values[k]);
+        targets[k] = copy.read(args, unit_to_read(own.first, k, Shape::ways, Shape::units), values[k]);
     }
     UNROLLED for (u32 k = 0; k < Shape::batch; k++) {
-        if (first + k * HALO_GPU_THREADS < items) store(targets[k], Shape::width, Shape::access, values[k]);
+        if (batch_unit(own.first, k, Shape::ways) < Shape::units)
+            store(targets[k], Shape::width, Shape::access, values[k]);
     }
+}
+
+// The same for a group that is turned in tiles, of which each block has one.
+template <class Shape>
+INLINE void turn(const arguments &args, u32 group) {
+    const u32 block = blockIdx.x - first_block(args, group);
+    const u32 places = places_of<Shape>(args, group, block / Shape::blocks);
+    turn_tile<Shape::batch>(Shape(), block % Shape::blocks, start(args, places, 0), start(args, places, 1));
 }

@@ -16,9 +16,9 @@ INLINE u32 widest_access(const char *address, u32 width) {
 
 // What a thread needs to know of its block's group.
 struct task {
-    u32 shape, places; // positions in the table
-    u32 nfrom, units, width;
-    u32 first, items; // the thread's first item, and the group's number of them
+    u32 shape, places; // positions in the table; the places are those of the thread's copy
+    u32 nfrom, units, width, ways;
+    u32 first; // the thread's first unit
 };
 
 INLINE u32 find_group(const arguments &args) {
@@ -37,67 +37,105 @@ INLINE u32 end_position(const task &job, u32 end) {
     return job.shape + HALO_SHAPE_ENDS + HALO_END_WORDS * end;
 }
 
-INLINE u32 place_position(const task &job, u32 copy, u32 end) {
-    return job.places + HALO_PLACE_WORDS * (copy * (job.nfrom ? job.nfrom + 1 : 2) + end);
+INLINE u32 shape_word(const arguments &args, const task &job, u32 word) {
+    return low(table(args, job.shape + word));
 }
 
-// The addresses of a thread's items at one end.
-template <u32 Batch>
-INLINE void locate(const arguments &args, const task &job, u32 end, char *(&at)[Batch]) {
-    u32 rest[Batch], index[Batch];
-    UNROLLED for (u32 k = 0; k < Batch; k++) {
-        const u32 item = batch_item(job.first, k, job.items);
-        const u32 place = place_position(job, item / job.units, end);
-        const u64 word = table(args, place);
-        at[k] = (char *)(base(args, low(word)) + table(args, place + 1));
-        index[k] = high(word);
-        rest[k] = item % job.units;
+INLINE char *start(const arguments &args, const task &job, u32 end) {
+    const u32 place = job.places + HALO_PLACE_WORDS * end;
+    return (char *)(base(args, low(table(args, place))) + table(args, place + 1));
+}
+
+// The addresses of a thread's units at `Ends` ends from `end`, which share the divisions.
+template <u32 Ends, u32 Batch>
+INLINE void locate(const arguments &args, const task &job, u32 end, char *(&at)[Ends][Batch]) {
+    u32 rest[Batch], index[Ends];
+    int index_axis[Ends];
+    UNROLLED for (u32 k = 0; k < Batch; k++) rest[k] = unit_to_read(job.first, k, job.ways, job.units);
+    UNROLLED for (u32 e = 0; e < Ends; e++) {
+        char *const first = start(args, job, end + e);
+        UNROLLED for (u32 k = 0; k < Batch; k++) at[e][k] = first;
+        index[e] = high(table(args, job.places + HALO_PLACE_WORDS * (end + e)));
+        index_axis[e] = (int)table(args, end_position(job, end + e) + HALO_END_INDEX_AXIS);
     }
-    const int index_axis = (int)table(args, end_position(job, end) + HALO_END_INDEX_AXIS);
-    ROLLED for (int axis = (int)table(args, job.shape + HALO_SHAPE_NDIM) - 1; axis >= 0; axis--) {
-        const u32 extent = low(table(args, job.shape + HALO_SHAPE_EXTENT + axis));
-        const i64 stride = (i64)table(args, end_position(job, end) + HALO_END_STRIDE + axis);
+    ROLLED for (int axis = (int)shape_word(args, job, HALO_SHAPE_NDIM) - 1; axis >= 0; axis--) {
+        const u32 extent = shape_word(args, job, HALO_SHAPE_EXTENT + axis);
+        u32 i[Batch];
         UNROLLED for (u32 k = 0; k < Batch; k++) {
-            const u32 i = rest[k] % extent;
+            i[k] = rest[k] % extent;
             rest[k] /= extent;
-            at[k] += (i64)(axis == index_axis ? table(args, index[k] + i) : i) * stride;
+        }
+        UNROLLED for (u32 e = 0; e < Ends; e++) {
+            const i64 stride = (i64)table(args, end_position(job, end + e) + HALO_END_STRIDE + axis);
+            UNROLLED for (u32 k = 0; k < Batch; k++) {
+                at[e][k] += (i64)(axis == index_axis[e] ? table(args, index[e] + i[k]) : i[k]) * stride;
+            }
         }
     }
 }
 
+INLINE unit load_any(const char *from, u32 width) {
+    return load(from, width, widest_access(from, width));
+}
+
+INLINE void store_any(char *to, u32 width, unit value) {
+    store(to, width, widest_access(to, width), value);
+}
+
 INLINE void move_batch(const arguments &args, const task &job) {
-    char *to[HALO_GPU_BATCH], *from[HALO_GPU_BATCH];
+    char *at[2][HALO_GPU_BATCH];
     unit values[HALO_GPU_BATCH];
-    locate(args, job, 0, to);
-    locate(args, job, 1, from);
+    locate(args, job, 0, at);
+    UNROLLED for (u32 k = 0; k < HALO_GPU_BATCH; k++) values[k] = load_any(at[1][k], job.width);
     UNROLLED for (u32 k = 0; k < HALO_GPU_BATCH; k++) {
-        values[k] = load(from[k], job.width, widest_access(from[k], job.width));
-    }
-    UNROLLED for (u32 k = 0; k < HALO_GPU_BATCH; k++) {
-        if (job.first + k * HALO_GPU_THREADS < job.items)
-            store(to[k], job.width, widest_access(to[k], job.width), values[k]);
+        if (batch_unit(job.first, k, job.ways) < job.units) store_any(at[0][k], job.width, values[k]);
     }
 }
 
 INLINE unit fill_value(const arguments &args, const task &job) {
-    const u32 place = place_position(job, job.first / job.units, 1);
-    return unit_of(table(args, place), table(args, place + 1));
+    return unit_of(table(args, job.places + HALO_PLACE_WORDS), table(args, job.places + HALO_PLACE_WORDS + 1));
 }
 
 INLINE void write_unit(const arguments &args, const task &job) {
-    const u32 step = low(table(args, job.shape + HALO_SHAPE_STEP));
-    const u32 number = low(table(args, job.shape + HALO_SHAPE_NUMBER));
-    const u32 bits = low(table(args, job.shape + HALO_SHAPE_BITS));
+    const u32 step = shape_word(args, job, HALO_SHAPE_STEP), number = shape_word(args, job, HALO_SHAPE_NUMBER);
+    const u32 bits = shape_word(args, job, HALO_SHAPE_BITS);
     unit value = job.nfrom ? unit_of(0, 0) : fill_value(args, job);
-    char *at[1];
+    char *at[1][1];
     ROLLED for (u32 end = 1; end <= job.nfrom; end++) {
         locate(args, job, end, at);
-        unit next = load(at[0], job.width, widest_access(at[0], job.width));
+        unit next = load_any(at[0][0], job.width);
         if (table(args, end_position(job, end) + HALO_END_NEGATE)) next = negate(number, bits, next);
         value = end == 1 ? next : combine(args.header.mode, step, number, bits, job.width, value, next);
     }
     locate(args, job, 0, at);
-    store(at[0], job.width, widest_access(at[0], job.width), value);
+    store_any(at[0][0], job.width, value);
+}
+
+// A shape as turn_tile() wants it. With one source, it has bits only if that is negated.
+struct tiled_shape {
+    const arguments &args;
+    const task &job;
+    u32 tile_units, ndim, width, number, bits;
+
+    METHOD tile_axis axis(int n, u32 end) const {
+        return {shape_word(args, job, HALO_SHAPE_EXTENT + n), table(args, job.shape + HALO_SHAPE_TILE + n),
+                (i64)table(args, end_position(job, end) + HALO_END_STRIDE + n)};
+    }
+    METHOD unit fetch(const char *from) const { return load_any(from, width); }
+    METHOD void deliver(char *to, unit value) const {
+        store_any(to, width, bits ? negate(number, bits, value) : value);
+    }
+};
+
+INLINE void turn(const arguments &args, const task &job, u32 tile) {
+    const tiled_shape shape = {args,
+                               job,
+                               shape_word(args, job, HALO_SHAPE_TILE_UNITS),
+                               shape_word(args, job, HALO_SHAPE_NDIM),
+                               job.width,
+                               shape_word(args, job, HALO_SHAPE_NUMBER),
+                               shape_word(args, job, HALO_SHAPE_BITS)};
+    turn_tile<HALO_GPU_BATCH>(shape, tile, start(args, job, 0), start(args, job, 1));
 }
 
 extern "C" __global__ void BOUNDS halo_copy_table(const arguments args) {
@@ -105,14 +143,17 @@ extern "C" __global__ void BOUNDS halo_copy_table(const arguments args) {
     const u64 where = table(args, HALO_GROUP_WORDS * group), what = table(args, HALO_GROUP_WORDS * group + 1);
     task job;
     job.shape = high(where);
-    job.places = high(what);
-    job.items = low(what);
-    const u32 batch = low(table(args, job.shape + HALO_SHAPE_BATCH));
-    job.first = (blockIdx.x - low(where)) * HALO_GPU_THREADS * batch + threadIdx.x;
-    if (job.first >= job.items) return;
-    job.nfrom = low(table(args, job.shape + HALO_SHAPE_NFROM));
-    job.units = low(table(args, job.shape + HALO_SHAPE_UNITS));
-    job.width = low(table(args, job.shape + HALO_SHAPE_WIDTH));
+    job.nfrom = shape_word(args, job, HALO_SHAPE_NFROM);
+    job.units = shape_word(args, job, HALO_SHAPE_UNITS);
+    job.width = shape_word(args, job, HALO_SHAPE_WIDTH);
+    job.ways = shape_word(args, job, HALO_SHAPE_WAYS);
+    const u32 block = blockIdx.x - low(where);
+    const u32 batch = shape_word(args, job, HALO_SHAPE_BATCH), blocks = shape_word(args, job, HALO_SHAPE_BLOCKS);
+    const share own = share_of(block, job.units, batch, job.ways, blocks);
+    job.first = own.first;
+    job.places = high(what) + own.copy * (job.nfrom ? job.nfrom + 1 : 2) * HALO_PLACE_WORDS;
+    if (shape_word(args, job, HALO_SHAPE_TILE_UNITS)) return turn(args, job, block % blocks);
+    if (own.first >= job.units || own.copy >= low(what)) return;
     if (batch == 1)
         write_unit(args, job);
     else

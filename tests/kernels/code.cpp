@@ -64,8 +64,11 @@ Accesses count_in_ptx(const std::string &ptx) {
     for (std::string word; words >> word;) {
         const std::string bits = word.size() > 2 ? word.substr(word.size() - 2) : "";
         const bool wide = word.find(bits == "64" ? ".v2." : ".v4.") != std::string::npos && bits >= "32";
-        if (word.rfind("ld.global.", 0) == 0) count.wide_loads += wide;
-        if (word.rfind("st.", 0) == 0) (wide ? count.wide_stores : count.narrow_stores)++;
+        const bool loads = word.rfind("ld.global.", 0) == 0;
+        count.loads += loads;
+        count.wide_loads += loads && wide;
+        if (word.rfind("st.", 0) == 0 && word.rfind("st.shared.", 0) != 0)
+            (wide ? count.wide_stores : count.narrow_stores)++;
     }
     return count;
 }
@@ -77,6 +80,7 @@ Accesses count_in_gfx9(const std::string &text) {
     for (size_t at = 0; at < text.size(); at += 4) {
         const auto word = read<uint32_t>(text, at), operation = word >> 18 & 0x7f;
         if (word >> 26 != 0x37 || (word >> 14 & 3) != 2) continue;
+        count.loads += operation <= wide_load;
         count.wide_loads += operation == wide_load;
         count.wide_stores += operation == wide_store;
         count.narrow_stores += operation >= first_store && operation < wide_store;
@@ -90,6 +94,16 @@ Accesses count_in_gfx9(const std::string &text) {
 int local_bytes(const std::string &architecture, const std::string &source) {
     const std::string code = compile(architecture, source);
     return is_amd(architecture) ? amd_frame(code) : cuda_frame(code);
+}
+
+// The first word of AMD's descriptor. In PTX it is declared as ".shared .align 16 .b8 name[bytes];".
+int shared_bytes(const std::string &architecture, const std::string &source) {
+    if (is_amd(architecture)) return read<int>(section(compile(architecture, source), ".rodata"), 0);
+    const std::string ptx = compile("compute_" + architecture.substr(3), source);
+    int bytes = 0;
+    for (size_t at = 0; (at = ptx.find(".shared .align", at)) != std::string::npos; at++)
+        bytes += std::stoi(ptx.substr(ptx.find('[', at) + 1));
+    return bytes;
 }
 
 Accesses count_accesses(const std::string &architecture, const std::string &source) {

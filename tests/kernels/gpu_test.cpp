@@ -1,9 +1,17 @@
 // The GPU kernels against the plain twin, on the simulator or on a real device.
+#include "kernels/gpu_turns.hpp"
 #include "kernels/source.hpp"
 #include "sim/gpu.h"
 #include "support/process.hpp"
 
+// Before C++23, GCC's <stdatomic.h> declares nothing for C++.
+#ifndef __clang__
+#include <atomic>
+using std::atomic_bool;
+#endif
+
 extern "C" {
+#include "core/progress.h"
 #include "kernels/gpu.h"
 #include "kernels/gpu_tables.h"
 }
@@ -104,6 +112,28 @@ List many_slots(int slots) {
     return list;
 }
 
+// Work in flight that holds up a stream until it is given a turn, as a plan does whose peer waits for this rank.
+struct Blocker : halo_work {
+    explicit Blocker(void *held) : halo_work{}, stream(held) {
+        advance = [](halo_work *work, halo_runner) { return !static_cast<Blocker *>(work)->had_turn.exchange(true); };
+        halo_work_add(this);
+        const auto hold = [](void *argument) {
+            const std::atomic<bool> &released = **static_cast<std::atomic<bool> **>(argument);
+            for (int i = 0; i < 5000 && !released; i++) usleep(1000);
+        };
+        const std::atomic<bool> *const flag = &had_turn;
+        test_gpu_task(stream, hold, static_cast<const void *>(&flag), sizeof(void *));
+    }
+    Blocker(const Blocker &) = delete;
+    ~Blocker() {
+        halo_work_remove(this);
+        test_gpu_stream_sync(stream);
+    }
+
+    void *stream;
+    std::atomic<bool> had_turn{false};
+};
+
 } // namespace
 
 TEST_CASE_METHOD(Gpu, "specialised kernels run random lists") {
@@ -120,8 +150,30 @@ TEST_CASE_METHOD(Gpu, "specialised kernels combine and negate every type") {
     check(arithmetic_list(0, 256), 0, "specialised");
 }
 
+TEST_CASE_METHOD(Gpu, "both kernels turn tiles, in one launch with other copies") {
+    int tiled = 0;
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        options.gpu_specialize = seed < 2 ? HALO_SWITCH_ON : HALO_SWITCH_OFF;
+        List list = turns_list(seed, 8);
+        for (int i = 0; i < 3; i++) list.add_random(2000, false);
+        tiled += Generated(list.copies).tiled_groups();
+        check(list, seed, seed < 2 ? "specialised" : "is off");
+    }
+    CHECK(tiled >= 24);
+}
+
+TEST_CASE_METHOD(Gpu, "both kernels move long faces in pairs") {
+    for (const bool unpack : {false, true}) {
+        List list(0, 2, 1);
+        for (int array = 0; array < 2; array++) list.add_ghosts(HALO_TYPE_F64, {21, 19, 5}, 3, array, 2, unpack);
+        REQUIRE(Generated(list.copies).source().find("batch = 4, ways = 2") != std::string::npos);
+        check(list, unpack, "specialised");
+    }
+}
+
 TEST_CASE_METHOD(Gpu, "hundreds of random lists run", "[stress]") {
     for (uint64_t seed = 100; seed < 250; seed++) check(random_list(seed, 20, 30000, false), seed, "specialised");
+    for (uint64_t seed = 100; seed < 160; seed++) check(turns_list(seed, 10), seed, "specialised");
     for (const int64_t length : {1, 2, 7, 20000}) check(arithmetic_list(length, length), length, "shape");
     for (uint64_t seed = 250; seed < 600; seed++) check(random_list(seed, 80, 3000, true), seed, "table-driven");
 }
@@ -205,11 +257,20 @@ TEST_CASE_METHOD(Gpu, "queued launches each keep their own pointers") {
         released = true;
         for (int i = 0; i < HALO_GPU_BASE_SETS; i++) CHECK(sets[i].difference(stream) == "");
     }
-    SECTION("more sets than stay on the device") {
-        test_gpu_delay(stream, 0.1);
+    SECTION("more sets than stay on the device wait, and move other work meanwhile") {
+        const Blocker blocker(stream);
         for (const Resident &arrays : sets) launch(program, arrays);
+        CHECK(blocker.had_turn);
         for (const Resident &arrays : sets) CHECK(arrays.difference(stream) == "");
     }
+}
+
+TEST_CASE_METHOD(Gpu, "the wait for a table's upload moves other work") {
+    const List list = many_slots(600);
+    const Program compiled = build(list);
+    const Blocker blocker(stream);
+    const Program program = build(list);
+    CHECK(blocker.had_turn);
 }
 
 TEST_CASE_METHOD(Gpu, "a captured launch keeps its pointers") {

@@ -1,5 +1,6 @@
 // The vendors' real compilers on the generated source. TEST_ARCHITECTURE names the target, such as sm_90 or gfx90a.
 #include "kernels/code.hpp"
+#include "kernels/gpu_turns.hpp"
 #include "kernels/schedules.hpp"
 #include "kernels/source.hpp"
 
@@ -54,8 +55,24 @@ TEST_CASE("aligned ghosts move 16 bytes at a time") {
     const Accesses count = count_accesses(target(), made.source());
     CHECK(count.narrow_stores == 0);
     CHECK(count.wide_stores >= HALO_GPU_BATCH);
-    // The places of a unit's two ends account for at most two.
-    CHECK(count.wide_loads > 2 * units);
+    CHECK(count.wide_loads >= units);
+}
+
+TEST_CASE("a thread reads its copy's places once, however many units it moves") {
+    List list(0, 1, 1);
+    list.add(HALO_TYPE_F64, {500, 64}, {1, false, 0, {512, 8}, nullptr}, {{0, false, 0, {1056, 8}, nullptr}});
+    const Accesses count = count_accesses(target(), Generated(list.copies).source());
+    CHECK(count.wide_stores == HALO_GPU_BATCH);
+    // A compiler may read a place in two halves.
+    CHECK(count.loads <= HALO_GPU_BATCH + 2 * HALO_PLACE_WORDS);
+}
+
+TEST_CASE("only a kernel with tiles has shared memory, and its shapes have one tile between them") {
+    const Generated turned(turns_list(1, 4).copies);
+    REQUIRE(turned.tiled_groups() > 1);
+    CHECK(local_bytes(target(), turned.source()) == 0);
+    CHECK(shared_bytes(target(), turned.source()) == HALO_GPU_TILE_BYTES);
+    CHECK(shared_bytes(target(), Generated(transpose_list(HALO_TYPE_F64, 9, 9).copies).source()) == 0);
 }
 
 TEST_CASE("a sample of plans and lists compiles") {
@@ -72,4 +89,5 @@ TEST_CASE("the largest kernels compile", "[stress]") {
 
 TEST_CASE("hundreds of plans and lists compile", "[stress]") {
     check_random(100, 200, 100);
+    for (uint64_t seed = 100; seed < 130; seed++) CHECK(check_compiles(turns_list(seed, 6).copies));
 }

@@ -10,14 +10,21 @@ extern "C" {
 }
 
 struct Generated : halo_gpu_layout {
-    explicit Generated(const std::vector<halo_copy> &copies) : halo_gpu_layout{} {
-        REQUIRE_OK(halo_gpu_layout_init(this, copies.data(), copies.size()));
+    explicit Generated(const std::vector<halo_copy> &list) : halo_gpu_layout{} {
+        REQUIRE_OK(halo_gpu_layout_init(this, list.data(), list.size()));
     }
     Generated(const Generated &) = delete;
     ~Generated() { halo_gpu_layout_clear(this); }
 
     const int64_t *shape(size_t group) const { return halo_gpu_layout_shape(this, group); }
-    int64_t items(size_t group) const { return table.items[HALO_GROUP_WORDS * group + 1] & UINT32_MAX; }
+    int64_t copies(size_t group) const { return table.items[HALO_GROUP_WORDS * group + 1] & UINT32_MAX; }
+    int64_t items(size_t group) const { return copies(group) * shape(group)[HALO_SHAPE_UNITS]; }
+
+    int tiled_groups() const {
+        int count = 0;
+        for (size_t group = 0; group < ngroups; group++) count += shape(group)[HALO_SHAPE_TILE_UNITS] > 0;
+        return count;
+    }
 
     std::string source() const {
         halo_text text{};

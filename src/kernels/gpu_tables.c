@@ -1,13 +1,16 @@
 #include "kernels/gpu_tables.h"
 
-#include <sched.h>
+#include "core/progress.h"
+
 #include <string.h>
 
 /* A long table goes up in parts: the pinned memory stays until the end, because freeing it may wait for the device. */
 enum { MAX_PART_BYTES = 1 << 20 };
 
+/* The stream may be held up by another plan, which needs its turns. */
 static halo_status await_upload(halo_gpu_tables *tables, size_t set) {
-    for (bool done = false;; sched_yield()) {
+    halo_waiter waiter = {0};
+    for (bool done = false;; (void)halo_wait_round(&waiter)) {
         HALO_TRY(tables->device->ops->event_query(tables->device, tables->sets[set].uploaded, &done));
         if (done) return HALO_OK;
     }

@@ -22,6 +22,9 @@ halo_status halo_host_program_create(halo_pool *pool, const halo_copy copies[], 
 halo_status halo_host_program_streaming(halo_pool *pool, const halo_host_program *program,
                                         halo_host_program **streaming);
 
+/* For part of a job that outgrows the cache: lets its moves into arrays bypass the caches, where they have loops to. */
+void halo_host_program_bypass(halo_host_program *program, int narrays);
+
 /* Runs it, on up to `threads` threads of those that halo_host_threads_reserve() started. It allocates nothing. */
 void halo_host_program_run(const halo_host_program *program, char *const base[], int threads);
 

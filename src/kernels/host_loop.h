@@ -25,7 +25,8 @@ typedef struct {
     int64_t stride[HALO_LOOP_ENDS][2];
     int64_t ahead[HALO_LOOP_ENDS];        /* from a row to the one that it prefetches */
     const int64_t *index[HALO_LOOP_ENDS]; /* on the inner axis */
-    bool uncached; /* the arrays outgrow the cache, so that prefetches repay their instructions */
+    bool uncached;         /* the arrays outgrow the cache, so that prefetches repay their instructions */
+    unsigned char negated; /* for a turn: the type whose sign it changes, or 0 */
 } halo_sweep;
 
 /* The ends are (to, from) for a move, (to, from, to, from) for a pair of moves, and (to, a, b) for arithmetic. */
@@ -44,6 +45,9 @@ halo_loop *halo_loop_for_index(const halo_sweep *sweep);
 
 /* A move that bypasses the caches, to an address that is a multiple of 8; NULL if the sweep is not fit for one. */
 halo_loop *halo_loop_for_streaming(const halo_sweep *sweep);
+
+/* A move of long rows into an array, whose whole lines bypass the caches; NULL if the sweep is not fit for one. */
+halo_loop *halo_loop_for_bypass(const halo_sweep *sweep);
 
 /* to += from, with the ends of a move or of a pair of moves, and no index; NULL for a type that has no such loop. */
 halo_loop *halo_loop_for_add(halo_datatype type, bool pair);

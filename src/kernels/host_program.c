@@ -29,13 +29,14 @@ struct halo_host_program {
     size_t nsteps, nunits;
 };
 
-/* A range on axis 0 of a copy and of its partner. */
+/* A range on one axis of a copy and of its partner. */
 typedef struct {
     const halo_copy *copy, *partner;
     int array;
     int64_t band, first, count;
     size_t order;
     bool uncached;
+    int axis;
 } slice;
 
 typedef HALO_ARRAY(slice) slice_list;
@@ -102,7 +103,25 @@ static int64_t band_width(const slice wholes[], size_t count, int narrays) {
     return (planes > 1 ? planes : 1) * plane;
 }
 
+/* A transposition is cut only to be shared among threads: across its planes, or else into many rows. */
+static halo_status cut_turned(slice whole, int turn_axis, slice_list *slices) {
+    enum { FEWEST_ROWS = 512 };
+    const halo_copy *copy = whole.copy;
+    const int naxes = copy->ndim - (halo_copy_row(copy) > halo_datatype_info(copy->type)->size);
+    whole.axis = turn_axis == 0 && naxes > 2;
+    const int64_t extent = copy->extent[whole.axis];
+    int64_t step = extent / (halo_copy_bytes(copy) / (4 * BAND_BYTES) + 1) + 1;
+    if (naxes == 2 && step < FEWEST_ROWS) step = FEWEST_ROWS;
+    for (; whole.first < extent; whole.first += step) {
+        whole.count = extent - whole.first < step ? extent - whole.first : step;
+        HALO_TRY(HALO_PUSH(slices, whole));
+    }
+    return HALO_OK;
+}
+
 static halo_status cut(slice whole, int64_t width, int narrays, slice_list *slices) {
+    const int turn_axis = halo_copy_turn_axis(whole.copy);
+    if (turn_axis >= 0) return cut_turned(whole, turn_axis, slices);
     const halo_end *end = array_end(whole.copy, narrays);
     const int64_t stride = end->stride[0], extent = whole.count;
     if (width == 0 || stride <= 0) return HALO_PUSH(slices, whole);
@@ -123,8 +142,8 @@ static halo_status make_slices(const halo_copy copies[], size_t count, int narra
     slice_list wholes = {halo_calloc(count, sizeof(slice)), count, count};
     if (!wholes.items) return HALO_ERR_MEMORY;
     for (size_t i = 0; i < count; i++)
-        wholes.items[i] = (slice){&copies[i],          NULL, array_end(&copies[i], narrays)->slot,         0, 0,
-                                  copies[i].extent[0], i,    halo_copy_outgrows_cache(&copies[i], narrays)};
+        wholes.items[i] = (slice){&copies[i],          NULL, array_end(&copies[i], narrays)->slot,          0, 0,
+                                  copies[i].extent[0], i,    halo_copy_outgrows_cache(&copies[i], narrays), 0};
     qsort(wholes.items, count, sizeof(slice), by_place);
     pair_up(&wholes, narrays);
 
@@ -144,7 +163,7 @@ static halo_status narrowed(halo_pool *pool, const halo_copy *whole, const slice
     *copy = *whole;
     copy->from = halo_pool_copy(pool, whole->from, (size_t)whole->nfrom, sizeof(halo_end));
     if (!copy->from) return HALO_ERR_MEMORY;
-    halo_copy_narrow(copy, 0, part->first, part->count);
+    halo_copy_narrow(copy, part->axis, part->first, part->count);
     return HALO_OK;
 }
 
@@ -169,6 +188,7 @@ static halo_status add_unit(halo_host_program *program, const slice *part, halo_
         halo_repeat repeats[HALO_MAX_DIMS];
         halo_step *step = &program->steps[next.first_step++];
         *step = halo_step_make_slice(&copy, part->partner ? &partner : NULL, pass, part->uncached, repeats);
+        if (step->turns && halo_bytes_outgrow_cache(halo_copy_bytes(part->copy))) halo_step_bypass(step);
         HALO_TRY(keep(pool, step));
         next.cost_before += cost_of(&copy);
     }
@@ -232,6 +252,11 @@ halo_status halo_host_program_streaming(halo_pool *pool, const halo_host_program
         if (streaming_loop(step)) step->loop = streaming_loop(step);
     *streaming = made;
     return HALO_OK;
+}
+
+void halo_host_program_bypass(halo_host_program *program, int narrays) {
+    for (halo_step *step = program->steps; step < program->steps + program->nsteps; step++)
+        if (step->origins.slot[0] < narrays) halo_step_bypass(step);
 }
 
 typedef struct {

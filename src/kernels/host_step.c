@@ -1,6 +1,7 @@
 #include "kernels/host_step.h"
 
 #include "kernels/host_plain.h"
+#include "kernels/host_turn.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,10 @@ static bool has_rows(const halo_copy *copy) {
 
 int64_t halo_copy_row(const halo_copy *copy) {
     return halo_datatype_info(copy->type)->size * (has_rows(copy) ? copy->extent[copy->ndim - 1] : 1);
+}
+
+int halo_copy_turn_axis(const halo_copy *copy) {
+    return halo_turn_axis(copy, copy->ndim - has_rows(copy), halo_copy_row(copy));
 }
 
 static bool same_strides(const halo_end *a, const halo_end *b, int ndim) {
@@ -60,7 +65,8 @@ static const halo_end *last_source(const halo_copy *copy) {
 }
 
 static bool has_pair_loop(const halo_copy *copy) {
-    return copy->nfrom == 2 ? adds(copy, 0) : halo_copy_is_move(copy) && !halo_copy_is_indexed(copy);
+    if (copy->nfrom == 2) return adds(copy, 0);
+    return halo_copy_is_move(copy) && !halo_copy_is_indexed(copy) && halo_copy_turn_axis(copy) < 0;
 }
 
 bool halo_step_can_pair(const halo_copy *a, const halo_copy *b) {
@@ -70,10 +76,14 @@ bool halo_step_can_pair(const halo_copy *a, const halo_copy *b) {
            same_strides(last_source(a), last_source(b), a->ndim) && halo_copy_row(a) <= HALO_SHORT_ROW;
 }
 
-/* The axes that are no part of a row, slowest first. An indexed axis comes last, for the loop to follow. */
+/*
+ * The axes that are no part of a row, slowest first. An indexed axis comes last, for the loop to follow, and the
+ * fastest axis of a turned source comes last but one.
+ */
 static int sweep_axes(const halo_copy *copy, int axes[HALO_MAX_DIMS]) {
     const int count = copy->ndim - has_rows(copy), shift = halo_copy_is_indexed(copy);
     for (int i = 0; i < count; i++) axes[i] = (i + shift) % count;
+    for (int i = halo_copy_turn_axis(copy); i >= 0 && i < count - 2; i++) axes[i + 1] = axes[i], axes[i] = i + 1;
     return count;
 }
 
@@ -130,8 +140,13 @@ static int64_t reach(const halo_copy *copy, const halo_end *end) {
     return bytes;
 }
 
+enum { CACHE_BYTES = 6 << 20 }; /* about one core's share of the last level */
+
+bool halo_bytes_outgrow_cache(int64_t bytes) {
+    return bytes > CACHE_BYTES;
+}
+
 bool halo_copy_outgrows_cache(const halo_copy *copy, int narrays) {
-    enum { CACHE_BYTES = 6 << 20 }; /* about one core's share of the last level */
     const int64_t most = CACHE_BYTES / (narrays > 1 ? narrays : 1);
     return reach(copy, &copy->to) > most || (copy->nfrom > 0 && reach(copy, copy->from) > most);
 }
@@ -139,6 +154,22 @@ bool halo_copy_outgrows_cache(const halo_copy *copy, int narrays) {
 static halo_loop *move_loop(const halo_sweep *sweep, bool pair) {
     if (sweep->index[0] || sweep->index[1]) return halo_loop_for_index(sweep);
     return sweep->row <= HALO_SHORT_ROW ? halo_loop_for_short_rows(sweep, pair) : halo_loop_for_long_rows(sweep);
+}
+
+static void choose_turn(halo_step *step, const halo_copy *copy) {
+    halo_sweep sweep = step->sweep;
+    sweep.negated = (unsigned char)(copy->from->negate ? copy->type : 0);
+    sweep.ahead[1] = step->nrepeats > 0 ? step->repeats[step->nrepeats - 1].stride[1] : 0;
+    halo_loop *loop = halo_loop_for_turn(&sweep, false);
+    if (loop) step->loop = loop, step->sweep = sweep, step->turns = true;
+}
+
+void halo_step_bypass(halo_step *step) {
+    halo_loop *loop = step->turns        ? halo_loop_for_turn(&step->sweep, true)
+                      : step->only_moves ? halo_loop_for_bypass(&step->sweep)
+                                         : NULL;
+    if (loop) step->loop = loop;
+    if (loop) step->sweep.uncached = true;
 }
 
 halo_step halo_step_make_slice(const halo_copy *copy, const halo_copy *partner, int pass, bool uncached,
@@ -165,20 +196,24 @@ halo_step halo_step_make_slice(const halo_copy *copy, const halo_copy *partner, 
     for (int e = 0; e < step.nends; e++) step.sweep.ahead[e] = distance_ahead(&step.sweep, e);
     step.sweep.origins = step.origins;
     step.sweep.uncached = uncached;
+    if (halo_copy_turn_axis(copy) >= 0) choose_turn(&step, copy);
     if (!step.loop && step.nends != 3) step.loop = move_loop(&step.sweep, partner);
     if (!step.loop) {
         step.copy = copy;
         step.whole = sum_loop(copy) ? sum_loop(copy) : halo_host_copy_plain;
     }
     step.is_one_sweep = !step.copy && step.nrepeats == 0;
-    step.is_move = step.is_one_sweep && halo_copy_is_move(copy);
+    step.only_moves = halo_copy_is_move(copy) && !step.turns;
+    step.is_move = step.is_one_sweep && step.only_moves;
     if (!step.is_one_sweep) step.sweep.origins = (halo_origins){.slot = {0, 1, 2, 3}};
     return step;
 }
 
 halo_step halo_step_make(const halo_copy *copy, const halo_copy *partner, int pass,
                          halo_repeat repeats[HALO_MAX_DIMS]) {
-    return halo_step_make_slice(copy, partner, pass, halo_copy_outgrows_cache(copy, 1), repeats);
+    halo_step step = halo_step_make_slice(copy, partner, pass, halo_copy_outgrows_cache(copy, 1), repeats);
+    if (step.turns && halo_bytes_outgrow_cache(halo_copy_bytes(copy))) halo_step_bypass(&step);
+    return step;
 }
 
 static void run_repeats(const halo_step *step, char *at[]) {

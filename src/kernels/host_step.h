@@ -16,7 +16,9 @@ typedef struct {
     halo_loop *loop;     /* if it is NULL, */
     halo_copy_fn *whole; /* this runs `copy` */
     bool is_one_sweep;   /* of `loop`, over the caller's slots */
-    bool is_move;        /* and one sweep */
+    bool is_move;        /* and one sweep, which does not turn */
+    bool only_moves;     /* in any number of sweeps */
+    bool turns;          /* see host_turn.h */
     halo_sweep sweep;
     int nends, nrepeats;
     halo_origins origins; /* any other step works its addresses out from these, and gives them to the loop as slots */
@@ -39,6 +41,15 @@ halo_step halo_step_make_slice(const halo_copy *copy, const halo_copy *partner, 
 
 /* Whether `narrays` arrays, each as large as the memory that this copy reaches across, outgrow a core's cache. */
 bool halo_copy_outgrows_cache(const halo_copy *copy, int narrays);
+
+/* Whether what is written, in these many bytes, would leave the cache before it is read. */
+bool halo_bytes_outgrow_cache(int64_t bytes);
+
+/* Lets the step's stores bypass the caches, if it has a loop for that. */
+void halo_step_bypass(halo_step *step);
+
+/* The source's fastest axis, if the copy is a transposition; else -1. */
+int halo_copy_turn_axis(const halo_copy *copy);
 
 void halo_step_run_general(const halo_step *step, char *const base[]);
 

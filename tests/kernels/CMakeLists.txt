@@ -6,6 +6,8 @@ target_compile_options(halo_test_lists PRIVATE -O1)
 
 halo_add_suite(test_kernels INTERNAL SOURCES host_test.cpp layout_test.cpp plain_test.cpp LIBRARIES halo_test_lists)
 halo_add_test(kernels LABELS unit COMMAND test_kernels)
+halo_add_suite(test_kernels_turn INTERNAL SOURCES host_turn_test.cpp LIBRARIES halo_test_lists)
+halo_add_test(kernels.turn LABELS unit COMMAND test_kernels_turn)
 
 set(architectures "")
 if(HALO_HAVE_CUDA)

@@ -19,9 +19,17 @@ const char *const source = R"(
 struct job { char *data; int load_step, store_step; };
 extern "C" __global__ void stride(const job j) {
     HALO_STORE(int, j.data + threadIdx.x * j.store_step, HALO_LOAD(int, j.data + threadIdx.x * j.load_step));
+}
+extern "C" __global__ void swap(const job j) {
+    __shared__ int cells[4];
+    HALO_SHARED(int, cells, threadIdx.x * j.store_step, true) = 1;
+    if (3 - threadIdx.x < j.load_step) __syncthreads();
+    else if (j.load_step) return;
+    HALO_STORE(int, j.data + 4 * threadIdx.x, HALO_SHARED(int, cells, 12 - 4 * threadIdx.x, false));
 })";
 
-void launch(void *data, int load_step, int store_step) {
+// For "swap", `load_step` is the number of threads that reach the barrier.
+void launch(void *data, int load_step, int store_step, const char *name = "stride") {
     const struct {
         void *data;
         int load_step, store_step;
@@ -29,7 +37,7 @@ void launch(void *data, int load_step, int store_step) {
     halo_device *device = nullptr;
     halo_kernel *kernel = nullptr;
     REQUIRE_OK(halo_device_current(&device));
-    REQUIRE_OK(device->ops->kernel_build(device, source, "stride", &kernel));
+    REQUIRE_OK(device->ops->kernel_build(device, source, name, &kernel));
     REQUIRE_OK(device->ops->kernel_launch(device, kernel, 1, 4, &job, sizeof job, nullptr));
     test_gpu_sync();
 }
@@ -57,6 +65,9 @@ const std::map<std::string, void (*)()> faults = {
     {"loads 4 bytes at", [] { launch(std::calloc(16, 1), 4, 4); }},
     {"misaligned", [] { launch(device_bytes(32), 6, 6); }},
     {"another thread wrote", [] { launch(device_bytes(16), 4, 0); }},
+    {"has yet to write", [] { launch(device_bytes(16), 0, 4, "swap"); }},
+    {"no barrier between", [] { launch(device_bytes(16), 4, 0, "swap"); }},
+    {"reach a barrier", [] { launch(device_bytes(16), 3, 4, "swap"); }},
     {"has been destroyed", use_destroyed_stream},
     {"from a host function", call_from_task},
 };
@@ -72,6 +83,7 @@ TEST_CASE("commit", "[.]") {
 
 TEST_CASE("a fault ends the process, and is named") {
     launch(device_bytes(16), 4, 4);
+    launch(device_bytes(16), 4, 4, "swap");
     for (const auto &[words, fault] : faults) {
         setenv("FAULT", words.c_str(), 1);
         FILE *child = popen(("/proc/" + std::to_string(getpid()) + "/exe commit 2>&1").c_str(), "r");

@@ -48,7 +48,8 @@ typedef struct {
         .stream_wait_event = stream_wait_event, .stream_write_flag = stream_write_flag,                                \
         .stream_wait_flag = stream_wait_flag, .event_create = event_create, .event_destroy = event_destroy,            \
         .event_record = event_record, .event_query = event_query, .kernel_build = kernel_build,                        \
-        .kernel_launch = kernel_launch, .ipc_export = ipc_export, .ipc_open = ipc_open, .ipc_close = ipc_close         \
+        .kernel_compile = kernel_compile, .kernel_load = kernel_load, .kernel_launch = kernel_launch,                  \
+        .ipc_export = ipc_export, .ipc_open = ipc_open, .ipc_close = ipc_close                                         \
     }
 #define HALO_ADAPTER(its_name, its_vendor, its_compiler)                                                               \
     {                                                                                                                  \

@@ -150,7 +150,7 @@ static halo_status event_query(halo_device *device, halo_event *event, bool *don
 }
 
 /* Under lazy loading, asking for the function is what loads it. */
-static halo_status kernel_load(const halo_code *code, const char *name, halo_kernel **kernel) {
+static halo_status module_load(const halo_code *code, const char *name, halo_kernel **kernel) {
     CUmodule module = NULL;
     CUfunction function = NULL;
     HALO_TRY(CALL(cuModuleLoadData, &module, code->bytes));
@@ -163,12 +163,20 @@ static halo_status kernel_load(const halo_code *code, const char *name, halo_ker
     return status;
 }
 
-static halo_status kernel_build(halo_device *device, const char *source, const char *name, halo_kernel **kernel) {
-    halo_code code;
-    HALO_TRY(halo_nvrtc_compile_for(device, source, &code));
-    const halo_status status = enter(device) ? leave(kernel_load(&code, name, kernel)) : HALO_ERR_DEVICE;
+static halo_status kernel_load(halo_device *device, halo_code code, const char *name, halo_kernel **kernel) {
+    const halo_status status = enter(device) ? leave(module_load(&code, name, kernel)) : HALO_ERR_DEVICE;
     free(code.bytes);
     return status;
+}
+
+static halo_status kernel_compile(halo_device *device, const char *source, halo_code *code) {
+    return halo_nvrtc_compile_for(device, source, code);
+}
+
+static halo_status kernel_build(halo_device *device, const char *source, const char *name, halo_kernel **kernel) {
+    halo_code code;
+    HALO_TRY(kernel_compile(device, source, &code));
+    return kernel_load(device, code, name, kernel);
 }
 
 static halo_status kernel_launch(halo_device *device, halo_kernel *kernel, uint32_t blocks, uint32_t threads,

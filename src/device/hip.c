@@ -136,7 +136,7 @@ static halo_status event_query(halo_device *device, halo_event *event, bool *don
     return leave(device, result == hipErrorNotReady ? HALO_OK : check(result, "hipEventQuery"));
 }
 
-static halo_status kernel_load(const halo_code *code, const char *name, halo_kernel **kernel) {
+static halo_status module_load(const halo_code *code, const char *name, halo_kernel **kernel) {
     hipModule_t module = NULL;
     hipFunction_t function = NULL;
     HALO_TRY(CALL(hipModuleLoadData, &module, code->bytes));
@@ -150,18 +150,26 @@ static halo_status kernel_load(const halo_code *code, const char *name, halo_ker
 }
 
 /* A module points into the code that it was loaded from, so that lives as long as the kernel. */
-static halo_status kernel_build(halo_device *device, const char *source, const char *name, halo_kernel **kernel) {
+static halo_status kernel_load(halo_device *device, halo_code code, const char *name, halo_kernel **kernel) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static HALO_ARRAY(char *) loaded;
-    halo_code code;
-    HALO_TRY(halo_hiprtc_compile(device->architecture, source, &code));
     pthread_mutex_lock(&lock);
     halo_status status = halo_reserve(&loaded.items, &loaded.capacity, loaded.count + 1, sizeof code.bytes);
-    if (status == HALO_OK) status = enter(device) ? leave(device, kernel_load(&code, name, kernel)) : HALO_ERR_DEVICE;
+    if (status == HALO_OK) status = enter(device) ? leave(device, module_load(&code, name, kernel)) : HALO_ERR_DEVICE;
     if (status == HALO_OK) loaded.items[loaded.count++] = code.bytes;
     pthread_mutex_unlock(&lock);
     if (status != HALO_OK) free(code.bytes);
     return status;
+}
+
+static halo_status kernel_compile(halo_device *device, const char *source, halo_code *code) {
+    return halo_hiprtc_compile(device->architecture, source, code);
+}
+
+static halo_status kernel_build(halo_device *device, const char *source, const char *name, halo_kernel **kernel) {
+    halo_code code;
+    HALO_TRY(kernel_compile(device, source, &code));
+    return kernel_load(device, code, name, kernel);
 }
 
 /* ROCm 5.2 documents only this way to pass parameters. */

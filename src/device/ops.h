@@ -25,6 +25,12 @@ typedef struct {
     unsigned char bytes[64];
 } halo_ipc_handle;
 
+/* Released by free(code.bytes). A zero follows the `size` bytes. */
+typedef struct {
+    char *bytes;
+    size_t size;
+} halo_code;
+
 /* A stream is the vendor's handle as users pass it; NULL is the default stream. */
 typedef struct {
     /* Aligned to 256 bytes. Freeing may wait for the whole device. */
@@ -53,6 +59,10 @@ typedef struct {
     /* Compiles `source` and loads its extern "C" kernel `name` in full. The kernel lives as long as the process. */
     halo_status (*kernel_build)(halo_device *device, const char *source, const char *name, halo_kernel **kernel);
 
+    /* Its two halves. Code serves any device of the same architecture. Loading releases it, also on failure. */
+    halo_status (*kernel_compile)(halo_device *device, const char *source, halo_code *code);
+    halo_status (*kernel_load)(halo_device *device, halo_code code, const char *name, halo_kernel **kernel);
+
     /* A one-dimensional launch of a kernel with one parameter, a structure of `bytes` bytes that is read now. */
     halo_status (*kernel_launch)(halo_device *device, halo_kernel *kernel, uint32_t blocks, uint32_t threads,
                                  const void *parameter, size_t bytes, void *stream);
@@ -73,11 +83,5 @@ struct halo_device {
     char architecture[64]; /* such as "sm_90" or "gfx90a" */
     char pci_id[32];       /* such as "0000:3b:00.0" */
 };
-
-/* Released by free(code.bytes). A zero follows the `size` bytes. */
-typedef struct {
-    char *bytes;
-    size_t size;
-} halo_code;
 
 #endif

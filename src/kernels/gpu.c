@@ -1,9 +1,9 @@
 #include "kernels/gpu.h"
 
-#include "kernels/gpu_cache.h"
 #include "kernels/gpu_source.h"
 #include "kernels/gpu_tables.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,10 +15,12 @@ typedef struct {
 
 _Static_assert(sizeof(arguments) == 4096, "the arguments fill what every driver allows");
 
+enum { TABLE_DRIVEN, SPECIALISED };
+
 struct halo_gpu_program {
     halo_device *device;
-    halo_kernel *table_driven, *specialised; /* the second may be NULL */
-    size_t specialised_words;
+    halo_gpu_kernel kernels[2];
+    size_t specialised_words; /* 0 if it has only the table-driven kernel */
     uint32_t blocks;
     halo_gpu_base *bases;
     size_t nbases;
@@ -38,14 +40,16 @@ static bool gather(const halo_gpu_base bases[], size_t count, char *const base[]
     return astray == 0;
 }
 
-static halo_status launch(halo_device *device, halo_kernel *kernel, uint32_t blocks, const arguments *args,
-                          size_t words, void *stream) {
+static halo_status launch(const halo_gpu_kernel *kernel, uint32_t blocks, const arguments *args, size_t words,
+                          void *stream) {
+    assert(kernel->loaded);
+    halo_device *device = kernel->device;
     const size_t bytes = sizeof args->header + words * sizeof args->words[0];
-    return device->ops->kernel_launch(device, kernel, blocks, HALO_GPU_THREADS, args, bytes, stream);
+    return device->ops->kernel_launch(device, kernel->loaded, blocks, HALO_GPU_THREADS, args, bytes, stream);
 }
 
 static halo_status specialise(halo_gpu_program *program, const halo_gpu_layout *layout, const char *dump) {
-    HALO_TRY(halo_gpu_kernel_get(program->device, layout, dump, &program->specialised));
+    HALO_TRY(halo_gpu_kernel_init(&program->kernels[SPECIALISED], program->device, layout, dump));
     const size_t directory = HALO_GROUP_WORDS * (size_t)layout->ngroups;
     program->specialised_words = halo_gpu_source_words(layout);
     memcpy(program->args.words + program->specialised_words - directory, layout->table.items,
@@ -65,7 +69,7 @@ static halo_status build(halo_gpu_program *program, halo_gpu_layout *layout, con
                          void *stream) {
     const char *obstacle =
         options->gpu_specialize == HALO_SWITCH_OFF ? "gpu_specialize is off" : halo_gpu_source_obstacle(layout);
-    HALO_TRY(halo_gpu_kernel_get(program->device, NULL, options->gpu_dump, &program->table_driven));
+    HALO_TRY(halo_gpu_kernel_init(&program->kernels[TABLE_DRIVEN], program->device, NULL, options->gpu_dump));
     if (!obstacle) HALO_TRY(specialise(program, layout, options->gpu_dump));
 
     const bool fit = halo_gpu_bases_fit(layout->bases.count, obstacle ? 0 : layout->ngroups);
@@ -83,8 +87,8 @@ static halo_status build(halo_gpu_program *program, halo_gpu_layout *layout, con
     return HALO_OK;
 }
 
-halo_status halo_gpu_program_create(halo_device *device, const halo_copy copies[], size_t count,
-                                    const halo_options *options, void *stream, halo_gpu_program **program) {
+halo_status halo_gpu_program_prepare(halo_device *device, const halo_copy copies[], size_t count,
+                                     const halo_options *options, void *stream, halo_gpu_program **program) {
     halo_gpu_program *made = halo_calloc(1, sizeof *made);
     if (!made) return HALO_ERR_MEMORY;
     made->device = device;
@@ -92,6 +96,24 @@ halo_status halo_gpu_program_create(halo_device *device, const halo_copy copies[
     halo_status status = halo_gpu_layout_init(&layout, copies, count);
     if (status == HALO_OK) status = build(made, &layout, options, stream);
     halo_gpu_layout_clear(&layout);
+    if (status == HALO_OK)
+        *program = made;
+    else
+        halo_gpu_program_destroy(made);
+    return status;
+}
+
+halo_gpu_kernel *halo_gpu_program_kernels(halo_gpu_program *program, int *count) {
+    *count = program->specialised_words ? 2 : 1;
+    return program->kernels;
+}
+
+halo_status halo_gpu_program_create(halo_device *device, const halo_copy copies[], size_t count,
+                                    const halo_options *options, void *stream, halo_gpu_program **program) {
+    halo_gpu_program *made = NULL;
+    HALO_TRY(halo_gpu_program_prepare(device, copies, count, options, stream, &made));
+    halo_status status = halo_gpu_kernel_load(&made->kernels[TABLE_DRIVEN], NULL);
+    if (status == HALO_OK && made->specialised_words) status = halo_gpu_kernel_load(&made->kernels[SPECIALISED], NULL);
     if (status == HALO_OK)
         *program = made;
     else
@@ -113,9 +135,9 @@ halo_status halo_gpu_program_launch(halo_gpu_program *program, char *const base[
         gather(program->bases, program->nbases, base, program->addresses ? program->addresses : args->words);
     if (program->addresses)
         HALO_TRY(halo_gpu_tables_place_bases(&program->tables, program->addresses, stream, &args->header.bases));
-    if (aligned && program->specialised)
-        return launch(program->device, program->specialised, program->blocks, args, program->specialised_words, stream);
-    return launch(program->device, program->table_driven, program->blocks, args, HALO_GPU_WORDS, stream);
+    if (aligned && program->specialised_words)
+        return launch(&program->kernels[SPECIALISED], program->blocks, args, program->specialised_words, stream);
+    return launch(&program->kernels[TABLE_DRIVEN], program->blocks, args, HALO_GPU_WORDS, stream);
 }
 
 bool halo_gpu_program_can_capture(const halo_gpu_program *program) {
@@ -129,6 +151,8 @@ const char *halo_gpu_program_describe(const halo_gpu_program *program) {
 void halo_gpu_program_destroy(halo_gpu_program *program) {
     if (!program) return;
     halo_gpu_tables_clear(&program->tables);
+    halo_gpu_kernel_clear(&program->kernels[TABLE_DRIVEN]);
+    halo_gpu_kernel_clear(&program->kernels[SPECIALISED]);
     free(program->addresses);
     free(program->bases);
     free(program);
@@ -136,12 +160,15 @@ void halo_gpu_program_destroy(halo_gpu_program *program) {
 
 /* The whole table travels as arguments, after the bases. */
 static halo_status launch_once(halo_device *device, const halo_gpu_layout *layout, char *const base[], void *stream) {
-    halo_kernel *kernel = NULL;
-    HALO_TRY(halo_gpu_kernel_get(device, NULL, "", &kernel));
+    halo_gpu_kernel kernel;
+    halo_status status = halo_gpu_kernel_init(&kernel, device, NULL, "");
+    if (status == HALO_OK) status = halo_gpu_kernel_load(&kernel, NULL);
+    halo_gpu_kernel_clear(&kernel);
+    HALO_TRY(status);
     arguments args = {.header = {.table_at = (unsigned short)layout->bases.count, .ngroups = layout->ngroups}};
     (void)gather(layout->bases.items, layout->bases.count, base, args.words);
     memcpy(args.words + layout->bases.count, layout->table.items, layout->table.count * sizeof(uint64_t));
-    return launch(device, kernel, layout->blocks, &args, HALO_GPU_WORDS, stream);
+    return launch(&kernel, layout->blocks, &args, HALO_GPU_WORDS, stream);
 }
 
 /* Launches the copies if their table fits in the arguments. */

@@ -5,7 +5,7 @@
 #include "core/copy.h"
 #include "core/floats.h"
 #include "core/options.h"
-#include "device/device.h"
+#include "kernels/gpu_cache.h"
 
 typedef struct halo_gpu_program halo_gpu_program;
 
@@ -16,6 +16,13 @@ typedef struct halo_gpu_program halo_gpu_program;
  */
 halo_status halo_gpu_program_create(halo_device *device, const halo_copy copies[], size_t count,
                                     const halo_options *options, void *stream, halo_gpu_program **program);
+
+/* The same, but compiles and loads nothing. Load each of its kernels before a launch. */
+halo_status halo_gpu_program_prepare(halo_device *device, const halo_copy copies[], size_t count,
+                                     const halo_options *options, void *stream, halo_gpu_program **program);
+
+/* Its one or two kernels. They live as long as it does. */
+halo_gpu_kernel *halo_gpu_program_kernels(halo_gpu_program *program, int *count);
 
 /*
  * Enqueues exactly one kernel. `base` is read now, so it may change for the next launch while this one is queued.

@@ -193,7 +193,7 @@ void halo_gpu_source_specialised(const halo_gpu_layout *layout, halo_text *text)
 }
 
 /* FNV-1a. */
-static uint64_t hash_of(const char *source) {
+uint64_t halo_gpu_source_hash(const char *source) {
     uint64_t hash = 0xcbf29ce484222325;
     for (; *source; source++) hash = (hash ^ (unsigned char)*source) * 0x100000001b3;
     return hash;
@@ -202,7 +202,7 @@ static uint64_t hash_of(const char *source) {
 /* Ranks may write one file at once. They write the same bytes to the same offsets, so none truncates it. */
 halo_status halo_gpu_source_dump(const char *folder, const char *name, const char *source) {
     char path[HALO_PATH_BYTES + 64];
-    (void)snprintf(path, sizeof path, "%s/%s_%016" PRIx64 ".cu", folder, name, hash_of(source));
+    (void)snprintf(path, sizeof path, "%s/%s_%016" PRIx64 ".cu", folder, name, halo_gpu_source_hash(source));
     (void)mkdir(folder, 0777);
     halo_standard_descriptors_reserve();
     const int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);

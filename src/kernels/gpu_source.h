@@ -21,6 +21,8 @@ size_t halo_gpu_source_words(const halo_gpu_layout *layout);
 void halo_gpu_source_specialised(const halo_gpu_layout *layout, halo_text *text);
 void halo_gpu_source_table(halo_text *text);
 
+uint64_t halo_gpu_source_hash(const char *source);
+
 /* Writes a source into `folder`, under a name that depends only on `name` and the text. */
 halo_status halo_gpu_source_dump(const char *folder, const char *name, const char *source);
 

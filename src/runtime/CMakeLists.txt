@@ -2,6 +2,7 @@ target_sources(halo_objects PRIVATE context.c meeting.c
   api/commit.c api/context.c api/context_describe.c api/field.c api/grid.c api/locate.c api/memory.c api/plan.c
   api/rebind.c api/run.c api/stats.c api/update.c api/update_cache.c
   commit/agreement.c commit/buffers.c commit/commit.c commit/compile.c commit/single_copy.c commit/stand_in.c
+  commit/kernels.c
   commit/tasks.c commit/tune.c
   exchange/exchange.c exchange/host_driver.c exchange/host_free_driver.c exchange/machine.c exchange/program.c
   exchange/progress_thread.c exchange/setup.c exchange/stores.c exchange/stream.c exchange/stream_driver.c exchange/watch.c

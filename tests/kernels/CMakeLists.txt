@@ -36,3 +36,7 @@ endif()
 halo_add_suite(test_kernels_gpu INTERNAL SOURCES gpu_test.cpp LIBRARIES halo_test_lists halo_test_gpu halo_test_oracle)
 halo_add_gpu_test(kernels.run COMMAND test_kernels_gpu "~[stress]")
 halo_add_gpu_test(kernels.run_stress LABELS stress COMMAND test_kernels_gpu "[stress]" TIMEOUT 1800)
+
+halo_add_suite(test_kernels_sharing MPI SOURCES gpu_sharing_test.cpp LIBRARIES halo_test_gpu halo_test_oracle)
+halo_add_gpu_test(kernels.sharing SIM_ONLY RANKS 3 COMMAND test_kernels_sharing)
+halo_add_gpu_test(kernels.unlike SIM_ONLY VENDORS cuda RANKS 3 COMMAND test_kernels_sharing [unlike])

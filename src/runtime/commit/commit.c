@@ -3,6 +3,7 @@
 #include "comm/delivery.h"
 #include "runtime/commit/agreement.h"
 #include "runtime/commit/compile.h"
+#include "runtime/commit/kernels.h"
 #include "runtime/diagnostics/describe.h"
 #include "runtime/exchange/exchange.h"
 #include "runtime/exchange/setup.h"
@@ -61,10 +62,11 @@ static halo_status request_channels(const halo_commit_input *input, const halo_p
     return status;
 }
 
-/* Takes over `*program`, unless compiling it fails. */
-static halo_status build(const halo_commit_input *input, const halo_committed *over, halo_program **program,
+/* Takes over `*program`, unless compiling it fails. Its GPU kernels are left for commit's last step, unless `alone`. */
+static halo_status build(const halo_commit_input *input, const halo_committed *over, bool alone, halo_program **program,
                          halo_exchange **made) {
     HALO_TRY(halo_program_compile(input, &over->single, over->connections, *program));
+    if (alone) HALO_TRY(halo_kernels_load(*program));
     halo_program *compiled = *program;
     *program = NULL;
     HALO_TRY(halo_exchange_create(compiled, input->spec, input->meter, made));
@@ -95,9 +97,9 @@ static halo_status take_steps(const halo_commit_input *input, halo_status own, h
     if (agreed.any_may_lend) HALO_TRY(halo_single_copies_agree(input, made->planner, *program, &own, &made->single));
     if (own == HALO_OK) own = request_channels(input, *program, &agreed.census, made);
     HALO_TRY(halo_connections_open(made->connections, agreed.surveyed, &own));
-    if (own == HALO_OK) own = build(input, made, program, &made->exchange);
+    if (own == HALO_OK) own = build(input, made, false, program, &made->exchange);
     if (own == HALO_OK) own = describe(input, made);
-    return halo_group_agree(group, own);
+    return halo_kernels_load_together(group, own, own == HALO_OK ? made->exchange->program : NULL);
 }
 
 /* Clears what was made, and keeps the error message. */
@@ -129,7 +131,7 @@ halo_status halo_committed_switch(halo_committed *committed, const halo_commit_i
     } else {
         halo_program *program = NULL;
         halo_status status = halo_program_schedule(input, committed->planner, &program);
-        if (status == HALO_OK) status = build(input, committed, &program, other);
+        if (status == HALO_OK) status = build(input, committed, true, &program, other);
         if (status != HALO_OK) {
             halo_exchange_resume(old);
             return discard(status, program, &(halo_committed){0});

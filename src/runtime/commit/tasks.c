@@ -151,8 +151,8 @@ static halo_status compile(const grouping *work, halo_task *task) {
     for (const halo_copy *copy = copies->items; copy < copies->items + copies->count; copy++)
         program->has_sums |= copy->nfrom > 1 && copy->op == HALO_OP_SUM;
     if (task->on_device)
-        return halo_gpu_program_create(program->device, copies->items, copies->count, program->options, program->stream,
-                                       &task->gpu);
+        return halo_gpu_program_prepare(program->device, copies->items, copies->count, program->options,
+                                        program->stream, &task->gpu);
     const int narrays = program->schedule.narrays;
     HALO_TRY(halo_host_program_create(&program->pool, copies->items, copies->count, narrays, &task->host));
     if (task->nmessages == 0) return HALO_OK;

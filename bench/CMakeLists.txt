@@ -21,7 +21,7 @@ halo_resolve(PETSC HALO_PETSC_WORKS "PETSc 3.15 or later, with real doubles and 
 
 add_library(halo_bench_parts STATIC
   elements.c job.c petsc_session.c plans.c race.c settings.c text.c
-  gpu/arrays.c gpu/limit.c gpu/mode.c
+  gpu/arrays.c gpu/fused.c gpu/limit.c gpu/mode.c
   grid/arrays.c grid/copies.c grid/datatypes.c grid/layout.c grid/modes.c grid/packed.c grid/problem.c
   grid/walks.c grid/window.c
   growth/inputs.c growth/mode.c

@@ -38,6 +38,16 @@ const char *plans_commit(halo_plan *plan, const char *options, void *stream, run
     return NULL;
 }
 
+static void exchange(void *state) {
+    const committed *c = state;
+    cli_check(halo_plan_exchange(c->plan, c->stream));
+}
+
+void plans_make_blocking(runner *made) {
+    made->start = NULL;
+    made->finish = exchange;
+}
+
 void *plans_alloc(halo_context *allocator, int64_t bytes) {
     if (!allocator) return job_resize(NULL, bytes, 1);
     void *data;

@@ -5,9 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { THREADS = 256, EXIT_NO_GPU = 77, SOURCE_BYTES = 1024 };
+enum { EXIT_NO_GPU = 77 };
 
-/* `word` is defined for the size of an element. */
 static const char copy_source[] =
     "struct face { char *to; const char *from; long long to_row, to_plane, from_row, from_plane;\n"
     "              unsigned length, rows, total; };\n"
@@ -69,18 +68,21 @@ void device_launch_copy(const grid_device *device, char *to, const char *from, c
                     length,
                     (unsigned)c->to.count[0],
                     length * (unsigned)(c->to.count[0] * c->to.count[1])};
-    device_check(
-        gpu_kernel_launch(device->copy_kernel, (f.total + THREADS - 1) / THREADS, THREADS, &f, sizeof f, stream));
+    device_check(gpu_kernel_launch(device->copy_kernel, (f.total + DEVICE_THREADS - 1) / DEVICE_THREADS, DEVICE_THREADS,
+                                   &f, sizeof f, stream));
 }
 
-static void build_kernels(grid_device *device, int element_bytes) {
+void *device_build_kernel(const char *source, const char *name, int word_bytes) {
     static const char *const parts[] = {[1] = "char", [2] = "short", [4] = "int", [8] = "long long"};
-    const int part = element_bytes < 8 ? element_bytes : 8;
-    char source[SOURCE_BYTES];
-    (void)snprintf(source, sizeof source, "struct alignas(%d) word { %s part[%d]; };\n%s", element_bytes, parts[part],
-                   element_bytes / part, copy_source);
-    device_check(gpu_kernel_build(source, "bench_copy", &device->copy_kernel));
-    device_check(gpu_kernel_build(compute_source, "bench_compute", &device->compute_kernel));
+    const int part = word_bytes < 8 ? word_bytes : 8;
+    char *whole;
+    if (asprintf(&whole, "struct alignas(%d) word { %s part[%d]; };\n%s", word_bytes, parts[part], word_bytes / part,
+                 source) < 0)
+        cli_abort("out of memory");
+    void *kernel;
+    device_check(gpu_kernel_build(whole, name, &kernel));
+    free(whole);
+    return kernel;
 }
 
 grid_device *device_create(grid_arrays *mirror) {
@@ -92,7 +94,8 @@ grid_device *device_create(grid_arrays *mirror) {
     for (int i = 0; i < block->shape.fields; i++) device->field[i] = device_alloc(block->bytes, false);
     device->other = device_alloc(block->bytes, false);
     device_check(gpu_zero(device->other, block->bytes, device->stream) && gpu_stream_wait(device->stream));
-    build_kernels(device, block->shape.type->bytes);
+    device->copy_kernel = device_build_kernel(copy_source, "bench_copy", block->shape.type->bytes);
+    device_check(gpu_kernel_build(compute_source, "bench_compute", &device->compute_kernel));
     return device;
 }
 
@@ -155,7 +158,8 @@ static int64_t count_stale(void *data) {
 static void compute(void *data, int64_t steps) {
     const grid_device *device = data;
     const sink s = {device->other, ULLONG_MAX};
-    device_check(gpu_kernel_launch(device->compute_kernel, (unsigned)steps, THREADS, &s, sizeof s, device->stream));
+    device_check(
+        gpu_kernel_launch(device->compute_kernel, (unsigned)steps, DEVICE_THREADS, &s, sizeof s, device->stream));
 }
 
 workload device_workload(grid_device *device) {

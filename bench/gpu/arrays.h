@@ -4,6 +4,8 @@
 
 #include "grid/problem.h"
 
+enum { DEVICE_THREADS = 256 }; /* in a block */
+
 typedef struct grid_device {
     grid_arrays *mirror;
     char **field;
@@ -11,6 +13,7 @@ typedef struct grid_device {
     void *stream;
     void *side_stream; /* on which hand-written exchanges overlap with the compute on `stream` */
     void *copy_kernel, *compute_kernel;
+    void *fused_kernel, *wide_fused_kernel; /* by elements, and by 16 bytes; NULL until they are built */
     bool mpi_is_aware;
 } grid_device;
 
@@ -25,6 +28,13 @@ void device_check(bool succeeded);
 char *device_alloc(int64_t bytes, bool pinned);
 /* One launch, with a thread for each element. */
 void device_launch_copy(const grid_device *device, char *to, const char *from, const copy *c, void *stream);
+
+/* `source` moves values of the type `word`, which is defined to have `word_bytes`. */
+void *device_build_kernel(const char *source, const char *name, int word_bytes);
+
+void device_build_fused(grid_device *device);
+/* A copier's `run_fields`, on the side stream. */
+void device_run_fused(void *data, const copies *list, copy_kind kind, char *buffer);
 
 creator device_limit_create;
 

@@ -10,13 +10,16 @@ static const suite_case suite[] = {{"tiny", "--cells 16x16x16 --cut 2"},
                                    {"slab", "--cells 1024x1024x8 --width 0,0,4 --fields 2 --cut 2 --periodic 0,0,1"},
                                    {0}};
 
-enum { BY_MEMCPY_3D, BY_KERNEL };
+enum { BY_MEMCPY_3D, BY_KERNEL, BY_FUSED_KERNEL };
+enum { IN_TWO_CALLS, IN_ONE_CALL };
 
 static const char *halo_create(void *problem, int variant, const char *options, runner *made) {
-    (void)variant;
     const grid_problem *p = problem;
     made->work = device_workload(p->device);
-    return plans_commit(grid_plan(p, p->device->field, HALO_MEMORY_DEVICE), options, p->device->stream, made);
+    const char *obstacle =
+        plans_commit(grid_plan(p, p->device->field, HALO_MEMORY_DEVICE), options, p->device->stream, made);
+    if (!obstacle && variant == IN_ONE_CALL) plans_make_blocking(made);
+    return obstacle;
 }
 
 static gpu_pitched pitched(const char *base, const strip *s) {
@@ -59,7 +62,9 @@ static const char *faces_create(void *problem, int variant, const char *options,
                         .alloc = device_alloc,
                         .release = release,
                         .stage = p->device->mpi_is_aware ? NULL : stage,
-                        .wait = wait_for_side_stream};
+                        .wait = wait_for_side_stream,
+                        .run_fields = variant == BY_FUSED_KERNEL ? device_run_fused : NULL};
+    if (variant == BY_FUSED_KERNEL) device_build_fused(p->device);
     made->work = device_workload(p->device);
     return packed_create_with(&p->block, &how, false, made);
 }
@@ -74,10 +79,16 @@ static const char *aware_create(void *problem, int variant, const char *options,
 
 static const contestant contestants[] = {
     {"halo", "halo, with kernels specialised at commit", ROLE_HALO, halo_create, 0, "", NEEDS_NOTHING},
+    {"halo-blocking", "halo, in the one call halo_plan_exchange", ROLE_HALO, halo_create, IN_ONE_CALL, "",
+     NEEDS_NOTHING},
     {"halo-table", "halo, with its table-driven kernel", ROLE_HALO, halo_create, 0, "gpu_specialize=off",
      NEEDS_NOTHING},
     {"halo-host-free", "halo, where start and finish only enqueue", ROLE_HALO, halo_create, 0, "host_free=on",
      NEEDS_NOTHING},
+    {"halo-mpi", "halo over MPI, which gets device memory if it takes that", ROLE_HALO, halo_create, 0,
+     "gpu_ipc=off,transport=mpi", NEEDS_NOTHING},
+    {"fused", "one hand-written kernel for all faces and fields, a message per peer", ROLE_BASELINE, faces_create,
+     BY_FUSED_KERNEL, NULL, NEEDS_NOTHING},
     {"kernels", "a plain kernel per face and field, a message per peer", ROLE_BASELINE, faces_create, BY_KERNEL, NULL,
      NEEDS_NOTHING},
     {"memcpy3d", "the vendor's 3-D copy per face and field, a message per peer", ROLE_BASELINE, faces_create,

@@ -24,6 +24,15 @@ typedef struct {
     messages sends, receives;
 } packed;
 
+static void run_fields(const packed *p, const copies *list, copy_kind kind, char *buffer) {
+    const copier *how = &p->how;
+    if (how->run_fields) how->run_fields(how->device, list, kind, buffer);
+    for (int field = 0; !how->run_fields && field < p->fields; field++) {
+        char *array = how->field[field], *other = kind == COPY_LOCAL ? array : buffer + field * list->bytes;
+        how->run(how->device, list, kind == COPY_PACK ? other : array, kind == COPY_PACK ? array : other);
+    }
+}
+
 static void start(void *state) {
     const packed *p = state;
     const copier *how = &p->how;
@@ -32,14 +41,12 @@ static void start(void *state) {
     if (p->receives.count) MPI_Startall(p->receives.count, p->receives.requests);
     for (int i = 0; i < p->sends.count; i++) {
         const message *m = &p->sends.at[i];
-        for (int field = 0; m->buffer && field < p->fields; field++)
-            how->run(how->device, &m->list, m->buffer + field * m->list.bytes, how->field[field]);
+        if (m->buffer) run_fields(p, &m->list, COPY_PACK, m->buffer);
         if (m->staged) how->stage(how->device, m->staged, m->buffer, m->bytes, true);
         if (how->wait) how->wait(how->device);
         MPI_Start(&p->sends.requests[i]);
     }
-    for (int field = 0; field < p->fields; field++)
-        how->run(how->device, &p->local, how->field[field], how->field[field]);
+    run_fields(p, &p->local, COPY_LOCAL, NULL);
 }
 
 static void finish(void *state) {
@@ -52,8 +59,7 @@ static void finish(void *state) {
         /* A large send moves only while this rank is inside MPI, and its receiver must not wait for the unpack. */
         if (left == 1) MPI_Waitall(p->sends.count, p->sends.requests, MPI_STATUSES_IGNORE);
         if (m->staged) how->stage(how->device, m->buffer, m->staged, m->bytes, false);
-        for (int field = 0; m->buffer && field < p->fields; field++)
-            how->run(how->device, &m->list, how->field[field], m->buffer + field * m->list.bytes);
+        if (m->buffer) run_fields(p, &m->list, COPY_UNPACK, m->buffer);
     }
 }
 

@@ -29,6 +29,8 @@ typedef struct {
     void (*release)(char *buffer, char *staged);
     void (*stage)(void *device, char *to, const char *from, int64_t bytes, bool is_outgoing);
     void (*wait)(void *device);
+    /* Takes the place of `run`, for all fields at once. A local copy has no buffer. */
+    void (*run_fields)(void *device, const copies *list, copy_kind kind, char *buffer);
 } copier;
 
 /* One persistent message for each peer, and direct copies for the rank's own images. */

@@ -72,8 +72,8 @@ class Device(unittest.TestCase):
     def test_report_and_check(self) -> None:
         self.assertIn("\nRoutes of device arrays", run("halo-info", ranks=2).stdout)
         text = run("halo-info", "--check", ranks=2).stdout
-        for options in ("gpu_ipc=off,gpu_aware=off", "gpu_ipc=on"):
-            self.assertRegex(text, rf"device +{options} +ok")
+        for options, way in (("gpu_ipc=off,gpu_aware=off", "pinned memory"), ("gpu_ipc=on", "IPC")):
+            self.assertRegex(text, rf"device +{options} +ok, by {way}\n")
 
 
 class Split(unittest.TestCase):

@@ -25,6 +25,8 @@ halo_add_test(programs.info LABELS mpi COMMAND ${python} "${here}/info.py" Host 
 halo_add_test(programs.options_page LABELS mpi
               COMMAND ${python} "${PROJECT_SOURCE_DIR}/scripts/options-page" check $<TARGET_FILE:halo-info>)
 halo_add_gpu_test(programs.info COMMAND ${python} "${here}/info.py" Device ${common})
+halo_add_test(programs.gpu_targets LABELS unit COMMAND ${python} "${here}/gpu_report.py" Targets ${common})
+halo_add_gpu_test(programs.gpu_routes AWARE SIM_ONLY VENDORS cuda COMMAND ${python} "${here}/gpu_report.py" Routes ${common})
 
 if(HALO_GPU_VENDORS)
   add_executable(heat_twin heat_twin.c)

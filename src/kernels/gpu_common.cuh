@@ -36,9 +36,9 @@ struct alignas(16) unit {
 #define ROLLED
 #endif
 
-// Unless told that one block at a time will do, NVRTC may spill registers to make room for more.
+// Unless told how few blocks at a time will do, NVRTC may spill registers to make room for more.
 #if defined(__CUDACC_RTC__) && !defined(__HIPCC_RTC__)
-#define BOUNDS __launch_bounds__(HALO_GPU_THREADS, 1)
+#define BOUNDS __launch_bounds__(HALO_GPU_THREADS, SPECIALISED ? 1 : 4)
 #else
 #define BOUNDS __launch_bounds__(HALO_GPU_THREADS)
 #endif

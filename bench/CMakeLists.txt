@@ -39,6 +39,7 @@ endif()
 
 halo_add_program(halo-bench main.c)
 target_link_libraries(halo-bench PRIVATE halo_bench_parts)
+add_subdirectory(transposes)
 
 if(HALO_BUILD_TESTS)
   add_subdirectory(tests)

@@ -8,7 +8,7 @@
 /* The flags that describe a case. Each mode reads those that it names. */
 typedef struct {
     cli_numbers cells, grid, split, width, periodic;
-    int cut, fields, stencil, type;
+    int cut, fields, stencil, type, order;
     int64_t entries, ghosts;
     int run, components, steps;
     int input, count;
@@ -41,5 +41,6 @@ typedef struct {
 } mode;
 
 extern const mode grid_mode, reverse_mode, device_mode, lists_mode, commit_mode, pingpong_mode, brief_mode, growth_mode;
+extern const mode transpose_mode;
 
 #endif

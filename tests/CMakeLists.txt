@@ -2,3 +2,4 @@ foreach(folder support sim core plan kernels comm transport runtime diagnostics 
                hosts mpi)
   add_subdirectory(${folder})
 endforeach()
+add_subdirectory(moves)

@@ -17,6 +17,7 @@
 #include <halo/library.h>
 #include <halo/list.h>
 #include <halo/message.h>
+#include <halo/move.h>
 #include <halo/plan.h>
 #include <halo/types.h>
 #include <halo/version.h>

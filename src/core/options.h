@@ -19,7 +19,8 @@ enum { HALO_PATH_BYTES = 512 };
 typedef struct {
     int transport, network, progress, log;
     double timeout, stall;
-    int64_t chunk; /* 0 for auto */
+    int64_t chunk;     /* 0 for auto */
+    int64_t in_flight; /* 0 for auto */
     int64_t threads, update_cache;
     int single_copy, tune, check, stats;
     int gpu_aware, gpu_ipc, gpu_specialize, gpu_unpack, gpu_select, host_free;

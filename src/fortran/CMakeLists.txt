@@ -5,6 +5,7 @@ endif()
 set(module_sources
   arguments.f90 axes.f90 context.F90 element.f90 field.f90 field_query.f90 grid.f90 grid_query.f90 halo_f08.f90
   library.f90 outcome.f90 plan.f90 request.f90 types.f90 view.f90
+  move.f90
   generated/c_library.f90 generated/c_shim.f90 generated/constants.f90)
 set(shim_sources
   shim/array.c shim/binding.c shim/context.c shim/descriptor.c shim/descriptor_type.c shim/error.c shim/face.c

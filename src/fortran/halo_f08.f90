@@ -13,6 +13,7 @@ module halo_f08
     use halo_f08_grid_query
     use halo_f08_library
     use halo_f08_message
+    use halo_f08_move
     use halo_f08_plan
     use halo_f08_request
     use halo_f08_types

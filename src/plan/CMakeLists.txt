@@ -8,3 +8,4 @@ target_sources(halo_objects PRIVATE
   schedule/aliases.c schedule/build.c schedule/combine.c schedule/cut.c schedule/direct.c schedule/gather.c
   schedule/limits.c schedule/schedule.c schedule/schedule_overlap.c schedule/schedule_rebind.c schedule/terms.c
   planner.c)
+target_sources(halo_objects PRIVATE spec/sources.c ghosts/sources.c schedule/turns.c)

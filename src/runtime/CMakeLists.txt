@@ -7,3 +7,4 @@ target_sources(halo_objects PRIVATE context.c meeting.c
   exchange/exchange.c exchange/host_driver.c exchange/host_free_driver.c exchange/machine.c exchange/program.c
   exchange/progress_thread.c exchange/setup.c exchange/stores.c exchange/stream.c exchange/stream_driver.c exchange/watch.c
   diagnostics/checksums.c diagnostics/describe.c diagnostics/meter.c diagnostics/races.c diagnostics/trace.c)
+target_sources(halo_objects PRIVATE api/move.c commit/queues.c)

@@ -73,6 +73,10 @@ struct halo_channel {
     size_t length;    /* what the latest one held */
     char *ring[2];    /* exchange number n, from 0, uses ring[n % 2] */
     halo_loan loan;
+
+    /* A receive may ask that its ring have one slot, of these many bytes, which it shares with other channels. */
+    size_t one_slot;
+    int reuses; /* how many places before it the channel is whose slot it takes over; or 0 */
 };
 
 static inline halo_status halo_channel_acquire(halo_channel *channel, bool *ready) {

@@ -177,7 +177,7 @@ static halo_status take(ring_end *end, const slot_signal *signal) {
 static halo_status poll(halo_channel *head, bool *done) {
     ring_end *end = (ring_end *)head;
     if (head->sends) {
-        *done = !end->lent || caught_up(end, 0);
+        *done = !(end->lent || end->place.shared) || caught_up(end, 0);
     } else {
         const slot_signal *signal = end->signals[end->count % 2];
         *done = atomic_load_explicit(&signal->published, memory_order_acquire) > end->count;
@@ -214,15 +214,16 @@ halo_status halo_ring_open(halo_pool *pool, halo_mapping *own, halo_mapping *pee
     *end = (ring_end){*wanted, .control = (control_block *)control, .own = own, .peer = peer, .place = place};
     end->head.ops = device_slots ? &on_device : &on_host;
     end->head.loan.narrays = place.narrays;
-    if (!device_slots)
+    if (!device_slots && !place.shared)
         end->early_bytes = (wanted->bytes < EARLY_BYTES ? wanted->bytes : EARLY_BYTES) / CLAIM_BYTES * CLAIM_BYTES;
     if (!wanted->sends) atomic_init(&end->control->released, 0);
     if (!wanted->sends) atomic_init(&end->control->revoked, 0);
     for (size_t i = 0; i < 2; i++) {
-        char *slot = slots + i * halo_ring_slots_bytes(wanted->bytes) / 2;
+        char *slot = place.shared ? slots : slots + i * halo_ring_slots_bytes(wanted->bytes) / 2;
         end->head.ring[i] = slot;
-        end->signals[i] = device_slots || place.lazy ? &end->control->signals[i]
-                                                     : (slot_signal *)(slot + signal_offset(wanted->bytes));
+        end->signals[i] = device_slots || place.lazy || place.shared
+                              ? &end->control->signals[i]
+                              : (slot_signal *)(slot + signal_offset(wanted->bytes));
         if (!wanted->sends) atomic_init(&end->signals[i]->published, 0);
     }
     *channel = &end->head;

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t control, slots;
     int32_t narrays; /* that the sender may lend */
     int32_t lazy;    /* the slots are reserved only when the sender first has to fill one */
+    int64_t shared;  /* other rings use its one slot too, so a message counts as sent only once it is released */
 } halo_ring_place;
 
 /* The sizes of the control block and of the two slots together. Both are multiples of 128 bytes. */

@@ -17,7 +17,12 @@ enum { CONTROLS, SLOTS, LAZY_SLOTS, PARTS };
 
 /* A ring for a whole contiguous array would double the program's memory, so it waits until it is needed. */
 static bool is_lazy(const halo_channel *channel) {
-    return channel->loan.expected && channel->loan.span != HALO_NO_SPAN;
+    return !channel->one_slot && channel->loan.expected && channel->loan.span != HALO_NO_SPAN;
+}
+
+static size_t slot_bytes(const halo_channel *channel) {
+    if (channel->reuses) return 0;
+    return channel->one_slot ? halo_ring_slots_bytes(channel->one_slot) / 2 : halo_ring_slots_bytes(channel->bytes);
 }
 
 /* Lays the rings out from `start`, and gives the end of each part. */
@@ -28,11 +33,12 @@ static void lay_out(const halo_connections *all, size_t start, halo_ring_place p
                 const halo_channel *channel = all->channels[i];
                 if (channel->ops) continue;
                 if (part == CONTROLS) {
-                    places[i] = (halo_ring_place){start, 0, channel->loan.narrays, is_lazy(channel)};
+                    places[i] =
+                        (halo_ring_place){start, 0, channel->loan.narrays, is_lazy(channel), channel->one_slot != 0};
                     start += halo_ring_control_bytes(channel->loan.narrays);
                 } else if (is_lazy(channel) == (part == LAZY_SLOTS)) {
-                    places[i].slots = start;
-                    start += halo_ring_slots_bytes(channel->bytes);
+                    places[i].slots = channel->reuses ? places[i - channel->reuses].slots : start;
+                    start += slot_bytes(channel);
                 }
             }
         }

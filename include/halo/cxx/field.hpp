@@ -112,6 +112,9 @@ public:
     /** See halo_field_set_component(). */
     void set_component(int axis) const { check(halo_field_set_component(handle_, axis)); }
 
+    /** See halo_field_set_source(). */
+    void set_source(const field &source) const { check(halo_field_set_source(handle_, source.handle_)); }
+
     /** See halo_field_set_count(). */
     void set_count(int64_t count) const { check(halo_field_set_count(handle_, count)); }
 

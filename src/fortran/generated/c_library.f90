@@ -270,6 +270,11 @@ module halo_f08_c_library
             type(c_ptr), value :: request
         end function c_request_cancel
 
+        integer(c_int) function c_field_set_source(field, source) bind(C, name="halo_field_set_source")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: field, source
+        end function c_field_set_source
+
         integer(c_int) function c_plan_create(ctx, plan) bind(C, name="halo_plan_create")
             import :: c_int, c_ptr
             type(c_ptr), value :: ctx

@@ -18,7 +18,7 @@ typedef struct {
 } asker;
 
 static bool is_itself(const asker *a, const halo_image *image, const halo_owner *owner) {
-    if (owner->rank != a->spec->rank || owner->block != a->block) return false;
+    if (a->grid->holders || owner->rank != a->spec->rank || owner->block != a->block) return false;
     for (int axis = 0; axis < a->grid->ndim; axis++)
         if (image->origin[axis] != image->points.first[axis] ||
             (image->step[axis] != 1 && image->points.count[axis] > 1))

@@ -50,7 +50,7 @@ static halo_status meet_blocks(void *user, const halo_image *shifted) {
     finder *f = user;
     f->shifted = shifted;
     const halo_box cells = halo_image_places(f->grid->ndim, shifted);
-    return halo_domain_search(f->grid->domain, &cells, meet_block, f);
+    return halo_domain_search(f->grid->holders ? f->grid->holders : f->grid->domain, &cells, meet_block, f);
 }
 
 static int turn_count(const finder *f) {

@@ -1,6 +1,6 @@
 #include "plan/ghosts/overlap.h"
 
-#include "plan/ghosts/ghosts.h"
+#include "plan/ghosts/sources.h"
 #include "plan/spec/accesses.h"
 
 #include <stdlib.h>
@@ -29,7 +29,7 @@ static halo_status add_piece(void *user, const halo_piece *piece, int block, con
 
 static halo_status add_grid_ghosts(halo_accesses *accesses, int field) {
     halo_fill_list fills = {0};
-    halo_status status = halo_ghosts_find(accesses->spec, field, 0, add_piece, accesses, &fills);
+    halo_status status = halo_sources_find(accesses->spec, field, 0, add_piece, accesses, &fills);
     for (size_t i = 0; i < fills.count && status == HALO_OK; i++)
         status = add_box(accesses, fills.items[i].array, &fills.items[i].box, NULL, true);
     free(fills.items);
@@ -41,6 +41,7 @@ static halo_status add_ghosts(halo_accesses *accesses, int field) {
     const int first = entry->info.first_array;
     if (!memchr(accesses->suspect + first, true, (size_t)entry->info.narrays)) return HALO_OK;
     if (entry->grid) return add_grid_ghosts(accesses, field);
+    if (entry->is_source) return HALO_OK;
     halo_box ghosts;
     halo_view_box(&accesses->spec->arrays.items[first].view, &ghosts);
     ghosts.first[0] = entry->numbering.nowned;

@@ -10,6 +10,12 @@
 
 enum { HALO_GROUP_FACES = -1 };
 
+/* Places in a piece's `order`: see schedule/turns.h. The axis at `from` moves to `to`, and `last` is the later turned
+ * one. */
+typedef struct {
+    unsigned char from, to, last;
+} halo_turn_note;
+
 /*
  * A piece has the axes of its array's view, and the box's extents except where it is repeated. Pieces hold indices
  * and no strides, so they outlast a change of layout.
@@ -29,6 +35,8 @@ typedef struct {
     bool same_shape;                    /* at the other end */
     bool variable;
     bool in_place, peer_in_place; /* each end could do without a buffer, with the layouts at commit */
+    bool bulk;                    /* it fills a field from its source */
+    halo_turn_note turn;
 } halo_piece;
 
 typedef HALO_ARRAY(halo_piece) halo_piece_list;

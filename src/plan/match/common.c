@@ -9,3 +9,18 @@ halo_status halo_common_list(const halo_spec *spec, halo_common *common) {
     }
     return HALO_OK;
 }
+
+int halo_common_giver(const halo_common *common, int group) {
+    const halo_spec_entry *source = halo_common_entry(common, group)->source;
+    if (!source) return group;
+    /* Fields lie in the order of their numbers. */
+    int low = 0, high = halo_common_count(common) - 1;
+    while (low < high) {
+        const int middle = low + (high - low) / 2;
+        if (common->fields.items[middle] < source->number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -17,6 +17,9 @@ typedef struct {
 /* Release with free(common->fields.items), also after a failure. */
 halo_status halo_common_list(const halo_spec *spec, halo_common *common);
 
+/* The group whose arrays fill this one's: that of its source, or itself. */
+int halo_common_giver(const halo_common *common, int group);
+
 static inline int halo_common_count(const halo_common *common) {
     return (int)common->fields.count;
 }

@@ -12,6 +12,7 @@ enum {
     FIELD_HIGH_FOLD,
     FIELD_STAGGERED,
     FIELD_SHARED,
+    FIELD_SOURCE,
     FIELD_TYPE,
     FIELD_FURTHER_AXES,
     FIELD_FURTHER,
@@ -29,10 +30,12 @@ static int64_t fold_fact(const halo_grid_field *grid, int end) {
 
 static void list_field(const halo_spec_entry *entry, int64_t facts[FIELD_FACTS]) {
     facts[FIELD_KIND] = entry->info.kind;
-    facts[FIELD_TYPE] = entry->type;
-    facts[FIELD_FURTHER_AXES] = entry->nfurther;
-    for (int i = 0; i < entry->nfurther; i++) facts[FIELD_FURTHER + i] = entry->further[i];
-    for (int fact = FIELD_TYPE; entry->type == 0 && fact < FIELD_FACTS; fact++) facts[fact] = HALO_FACT_UNKNOWN;
+    /* A field and its source may lie on different ranks, and must still agree. */
+    const halo_spec_entry *typed = entry->type == 0 && entry->source ? entry->source : entry;
+    facts[FIELD_TYPE] = typed->type;
+    facts[FIELD_FURTHER_AXES] = typed->nfurther;
+    for (int i = 0; i < typed->nfurther; i++) facts[FIELD_FURTHER + i] = typed->further[i];
+    for (int fact = FIELD_TYPE; typed->type == 0 && fact < FIELD_FACTS; fact++) facts[fact] = HALO_FACT_UNKNOWN;
     const halo_grid_field *grid = entry->grid;
     if (!grid) return;
     facts[FIELD_GRID] = grid->id;
@@ -48,6 +51,7 @@ halo_status halo_facts_list(const halo_common *common, halo_fact_list *plan, hal
     for (int group = 0; group < halo_common_count(common); group++) {
         int64_t facts[FIELD_FACTS] = {0};
         list_field(halo_common_entry(common, group), facts);
+        facts[FIELD_SOURCE] = halo_common_entry(common, group)->source ? halo_common_giver(common, group) : -1;
         for (int fact = 0; fact < FIELD_FACTS; fact++) HALO_TRY(HALO_PUSH(fields, facts[fact]));
     }
     return HALO_OK;
@@ -86,6 +90,10 @@ static halo_tuple describe_field(const halo_spec_entry *entry, int fact, int64_t
     case FIELD_HIGH_FOLD: return describe_fold(fact == FIELD_HIGH_FOLD, (int)value);
     case FIELD_STAGGERED: SAY("is staggered as %.32s", halo_tuple_of(entry->grid->ndim, staggered).chars); break;
     case FIELD_SHARED: SAY("treats shared points as %s", shared[value]); break;
+    case FIELD_SOURCE:
+        if (value < 0) SAY("has no source");
+        if (value >= 0) SAY("has the grid or numbered field " HALO_INDEX "%" PRId64 " as its source", value);
+        break;
     case FIELD_TYPE: SAY("has type %s", halo_datatype_info((halo_datatype)value)->name); break;
     case FIELD_FURTHER_AXES: SAY("has %" PRId64 " further axes", value); break;
     default: SAY("has extent %" PRId64 " on further axis " HALO_INDEX "%d", value, fact - FIELD_FURTHER);
@@ -99,7 +107,9 @@ halo_status halo_facts_explain(const halo_common *common, int set, const halo_di
     for (int i = 0; i < 2; i++)
         words[i] = set == 0 ? describe_plan(dispute->index, dispute->value[i])
                             : describe_field(halo_common_entry(common, group), fact, dispute->value[i]);
-    return HALO_FAIL(HALO_ERR_MISMATCH, "%s %s on rank %d, but %s on rank %d",
-                     set == 0 ? "the plan" : halo_entry_label(halo_common_entry(common, group)), words[0].chars,
-                     dispute->rank[0], words[1].chars, dispute->rank[1]);
+    const bool either = set != 0 && fact >= FIELD_TYPE && halo_common_entry(common, group)->source;
+    return HALO_FAIL(HALO_ERR_MISMATCH, "%s%s %s on rank %d, but %s on rank %d",
+                     set == 0 ? "the plan" : halo_entry_label(halo_common_entry(common, group)),
+                     either ? ", or its source," : "", words[0].chars, dispute->rank[0], words[1].chars,
+                     dispute->rank[1]);
 }

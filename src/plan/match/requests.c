@@ -1,7 +1,9 @@
 #include "plan/match/requests.h"
 
+#include "plan/ghosts/sources.h"
 #include "plan/match/faces.h"
 #include "plan/match/notes.h"
+#include "plan/spec/sources.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -39,19 +41,20 @@ static halo_status request_box(void *user, const halo_piece *piece, int block, c
 
 halo_status halo_request_ghosts(const halo_common *common, halo_matches *matches, int group, halo_drafts *outbox) {
     box_writer writer = {halo_matches_pieces(matches, common->spec, HALO_FLOW_RECV), outbox};
-    return halo_ghosts_find(common->spec, common->fields.items[group], group, request_box, &writer, &matches->fills);
+    return halo_sources_find(common->spec, common->fields.items[group], group, request_box, &writer, &matches->fills);
 }
 
 static halo_status serve_box(const halo_common *common, halo_matches *matches, int peer, halo_reader *letter) {
     box_note note;
     HALO_TRY(halo_note_read(letter, &note, sizeof note));
     assert(note.group >= 0 && note.group < halo_common_count(common));
-    const halo_spec_entry *entry = halo_common_entry(common, note.group);
+    const halo_spec_entry *asker = halo_common_entry(common, note.group), *entry = halo_entry_giver(asker);
     /* The facts were agreed, so the peer has the same blocks in mind. */
     assert(entry->grid && note.block >= 0 && note.block < entry->info.narrays);
     halo_piece piece = halo_piece_of(common->spec, entry->info.first_array + note.block, peer, note.group);
     memcpy(piece.key, note.key, sizeof piece.key);
     memcpy(piece.order, note.order, sizeof piece.order);
+    piece.bulk = asker->source;
     piece.negate = note.negate;
     piece.itself = note.itself;
     HALO_TRY(halo_note_read(letter, piece.box.first, (size_t)piece.ndim * sizeof(int64_t)));
@@ -75,7 +78,9 @@ static halo_status serve_entries(const halo_common *common, halo_matches *matche
     if (!entries) return HALO_ERR_MEMORY;
     HALO_TRY(halo_note_read(letter, entries, (size_t)note.count * sizeof *entries));
     const int group = (int)note.group;
-    halo_piece piece = halo_piece_of(common->spec, halo_common_entry(common, group)->info.first_array, peer, group);
+    const halo_spec_entry *asker = halo_common_entry(common, group);
+    halo_piece piece = halo_piece_of(common->spec, halo_entry_giver(asker)->info.first_array, peer, group);
+    piece.bulk = asker->source;
     halo_piece_select(&piece, entries, note.count);
     return HALO_PUSH(halo_matches_pieces(matches, common->spec, HALO_FLOW_SEND), piece);
 }

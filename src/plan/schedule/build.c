@@ -65,7 +65,11 @@ static halo_status receive(builder *b, const halo_fragment *fragment, const halo
 static halo_status add_message(builder *b, halo_flow flow, const halo_contents *contents, int slot,
                                halo_message *message) {
     assert(contents->bytes > 0 && contents->peer != b->spec->rank && (!contents->alone || contents->count == 1));
-    *message = (halo_message){.peer = contents->peer, .bytes = contents->bytes, .array = -1};
+    *message = (halo_message){.peer = contents->peer,
+                              .bytes = contents->bytes,
+                              .array = -1,
+                              .bulk = contents->bulk,
+                              .paced = contents->paced};
     for (size_t i = 0; i < contents->count; i++) {
         const halo_fragment *fragment = &b->traffic[flow].fragments.items[contents->first + i];
         const halo_piece *piece = piece_at(b, flow, fragment->piece);
@@ -109,6 +113,7 @@ static halo_status add_own(builder *b, size_t sent_piece, size_t received_piece)
         b->schedule->loopbacks[b->schedule->nloopbacks++] = (halo_loopback){out->array, in->array};
         return HALO_OK;
     }
+    if (in->bulk) b->schedule->own_bulk_bytes += halo_piece_count(in) * halo_piece_element_bytes(b->spec, in);
     const halo_fragment sent = {.piece = sent_piece, .end = halo_piece_count(out)};
     const halo_fragment received = {.piece = received_piece, .end = sent.end};
     const bool direct = on_device(b, out) == on_device(b, in) && !halo_array_is_volatile(b->spec, out->array);
@@ -167,6 +172,30 @@ static halo_status allocate(const builder *b, halo_schedule *schedule) {
                                                                                                 : HALO_ERR_MEMORY;
 }
 
+static void stop_pacing(halo_schedule *schedule, int recv) {
+    halo_message *recvs = schedule->recvs;
+    if (!recvs[recv].paced) return;
+    while (recv > 0 && recvs[recv - 1].paced && recvs[recv - 1].peer == recvs[recv].peer) recv--;
+    for (const int peer = recvs[recv].peer; recv < schedule->nrecvs && recvs[recv].peer == peer; recv++)
+        recvs[recv].paced = false;
+}
+
+/* A receive can pass its buffer on only if its unpacking waits for nothing else: no packing, and no other message. */
+static void settle_pacing(halo_schedule *schedule) {
+    for (int i = 0; schedule->ordered && i < schedule->nrecvs; i++) schedule->recvs[i].paced = false;
+    const int first = halo_recv_slot(schedule, 0), end = halo_scratch_slot(schedule, 0);
+    for (size_t i = 0; i < schedule->unpack.count; i++) {
+        const halo_copy *copy = &schedule->unpack.items[i];
+        for (int k = 0, before = -1; k < copy->nfrom; k++) {
+            const int slot = copy->from[k].slot;
+            if (slot < first || slot >= end) continue;
+            if (before >= 0 && before != slot)
+                stop_pacing(schedule, before - first), stop_pacing(schedule, slot - first);
+            before = slot;
+        }
+    }
+}
+
 static halo_status build(builder *b) {
     halo_schedule *schedule = b->schedule;
     const halo_traffic *traffic = b->traffic;
@@ -180,6 +209,7 @@ static halo_status build(builder *b) {
     HALO_TRY(add_own_pieces(b));
     HALO_TRY(add_fills(b));
     HALO_TRY(halo_terms_combine(b->spec, &b->terms, schedule));
+    settle_pacing(schedule);
     halo_copy_list *lists[] = {&schedule->pack, &schedule->local, &schedule->unpack};
     for (int i = 0; i < 3; i++) {
         HALO_TRIM(lists[i]);

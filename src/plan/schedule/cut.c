@@ -55,8 +55,10 @@ static halo_status add_fragment(cutter *c, const halo_fragment *fragment, bool a
     const halo_piece *piece = piece_at(c, fragment->piece);
     assert(fragment->begin < fragment->end && fragment->end <= halo_piece_count(piece));
     if (c->used == 0)
-        HALO_TRY(HALO_PUSH(&traffic->messages,
-                           (halo_contents){.peer = piece->peer, .first = traffic->fragments.count, .alone = alone}));
+        HALO_TRY(HALO_PUSH(&traffic->messages, (halo_contents){.peer = piece->peer,
+                                                               .first = traffic->fragments.count,
+                                                               .alone = alone,
+                                                               .bulk = piece->bulk}));
     HALO_TRY(HALO_PUSH(&traffic->fragments, *fragment));
     halo_contents *contents = &traffic->messages.items[traffic->messages.count - 1];
     contents->count++;
@@ -99,8 +101,9 @@ static bool is_pair(const cutter *c, size_t piece) {
     int64_t shapes[2][HALO_MAX_DIMS];
     halo_piece_shape(a, shapes[0]);
     halo_piece_shape(b, shapes[1]);
-    return a->group == b->group && a->same_shape && b->same_shape && size == halo_piece_element_bytes(c->spec, b) &&
-           memcmp(shapes[0], shapes[1], sizeof shapes[0]) == 0 && c->cuts.chunk / 2 >= size;
+    return !a->bulk && a->group == b->group && a->same_shape && b->same_shape &&
+           size == halo_piece_element_bytes(c->spec, b) && memcmp(shapes[0], shapes[1], sizeof shapes[0]) == 0 &&
+           c->cuts.chunk / 2 >= size;
 }
 
 /* Packs one piece, or a pair that is cut at the same places. */

@@ -14,6 +14,8 @@ typedef struct {
     int array;      /* if this end is one span of an array, which then needs no copy: that array; else -1 */
     int64_t offset; /* of that span, from the array's `data` */
     bool variable;  /* a whole variable face, in place at both ends: at most `bytes` travel */
+    bool bulk;      /* it fills fields from their sources. Such messages are the last of a pair */
+    bool paced;     /* a bulk message that may wait for the buffer of an earlier one; so may all of its pair and flow */
 } halo_message;
 
 /* A variable face that a rank sends to itself. The runtime copies it, because its size changes. */
@@ -54,6 +56,8 @@ typedef struct {
 
     /* Unpacking must wait for all packing: it reads scratch, or writes elements that are also sent. */
     bool ordered;
+
+    int64_t own_bulk_bytes; /* that fields get from their sources within the rank */
 
     HALO_ARRAY(halo_alias) aliases;
     HALO_ARRAY(halo_binding) bindings; /* none if no rebind can matter */

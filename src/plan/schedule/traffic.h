@@ -17,6 +17,7 @@ typedef struct {
     int64_t bytes;
     size_t first, count;
     bool alone; /* it holds one fragment, so that an end can be in place */
+    bool bulk, paced;
 } halo_contents;
 
 /* The pieces of one flow, and the messages that carry those of other ranks. */

@@ -1,7 +1,7 @@
 #include "plan/spec/check.h"
 
 #include "core/sort.h"
-#include "plan/spec/fields.h"
+#include "plan/spec/sources.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,6 +17,7 @@ static halo_status check_reverse(const halo_spec_entry *entry, halo_op op) {
 }
 
 static halo_status check_field(const halo_spec *spec, const halo_spec_entry *entry) {
+    HALO_TRY(halo_spec_check_source(entry));
     if (spec->reverse) HALO_TRY(check_reverse(entry, spec->reverse));
     return entry->grid ? halo_grid_field_check_images(entry->grid, spec->reverse != 0) : HALO_OK;
 }

@@ -10,7 +10,7 @@ typedef struct {
     const int64_t *owned, *ghosts;
 } halo_numbering;
 
-typedef struct {
+typedef struct halo_spec_entry {
     halo_field_info info;
     char number_label[24], *name_label;
     halo_datatype type; /* 0 if this rank has no view to tell */
@@ -18,6 +18,9 @@ typedef struct {
     int64_t further[HALO_MAX_DIMS];
     halo_grid_field *grid;
     halo_numbering numbering;
+    const struct halo_spec_entry *source; /* that fills all of it, or NULL */
+    bool is_source;
+    int number; /* only of a source */
 } halo_spec_entry;
 
 /* A face, or one list of a list field. */

@@ -19,6 +19,7 @@ typedef struct {
 /* Index 0 of a pair is the low end of an axis, and 1 the high end. */
 typedef struct {
     halo_domain *domain;
+    const halo_domain *holders; /* the domain of its source, which keeps that alive; or NULL */
     int64_t id;
     int ndim;
     int staggered[HALO_MAX_DIMS];

@@ -1,5 +1,7 @@
 #include "runtime/commit/buffers.h"
 
+#include "runtime/commit/queues.h"
+
 enum {
     /* Kernels reach smaller messages straight in pinned memory. Larger ones are worth a transfer of their own. */
     STAGED_BYTES = 256 << 10,
@@ -39,7 +41,7 @@ static void place_message(halo_program *program, int message, carvers *from) {
     char *wire = NULL, *home = NULL; /* buffers of its own */
     route->on_device = users & HALO_BY_DEVICE;
     if (!route->on_device) {
-        if (!in_place && !has_ring) wire = carve(&from->host, bytes);
+        if (!in_place && !has_ring && !route->message->paced) wire = carve(&from->host, bytes);
     } else if (users == HALO_BY_DEVICE && takes_device_buffers(program, route->channel)) {
         route->staged = in_place && has_ring;
         if (!in_place && !has_ring) wire = carve(&from->device, bytes);
@@ -57,6 +59,8 @@ static void place_message(halo_program *program, int message, carvers *from) {
 
 static void place_all(halo_program *program, carvers *from) {
     for (int i = 0; i < program->nmessages; i++) place_message(program, i, from);
+    for (int i = 0; i < program->nqueues; i++)
+        halo_queue_place(program, &program->queues[i], carve(&from->host, program->queues[i].buffer_bytes));
     for (int i = 0; i < program->schedule.nscratch; i++) {
         const int users = program->users[halo_scratch_slot(&program->schedule, i)];
         carver *home = users == HALO_BY_DEVICE ? &from->device : users == HALO_BY_HOST ? &from->host : &from->pinned;

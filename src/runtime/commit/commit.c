@@ -4,6 +4,7 @@
 #include "runtime/commit/agreement.h"
 #include "runtime/commit/compile.h"
 #include "runtime/commit/kernels.h"
+#include "runtime/commit/queues.h"
 #include "runtime/diagnostics/describe.h"
 #include "runtime/exchange/exchange.h"
 #include "runtime/exchange/setup.h"
@@ -25,7 +26,9 @@ static halo_cuts cuts_for(void *user, int peer) {
                           : input->device                                                        ? DEVICE_CHUNK
                           : halo_transports_are_near(&input->ctx->network, input->options, peer) ? NEAR_CHUNK
                                                                                                  : MOST_CHUNK;
-    return (halo_cuts){.chunk = chunk, .in_place = IN_PLACE_BYTES, .in_place_chunk = chunk};
+    halo_cuts cuts = {.chunk = chunk, .in_place = IN_PLACE_BYTES, .in_place_chunk = chunk};
+    halo_queues_set_cuts(input, peer, &cuts);
+    return cuts;
 }
 
 static halo_status compare(const halo_commit_input *input, halo_status own, halo_committed *made,
@@ -57,6 +60,7 @@ static halo_status request_channels(const halo_commit_input *input, const halo_p
                                    .bytes = (size_t)message->bytes};
         if (made->single.count > 0) wanted[i].loan = made->single.messages[i].loan;
     }
+    halo_queues_request_slots(&program->schedule, wanted);
     const halo_status status = halo_connections_request(made->connections, census, wanted, program->nmessages);
     free(wanted);
     return status;

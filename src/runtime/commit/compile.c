@@ -1,6 +1,7 @@
 #include "runtime/commit/compile.h"
 
 #include "runtime/commit/buffers.h"
+#include "runtime/commit/queues.h"
 #include "runtime/commit/tasks.h"
 
 #include <assert.h>
@@ -110,8 +111,10 @@ halo_status halo_program_compile(const halo_commit_input *input, const halo_sing
     program->nslots = halo_slot_count(&program->schedule) + single->nborrowed + 1;
     HALO_TRY(make_routes(program, single));
     HALO_TRY(choose_driver(program));
+    HALO_TRY(halo_program_make_queues(program));
     HALO_TRY(halo_program_make_buffers(program));
     if (program->device)
         HALO_TRY(halo_context_stream(input->ctx, program->device, connections->retired.number, &program->stream));
-    return halo_program_make_tasks(program, single);
+    HALO_TRY(halo_program_make_tasks(program, single));
+    return halo_program_adopt_bulk_tasks(program);
 }

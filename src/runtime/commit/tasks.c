@@ -112,6 +112,7 @@ static halo_status join_opposite_faces(const grouping *work) {
     if (!faces) return HALO_ERR_MEMORY;
     for (const entry *at = work->entries.items; at < work->entries.items + work->entries.count; at++) {
         if (at->group == LOOSE || program->routes[at->group].channel->loan.narrays > 0) continue;
+        if (program->routes[at->group].message->bulk) continue;
         if (!faces[at->group].copy || halo_copy_bytes(at->copy) > halo_copy_bytes(faces[at->group].copy))
             faces[at->group] = (face){at->copy, array_end(program, at->copy), at->group};
     }

@@ -28,9 +28,10 @@ halo_status halo_machine_create(halo_exchange *exchange, halo_pool *pool) {
     const halo_program *program = exchange->program;
     message *messages = halo_pool_alloc(pool, (size_t)program->nmessages, sizeof *messages);
     halo_pending_task *tasks = halo_pool_alloc(pool, (size_t)program->ntasks, sizeof *tasks);
-    if (!messages || !tasks) return HALO_ERR_MEMORY;
-    exchange->pending =
-        (halo_pending){0, messages, messages + program->nsends, messages + program->nmessages, .tasks = tasks};
+    int *heads = halo_pool_alloc(pool, (size_t)program->nqueues, sizeof *heads);
+    if (!messages || !tasks || !heads) return HALO_ERR_MEMORY;
+    exchange->pending = (halo_pending){
+        0, messages, messages + program->nsends, messages + program->nmessages, .tasks = tasks, .queue_heads = heads};
     for (int i = 0; i < program->nmessages; i++) messages[i].route = &program->routes[i];
     for (int i = 0; i < program->ntasks; i++) {
         const halo_task *task = &program->tasks[i];
@@ -50,8 +51,10 @@ void halo_machine_begin(halo_exchange *exchange, uint64_t number) {
         each->state = HALO_MESSAGE_BLOCKED;
         each->tasks_left = each->route->ntasks;
     }
+    for (int i = 0; i < program->nqueues; i++) pending->queue_heads[i] = 0;
     halo_pending_task *list = NULL;
-    for (halo_pending_task *task = pending->tasks + program->ntasks; task > pending->tasks; list = task)
+    for (halo_pending_task *task = pending->tasks + (program->ntasks - program->nqueued_tasks); task > pending->tasks;
+         list = task)
         (--task)->next = list;
     pending->first_task = list;
     pending->number = number;
@@ -184,8 +187,18 @@ static halo_status move_recv(turn *now, message *recv, polling polls) {
 /* The receives go first, because a message that finds its receive posted is not copied on arrival. */
 static halo_status move_all(turn *now, polling polls) {
     message *const sends = now->pending->messages, *const receives = now->pending->receives;
-    for (message *recv = receives; recv < now->pending->end; recv++) HALO_TRY(move_recv(now, recv, polls));
-    for (message *send = sends; send < receives; send++) HALO_TRY(move_send(now, send, polls));
+    for (message *recv = receives; recv < now->pending->end; recv++) {
+        if (recv->route->queued)
+            recv += recv->route->queued - 1;
+        else
+            HALO_TRY(move_recv(now, recv, polls));
+    }
+    for (message *send = sends; send < receives; send++) {
+        if (send->route->queued)
+            send += send->route->queued - 1;
+        else
+            HALO_TRY(move_send(now, send, polls));
+    }
     return HALO_OK;
 }
 
@@ -268,9 +281,28 @@ static halo_status run_tasks(turn *now) {
     return HALO_OK;
 }
 
+/* Gives the messages at the head of each queue one turn, with their tasks. */
+__attribute__((noinline, flatten)) static halo_status move_queues(turn *now) {
+    const halo_program *program = now->exchange->program;
+    halo_pending *pending = now->pending;
+    for (const halo_queue *queue = program->queues; queue < program->queues + program->nqueues; queue++) {
+        int *head = &pending->queue_heads[queue - program->queues];
+        for (int i = *head, end = i + queue->depth; i < end && i < queue->count; i++) {
+            message *own = &pending->messages[queue->messages[i]];
+            bool over;
+            HALO_TRY(own < pending->receives ? move_send(now, own, POLL_ALL) : move_recv(now, own, POLL_ALL));
+            if (own->state == HALO_MESSAGE_OPEN && own->tasks_left > 0)
+                HALO_TRY(try_task(now, &pending->tasks[own->route->task], &over));
+            *head += i == *head && own->state == HALO_MESSAGE_DONE;
+        }
+    }
+    return HALO_OK;
+}
+
 static halo_status advance(turn *now, bool *complete) {
     halo_pending *pending = now->pending;
     if (pending->fresh) HALO_TRY(move_all(now, POLL_NONE));
+    if (pending->fresh && now->exchange->program->nqueues > 0) HALO_TRY(move_queues(now));
     pending->fresh = false;
     for (bool again = true; again;) {
         HALO_TRY(run_tasks(now));
@@ -278,6 +310,7 @@ static halo_status advance(turn *now, bool *complete) {
         turn polled = *now;
         polled.moved = false;
         HALO_TRY(move_all(&polled, POLL_ALL));
+        if (now->exchange->program->nqueues > 0) HALO_TRY(move_queues(&polled));
         now->moved |= again = polled.moved;
     }
     *complete = pending->messages_left == 0 && !pending->first_task;

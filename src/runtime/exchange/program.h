@@ -25,6 +25,8 @@ typedef struct {
     bool has_host_task;
     bool on_device, pinned, staged;
     int follows; /* how many places before it the message is that must reach the transport first; or 0 */
+    int queued;  /* on the first paced message of a peer: their number */
+    int task;    /* of a paced message, if it has one */
 
     /* If the channel has a loan. */
     const int *lent_arrays; /* a send: those that it lends */
@@ -45,6 +47,13 @@ typedef struct {
     halo_gpu_program *gpu;        /* NULL also for a device task whose messages are all in place */
 } halo_task;
 
+/* Paced messages, of which only the first `depth` that are not done may move: see commit/queues.c. */
+typedef struct {
+    int count, depth;
+    int *messages;
+    int64_t buffer_bytes; /* for all of them */
+} halo_queue;
+
 /* What runs a program. */
 typedef enum { HALO_DRIVER_HOST, HALO_DRIVER_STREAM, HALO_DRIVER_HOST_FREE } halo_driver_kind;
 
@@ -57,8 +66,10 @@ typedef struct {
 
 typedef struct {
     int nsends, nmessages, ntasks, npacks;
-    halo_route *routes; /* the sends, then the receives */
-    halo_task *tasks;   /* the most urgent first */
+    halo_route *routes;         /* the sends, then the receives */
+    halo_task *tasks;           /* the most urgent first */
+    int nqueues, nqueued_tasks; /* those tasks come last, and only their queues run them */
+    halo_queue *queues;
     halo_connections *connections;
     const halo_options *options;
     int64_t fixed_bytes[2]; /* by halo_flow: of the messages that are not variable */

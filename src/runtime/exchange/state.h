@@ -36,6 +36,7 @@ typedef struct {
     halo_pending_message *messages;        /* the sends, */
     halo_pending_message *receives, *end;  /* and then these */
     halo_pending_task *tasks, *first_task; /* all of them; and the list of those that have not run */
+    int *queue_heads;                      /* for each queue, how many at its start are done */
     int messages_left, packs_left;
     bool fresh; /* the machine has not looked at this exchange yet */
 } halo_pending;

@@ -1,0 +1,17 @@
+/* Fields that are filled from other fields. */
+#ifndef HALO_PLAN_SPEC_SOURCES_H
+#define HALO_PLAN_SPEC_SOURCES_H
+
+#include "plan/spec/fields.h"
+
+halo_status halo_spec_set_source(halo_spec *spec, int field, int source);
+
+/* Refuses a field that does not fit its source, as far as this rank can tell. */
+halo_status halo_spec_check_source(const halo_spec_entry *entry);
+
+/* The field whose arrays fill this one's: its source, or itself. */
+static inline const halo_spec_entry *halo_entry_giver(const halo_spec_entry *entry) {
+    return entry->source ? entry->source : entry;
+}
+
+#endif

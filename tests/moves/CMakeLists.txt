@@ -1,0 +1,20 @@
+# Moving whole arrays. TEST_SEED, TEST_CASES and TEST_MEMORY are as in tests/runtime.
+add_library(halo_test_spread STATIC spread.cpp)
+target_link_libraries(halo_test_spread PUBLIC halo_test_oracle)
+target_compile_options(halo_test_spread PRIVATE -O1)
+halo_add_suite(test_moves MPI LIBRARIES halo_test_spread SOURCES random_test.cpp rules_test.cpp)
+
+halo_add_test(moves.random LABELS mpi COMMAND test_moves [random] RANKS 1 2 3 7 ENVIRONMENT TEST_CASES=12)
+halo_add_test(moves.random.mpi LABELS mpi COMMAND test_moves [random] RANKS 5
+              ENVIRONMENT TEST_SEED=1000 TEST_CASES=12 HALO_TRANSPORT=mpi)
+halo_add_test(moves.random.check LABELS mpi COMMAND test_moves [random] RANKS 4
+              ENVIRONMENT TEST_SEED=2000 TEST_CASES=6 HALO_CHECK=on)
+if(HALO_HAVE_UCX)
+  halo_add_test(moves.random.ucx LABELS mpi COMMAND test_moves [random] RANKS 3
+                ENVIRONMENT TEST_SEED=3000 TEST_CASES=6 HALO_TRANSPORT=ucx UCX_TLS=sm,self)
+endif()
+halo_add_test(moves.random.stress LABELS stress COMMAND test_moves [random] RANKS 2 4 6
+              ENVIRONMENT TEST_SEED=4000 TEST_CASES=500)
+halo_add_gpu_test(moves.random COMMAND test_moves [random] RANKS 3
+                  ENVIRONMENT TEST_SEED=5000 TEST_CASES=4 TEST_MEMORY=mixed HALO_GPU_SPECIALIZE=off)
+halo_add_test(moves.rules LABELS mpi COMMAND test_moves [rules] RANKS 3)

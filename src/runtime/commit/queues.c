@@ -168,6 +168,20 @@ static void bypass_caches(const halo_program *program) {
     }
 }
 
+/* The chunks of one slot are runs of one job, so a few of them settle the choice. Odd sizes choose alone. */
+static void share_choice_of_stores(halo_program *program, const halo_queue *queue) {
+    for (int slot = 0; slot < queue->depth; slot++) {
+        const halo_route *chooser = NULL;
+        for (int i = slot; i < queue->count; i += queue->depth) {
+            const halo_route *route = &program->routes[queue->messages[i]];
+            if (route->ntasks == 0 || !program->tasks[route->task].streaming) continue;
+            if (!chooser) chooser = route;
+            if (llabs(route->message->bytes - chooser->message->bytes) < chooser->message->bytes / 4)
+                program->tasks[route->task].chooser = chooser->task - route->task;
+        }
+    }
+}
+
 halo_status halo_program_adopt_bulk_tasks(halo_program *program) {
     bypass_caches(program);
     if (program->nqueues == 0) return HALO_OK;
@@ -178,8 +192,7 @@ halo_status halo_program_adopt_bulk_tasks(halo_program *program) {
         assert(task->nmessages == 1 && program->routes[task->messages[0]].ntasks == 1);
         program->routes[task->messages[0]].task = i;
         program->nqueued_tasks++;
-        /* These few slots are meant to stay in cache. */
-        task->streaming = NULL;
     }
+    for (int i = 0; i < program->nqueues; i++) share_choice_of_stores(program, &program->queues[i]);
     return HALO_OK;
 }

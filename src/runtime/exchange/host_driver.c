@@ -154,8 +154,8 @@ static inline __attribute__((always_inline)) halo_status run_task(halo_exchange 
     const int threads = (int)program->options->threads;
     halo_task_bind(program, task, exchange->base, exchange->pending.number);
     if (task->streaming) {
-        halo_stores_run(&driver_of(exchange)->stores[task - program->tasks], task->host, task->streaming,
-                        exchange->base, threads);
+        halo_stores_run(&driver_of(exchange)->stores[task - program->tasks + task->chooser], task->host, task->streaming,
+                        exchange->base, threads, program->routes[task->messages[0]].message->paced);
         return HALO_OK;
     }
     const halo_route *route = task->direct ? &program->routes[task->messages[0]] : NULL;

@@ -44,6 +44,7 @@ typedef struct {
     halo_host_program *host;
     halo_host_program *direct;    /* replaces `host` when the sender has lent its arrays */
     halo_host_program *streaming; /* may replace it for packing into a ring */
+    int chooser;                  /* from this task to the one that keeps that choice: tasks of one slot share it */
     halo_gpu_program *gpu;        /* NULL also for a device task whose messages are all in place */
 } halo_task;
 

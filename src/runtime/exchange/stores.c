@@ -13,14 +13,14 @@ enum { RUNS_PER_TRIAL = 2048, RUNS_PER_TRIAL_WHILE_STREAMING = 128 };
  * The reader then finds the data in memory instead of in a cache, which the sender's clock does not show. Where the
  * cores share a cache, streaming can look twice as fast to the sender, and yet double the time of the exchange.
  */
-static const double HANDICAP = 2.5;
+static const double HANDICAP = 2.5, BULK_HANDICAP = 1.5;
 
 /* A sample is odd if it differs from the trial by this factor. */
 static const double CHANGE = 1.5;
 
-static void note_trial(halo_store_choice *choice, unsigned run, bool streamed, double seconds) {
+static void note_trial(halo_store_choice *choice, unsigned run, bool streamed, double seconds, double handicap) {
     if (run % RUNS_PER_WAY == SETTLING || seconds < choice->seconds[streamed]) choice->seconds[streamed] = seconds;
-    if (run == TRIAL_RUNS - 1) choice->streams = HANDICAP * choice->seconds[true] < choice->seconds[false];
+    if (run == TRIAL_RUNS - 1) choice->streams = handicap * choice->seconds[true] < choice->seconds[false];
 }
 
 static void note_sample(halo_store_choice *choice, double seconds) {
@@ -30,7 +30,7 @@ static void note_sample(halo_store_choice *choice, double seconds) {
 }
 
 void halo_stores_run(halo_store_choice *choice, const halo_host_program *ordinary, const halo_host_program *streaming,
-                     char *const base[], int threads) {
+                     char *const base[], int threads, bool bulk) {
     const unsigned run = choice->runs;
     choice->runs = (run + 1) % (choice->streams ? RUNS_PER_TRIAL_WHILE_STREAMING : RUNS_PER_TRIAL);
     const bool on_trial = run < TRIAL_RUNS;
@@ -38,6 +38,6 @@ void halo_stores_run(halo_store_choice *choice, const halo_host_program *ordinar
     const bool streams = choice->streams != (on_trial && run >= RUNS_PER_WAY);
     const double begun = timed ? halo_seconds() : 0;
     halo_host_program_run(streams ? streaming : ordinary, base, threads);
-    if (timed && on_trial) note_trial(choice, run, streams, halo_seconds() - begun);
+    if (timed && on_trial) note_trial(choice, run, streams, halo_seconds() - begun, bulk ? BULK_HANDICAP : HANDICAP);
     if (timed && !on_trial) note_sample(choice, halo_seconds() - begun);
 }

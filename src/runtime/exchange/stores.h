@@ -17,7 +17,8 @@ typedef struct {
     double seconds[2]; /* of the ordinary way and of streaming, at that trial */
 } halo_store_choice;
 
+/* `bulk` says that the source is a whole array, which is read from memory either way. */
 void halo_stores_run(halo_store_choice *choice, const halo_host_program *ordinary, const halo_host_program *streaming,
-                     char *const base[], int threads);
+                     char *const base[], int threads, bool bulk);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * The transposing copy. Each row of the destination is a column of the source, so a plain loop uses one element of
- * every line that it fetches. This one works in strips, two cache lines of the destination wide:
+ * every line that it fetches. This one works in strips, two to four cache lines of the destination wide:
  *
  *     source                        destination
  *     a0 a1 a2 a3 ...               a0 b0 c0 d0 | e0 f0 ...
@@ -9,24 +9,21 @@
  *     d0 d1 d2 d3 ...               a3 b3 c3 d3 | e3 f3 ...
  *
  * A strip reads a few rows of the source (a to d) from end to end, and writes whole lines, which can therefore bypass
- * the caches. With one line to a strip, memory takes half as long again; with more, the rows evict one another.
+ * the caches. With one line to a strip, memory takes half as long again; with many, the rows evict one another.
  * Below, "row" and "column" are the destination's.
  */
 #include "kernels/host_turn.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "kernels/host_turn_line.h"
 
-#ifdef __x86_64__
-#include <emmintrin.h>
-#endif
+#include <stdlib.h>
 
 enum {
-    VECTOR = 16,
     STRIP_BYTES = 2 * HALO_CACHE_LINE,
     BLOCK_ROWS = 512,     /* their pages stay in the TLB from one strip to the next */
-    CROWDED_PITCH = 8192, /* rows that are a multiple of this apart share a few sets of each cache */
-    FEW_COLUMNS = 4
+    CROWDED_PITCH = 4096, /* rows that are a multiple of this apart share a few sets of each cache */
+    FEW_COLUMNS = 4,
+    ROWS_AHEAD = 8
 };
 
 int halo_turn_axis(const halo_copy *copy, int naxes, int64_t row) {
@@ -39,82 +36,25 @@ int halo_turn_axis(const halo_copy *copy, int naxes, int64_t row) {
     return fastest < naxes - 1 && share_lines ? fastest : -1;
 }
 
-typedef uint8_t lanes_1 __attribute__((vector_size(VECTOR)));
-typedef uint16_t lanes_2 __attribute__((vector_size(VECTOR)));
-typedef uint32_t lanes_4 __attribute__((vector_size(VECTOR)));
-typedef uint64_t vector __attribute__((vector_size(VECTOR)));
-
 typedef struct {
     char *to;
     const char *from;
     int64_t rows, columns;
     int64_t to_row, from_row, from_column; /* strides */
-    vector flip, borrow;                   /* an element becomes (element ^ flip) - borrow */
+    halo_sign sign;
 } plane;
-
-static void set_sign(plane *p, halo_datatype negated) {
-    const halo_type_info *type = halo_datatype_info(negated);
-    const int bits = type->size * (type->kind == HALO_CLASS_COMPLEX ? 4 : 8);
-    if (type->kind == HALO_CLASS_REAL || type->kind == HALO_CLASS_COMPLEX)
-        for (int bit = bits - 1; bit < 64; bit += bits) p->flip |= UINT64_C(1) << bit;
-    else
-        p->flip = p->borrow = ~(vector){0};
-}
-
-/* Defines gather_N, for elements of N bytes. */
-#define DEFINE_GATHER(size, lanes, scalar)                                                                             \
-    HALO_INLINE vector gather_##size(const plane *p, const char *from, int64_t step, int count) {                      \
-        lanes values = {0};                                                                                            \
-        _Pragma("GCC unroll 16") for (int lane = 0; lane < count; lane++) {                                            \
-            scalar value;                                                                                              \
-            memcpy(&value, from + lane * step, sizeof value);                                                          \
-            values[lane] = value;                                                                                      \
-        }                                                                                                              \
-        return (vector)((values ^ (lanes)p->flip) - (lanes)p->borrow);                                                 \
-    }
-DEFINE_GATHER(1, lanes_1, uint8_t)
-DEFINE_GATHER(2, lanes_2, uint16_t)
-DEFINE_GATHER(4, lanes_4, uint32_t)
-DEFINE_GATHER(8, vector, uint64_t)
-
-/* The first `count` elements of a vector. */
-HALO_INLINE vector gather(const plane *p, const char *from, int64_t step, int count, int size) {
-    switch (size) {
-    case 1: return gather_1(p, from, step, count);
-    case 2: return gather_2(p, from, step, count);
-    case 4: return gather_4(p, from, step, count);
-    case 8: return gather_8(p, from, step, count);
-    default: break;
-    }
-    vector whole;
-    memcpy(&whole, from, sizeof whole);
-    return whole ^ p->flip;
-}
-
-HALO_INLINE void move_element(const plane *p, char *to, const char *from, int size) {
-    const vector value = gather(p, from, 0, 1, size);
-    memcpy(to, &value, (size_t)size);
-}
-
-HALO_INLINE void move_line(const plane *p, char *to, const char *from, int64_t step, int size, bool streams) {
-    _Pragma("GCC unroll 4") for (int done = 0; done < HALO_CACHE_LINE; done += VECTOR) {
-        const vector values = gather(p, from + done / size * step, step, VECTOR / size, size);
-#ifdef __x86_64__
-        if (streams) _mm_stream_si128((__m128i *)(to + done), (__m128i)values);
-        if (streams) continue;
-#endif
-        (void)streams;
-        memcpy(to + done, &values, VECTOR);
-    }
-}
 
 /* `count` columns of one row, which start a line unless they are fewer than fill one. */
 HALO_INLINE void move_run(const plane *p, char *to, const char *from, int64_t step, int64_t count, int size,
                           bool streams) {
     const int64_t per_line = HALO_CACHE_LINE / size;
     for (; count >= per_line; count -= per_line, to += HALO_CACHE_LINE, from += per_line * step)
-        move_line(p, to, from, step, size, streams);
-    for (; count > 0; count--, to += size, from += step) move_element(p, to, from, size);
+        move_line(p->sign, to, from, step, size, streams);
+    for (; count > 0; count--, to += size, from += step) move_element(p->sign, to, from, size);
+}
+
+HALO_INLINE int64_t strip_width(int size) {
+    return size == VECTOR ? 2 * STRIP_BYTES / size : STRIP_BYTES / size;
 }
 
 /* The columns of a row before its first whole line. Only streaming has to mind them. */
@@ -127,7 +67,7 @@ HALO_INLINE int64_t lead_of(const char *row, int size, bool streams) {
  * strip after it starts; each row asks for its share of that.
  */
 HALO_INLINE void move_strip(const plane *p, int64_t first, const char *next, int size, bool streams) {
-    const int64_t width = STRIP_BYTES / size, per_line = HALO_CACHE_LINE / size;
+    const int64_t width = strip_width(size), per_line = HALO_CACHE_LINE / size;
     const int64_t share = p->rows < per_line ? (width + p->rows - 1) / p->rows : width / per_line;
     for (int64_t row = 0; row < p->rows; row++) {
         for (int64_t k = row % per_line * share, end = k + share; next && k < end; k++)
@@ -135,24 +75,27 @@ HALO_INLINE void move_strip(const plane *p, int64_t first, const char *next, int
         char *to = p->to + row * p->to_row;
         const int64_t start = first + lead_of(to, size, streams), column = start < 0 ? 0 : start;
         const int64_t end = start + width < p->columns ? start + width : p->columns;
+        /* Part of a line goes through the cache, and would hold up the stores behind it. */
+        if (streams && end > column && (end - column) % per_line != 0)
+            halo_prefetch_write(to + ROWS_AHEAD * p->to_row + (end - 1) * size);
         move_run(p, to + column * size, p->from + row * p->from_row + column * p->from_column, p->from_column,
                  end - column, size, streams);
     }
 }
 
-/* A whole strip of rows with one lead. Each line of the source is read at once, before another can evict it. */
-HALO_INLINE void move_crowded_strip(const plane *p, int64_t column, int size, bool streams) {
-    const int64_t width = STRIP_BYTES / size, per_line = HALO_CACHE_LINE / size;
-    _Alignas(HALO_CACHE_LINE) char tile[STRIP_BYTES * HALO_CACHE_LINE];
-    for (int64_t row = 0; row < p->rows; row += per_line) {
+/* Columns of rows that have one lead. They go through a tile, so that no line of the source has to stay in cache. */
+HALO_INLINE void move_crowded_strip(const plane *p, int64_t column, int64_t end, int size, bool streams) {
+    const int64_t height = HALO_CACHE_LINE / size;
+    _Alignas(HALO_CACHE_LINE) char tile[STRIP_BYTES][HALO_CACHE_LINE];
+    for (int64_t row = 0; row < p->rows; row += height) {
         const char *from = p->from + row * size + column * p->from_column;
-        for (int64_t k = 0; k < width; k++, from += p->from_column) {
-            halo_prefetch_read(from + STRIP_BYTES);
-            memcpy(tile + k * HALO_CACHE_LINE, from, HALO_CACHE_LINE);
+        for (int64_t k = 0; k < end - column; k++, from += p->from_column) {
+            halo_prefetch_read(from + 2 * HALO_CACHE_LINE);
+            memcpy(tile[k], from, HALO_CACHE_LINE);
         }
-        for (int64_t k = 0; k < per_line; k++)
-            move_run(p, p->to + (row + k) * p->to_row + column * size, tile + k * size, HALO_CACHE_LINE, width, size,
-                     streams);
+        char *to = p->to + row * p->to_row + column * size;
+        for (int64_t k = 0; k < height; k++, to += p->to_row)
+            move_run(p, to, (char *)tile + k * size, HALO_CACHE_LINE, end - column, size, streams);
     }
 }
 
@@ -167,33 +110,40 @@ HALO_INLINE void move_thin(const plane *p, bool prefetches, int size) {
             char *to = p->to + first * p->to_row + column * size;
             const char *from = p->from + first * p->from_row + column * p->from_column;
             _Pragma("GCC unroll 4") for (int64_t row = 0; row < rows; row++)
-                move_element(p, to + row * p->to_row, from + row * p->from_row, size);
+                move_element(p->sign, to + row * p->to_row, from + row * p->from_row, size);
         }
     }
 }
 
 /* `after` is where the source of the next block starts, or NULL for no prefetching. */
 HALO_INLINE void move_block(const plane *p, const char *after, int size, bool streams) {
-    const int64_t width = STRIP_BYTES / size, lead = lead_of(p->to, size, streams);
-    const bool crowded = size <= 4 && p->from_column % CROWDED_PITCH == 0 && p->from_row == size &&
+    const int64_t width = strip_width(size), lead = lead_of(p->to, size, streams);
+    /* Lines that are fetched early would only evict those in use. */
+    const bool prefetches = after && p->from_column % (CROWDED_PITCH / 2) != 0;
+    const bool crowded = size < VECTOR && p->from_column % CROWDED_PITCH == 0 && p->from_row == size &&
                          p->rows * size % HALO_CACHE_LINE == 0 && (!streams || p->to_row % HALO_CACHE_LINE == 0);
     for (int64_t first = streams ? -width : 0; first < p->columns; first += width) {
-        const char *next = first + width < p->columns ? p->from + (first + width + lead) * p->from_column : after;
-        if (crowded && first >= 0 && first + lead + width <= p->columns)
-            move_crowded_strip(p, first + lead, size, streams);
+        const int64_t start = first + lead, end = start + width;
+        if (crowded)
+            move_crowded_strip(p, start < 0 ? 0 : start, end < p->columns ? end : p->columns, size, streams);
+        else if (prefetches && first >= 0)
+            move_strip(p, first, first + width < p->columns ? p->from + end * p->from_column : after, size, streams);
         else
-            move_strip(p, first, after && first >= 0 ? next : NULL, size, streams);
+            move_strip(p, first, NULL, size, streams);
     }
 }
 
 HALO_INLINE void turn(const halo_sweep *sweep, char *const base[], int size, bool streams) {
-    plane signs = {0};
-    if (sweep->negated) set_sign(&signs, (halo_datatype)sweep->negated);
     char *to = halo_sweep_end(sweep, base, 0);
     const char *from = halo_sweep_end(sweep, base, 1);
-    plane p = {
-        to,         from,        0, sweep->count[1], sweep->stride[0][0], sweep->stride[1][0], sweep->stride[1][1],
-        signs.flip, signs.borrow};
+    plane p = {to,
+               from,
+               0,
+               sweep->count[1],
+               sweep->stride[0][0],
+               sweep->stride[1][0],
+               sweep->stride[1][1],
+               sign_of(sweep->negated)};
     for (int64_t left = sweep->count[0]; left > 0; left -= BLOCK_ROWS) {
         p.rows = left < BLOCK_ROWS ? left : BLOCK_ROWS;
         const char *after = left > BLOCK_ROWS ? p.from + BLOCK_ROWS * p.from_row : from + sweep->ahead[1];

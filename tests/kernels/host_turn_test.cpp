@@ -80,7 +80,7 @@ TEST_CASE("transpositions of every type, shape, direction and sign match the pla
 }
 
 TEST_CASE("a source whose rows are a large power of two apart is turned through a tile") {
-    const halo_datatype type = GENERATE(HALO_TYPE_I8, HALO_TYPE_F16, HALO_TYPE_F32);
+    const halo_datatype type = GENERATE(HALO_TYPE_I8, HALO_TYPE_F16, HALO_TYPE_F32, HALO_TYPE_C64);
     const int64_t size = halo_datatype_info(type)->size;
     for (uint64_t seed = 0; seed < 2; seed++) {
         List list(seed, 2, 0);

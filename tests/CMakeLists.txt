@@ -3,3 +3,4 @@ foreach(folder support sim core plan kernels comm transport runtime diagnostics 
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(moves)
+add_subdirectory(updates)

@@ -83,9 +83,8 @@ HALO_API halo_status halo_grid_preview(int ndim, const int64_t cells[], const in
  * Every rank makes the same updates in the same order, with the same number of arrays, types, further axes, widths
  * and stencil. Addresses, layouts and kinds of memory are each rank's own, and may change at any call.
  *
- * The grid keeps the plans of the latest combinations (option `update_cache`). A new combination is committed by all
- * ranks together. A known one involves only the neighbours, so a failure reaches only them, and ranks that disagree
- * on the combination wait for each other; under `check=on` they get ::HALO_ERR_MISMATCH.
+ * It is halo_grid_update_like() for scalars at the centres of cells, and pattern.h has the rules that they share.
+ * Across a fold, vectors and staggered points need that call.
  *
  * @param grid    the grid
  * @param narrays the number of arrays, 1 or more
@@ -99,7 +98,7 @@ HALO_API halo_status halo_grid_preview(int ndim, const int64_t cells[], const in
 HALO_API halo_status halo_grid_update(halo_grid *grid, int narrays, const halo_view views[], const int lo[],
                                       const int hi[], halo_stencil stencil, void *stream);
 
-/** Destroys a grid. Plans that were built on it are not affected. */
+/** Destroys a grid with no update in flight, and its patterns. Plans that were built on it are not affected. */
 HALO_API halo_status halo_grid_destroy(halo_grid *grid);
 
 #endif

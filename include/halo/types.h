@@ -85,7 +85,13 @@ typedef enum {
  * How a reverse plan combines values. Integers wrap. MIN and MAX propagate NaN and put -0 below +0; they are
  * refused for complex types. All are refused for ::HALO_TYPE_BYTE.
  */
-typedef enum { HALO_OP_SUM = 1, HALO_OP_MIN, HALO_OP_MAX, HALO_OP_RESERVED = 0x7fffffff } halo_op;
+typedef enum {
+    HALO_OP_NONE = 0, /**< Only for halo_grid_update_begin(): the update is forward. */
+    HALO_OP_SUM,
+    HALO_OP_MIN,
+    HALO_OP_MAX,
+    HALO_OP_RESERVED = 0x7fffffff
+} halo_op;
 
 /** An end of an axis. */
 typedef enum { HALO_SIDE_LOW = 1, HALO_SIDE_HIGH, HALO_SIDE_RESERVED = 0x7fffffff } halo_side;

@@ -15,7 +15,7 @@ VALUES = {
     "size_t": "integer(c_size_t)",
     "double": "real(c_double)",
 }
-HANDLES = ("halo_context", "halo_grid", "halo_plan", "halo_field", "halo_request")
+HANDLES = ("halo_context", "halo_grid", "halo_plan", "halo_field", "halo_request", "halo_update")
 
 # The types of src/fortran/types.f90, by the shim's pointers to them.
 STRUCTURES = {
@@ -29,6 +29,8 @@ STRUCTURES = {
     "halo_f08_view *": "type(halo_view), intent({written})",
     "halo_request **": "type(halo_request), intent({written})",
     "halo_f08_pending_request *": "type(halo_request), intent(inout)",
+    "halo_update **": "type(halo_update), intent({written})",
+    "halo_f08_pending_update *": "type(halo_update), intent(inout)",
     "const halo_f08_int *": "type(*), intent(in)",
 }
 
@@ -51,6 +53,8 @@ DESCRIPTORS = {
     "const halo_f08_written_array *": Argument(f"{ANY}, intent(inout)", on_device=True),
     "const halo_f08_kept_array *": Argument(f"{ANY}, intent(inout), target", on_device=True),
     "const halo_f08_text *": Argument("character(kind=c_char, len=*), intent(inout)"),
+    "const halo_f08_name *": Argument("character(kind=c_char, len=*), intent(in)"),
+    "const halo_f08_field_list *": Argument("type(halo_field), dimension(..), intent(in)"),
     "const halo_f08_request_list *": Argument("type(halo_request), intent(inout)", "(:)"),
 }
 

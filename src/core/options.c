@@ -39,7 +39,7 @@ static const option table[] = {
      "A finish or a collective call that has waited so long says once what it waits for, and keeps waiting.", 0, 0},
     {KEY(check), CHOICE, "off", "off, on",
      "Poisons ghosts at start, reports sent cells that change before finish, checksums each message, and compares "
-     "the ranks' arguments at each halo_grid_update.",
+     "the ranks' arguments at each update.",
      0, 0},
     {KEY(stats), CHOICE, "off", "off, on",
      "Times the phases of each exchange, and prints a summary over all ranks when the context is destroyed or MPI "
@@ -59,7 +59,8 @@ static const option table[] = {
     {KEY(threads), COUNT, "1", "1 to 64", "Threads that share large host copies, the caller's included.", 1, 64},
     {KEY(single_copy), CHOICE, "on", "off, on",
      "Peers on the node read long rows straight from arrays that halo_memory_alloc gave.", 0, 0},
-    {KEY(update_cache), COUNT, "32", "1 to 4096", "The plans that a grid keeps for halo_grid_update.", 1, 4096},
+    {KEY(update_cache), COUNT, "2048", "1 to 4096",
+     "The plans that a grid keeps for its updates. They share their buffers.", 1, 4096},
     {KEY(message_strategy), CHOICE, "auto", "auto, datatype, pack",
      "How a one-off message sends a strided host view. auto chooses by the length of its rows.", 0, 0},
     {KEY(gpu_aware), CHOICE, "auto", "off, on, auto",

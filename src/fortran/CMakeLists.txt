@@ -15,6 +15,10 @@ set(sources_with_descriptors
   integers.f90 shim/integers.c generated/arrays.F90 generated/c_descriptors.f90 generated/message.F90)
 set(sources_without_descriptors
   plain.f90 plain_descriptor.f90 plain_integers.f90 plain_message.F90 generated/c_plain.f90)
+list(APPEND module_sources update_query.f90)
+list(APPEND shim_sources shim/ghosts.c shim/update.c)
+list(APPEND sources_with_descriptors generated/update.F90)
+list(APPEND sources_without_descriptors plain_update.f90)
 
 # Without descriptors there is no type(*) either, so the module is built from copies whose indices are class(*).
 function(halo_add_plain_copies target)

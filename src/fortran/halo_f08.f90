@@ -17,6 +17,8 @@ module halo_f08
     use halo_f08_plan
     use halo_f08_request
     use halo_f08_types
+    use halo_f08_update
+    use halo_f08_update_query
     use halo_f08_view
     implicit none
     public

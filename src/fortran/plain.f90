@@ -2,20 +2,20 @@
 ! a c_ptr; this file describes the arguments to the shim by hand, and so keeps to Fortran 2008.
 module halo_f08_arrays
     use, intrinsic :: iso_c_binding, only: c_int64_t, c_null_ptr, c_ptr
-    use halo_f08_c_descriptors, only: shim_field_rebind, shim_grid_update_one, shim_plan_add_field, &
+    use halo_f08_c_descriptors, only: shim_field_rebind, shim_plan_add_field, &
         shim_plan_add_list, shim_plan_add_numbered, shim_plan_add_recv, shim_plan_add_send, shim_plan_add_staggered, &
         shim_plan_rebind_array, shim_plan_rebind_arrays
     use halo_f08_c_library, only: c_plan_exchange, c_plan_finish, c_plan_start
     use halo_f08_integers, only: read_list
     use halo_f08_outcome, only: enter, settle
-    use halo_f08_plain_descriptor, only: address, field_address, number, numbers, stream_of, text, view_of, &
+    use halo_f08_plain_descriptor, only: address, field_address, number, numbers, text, view_of, &
         views_of, wide_numbers
     use halo_f08_types, only: halo_field, halo_grid, halo_plan, halo_view
     implicit none
     private
     public :: halo_plan_add_field, halo_plan_add_staggered, halo_plan_add_send, halo_plan_add_recv
     public :: halo_plan_add_list, halo_plan_add_numbered, halo_field_rebind, halo_plan_rebind_array
-    public :: halo_plan_rebind_arrays, halo_plan_start, halo_plan_finish, halo_plan_exchange, halo_grid_update
+    public :: halo_plan_rebind_arrays, halo_plan_start, halo_plan_finish, halo_plan_exchange
 
 contains
 
@@ -46,17 +46,6 @@ contains
                                      numbers(hi), address(stencil), numbers(axes), address(memory), &
                                      field_address(field), number(stat), text(errmsg))
     end subroutine halo_plan_add_staggered
-
-    subroutine halo_grid_update(grid, array1, width, lo, hi, stencil, axes, memory, stream, stat, errmsg)
-        type(halo_grid), intent(in) :: grid
-        type(halo_view), intent(in), target :: array1
-        class(*), intent(in), target, optional :: width, lo(:), hi(:), stencil, axes(:), memory
-        type(c_ptr), intent(in), target, optional :: stream
-        class(*), intent(inout), target, optional :: stat
-        character(len=*), intent(inout), target, optional :: errmsg
-        call shim_grid_update_one(grid, view_of(array1), number(width), numbers(lo), numbers(hi), address(stencil), &
-                                  numbers(axes), address(memory), stream_of(stream), number(stat), text(errmsg))
-    end subroutine halo_grid_update
 
     subroutine halo_plan_add_send(plan, face, peer, tag, memory, field, stat, errmsg)
         type(halo_plan), intent(in) :: plan

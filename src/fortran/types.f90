@@ -4,7 +4,7 @@ module halo_f08_types
     use, intrinsic :: iso_c_binding, only: c_char, c_int8_t, c_null_ptr, c_ptr
     implicit none
     private
-    public :: halo_context, halo_grid, halo_plan, halo_field, halo_request, halo_view
+    public :: halo_context, halo_grid, halo_plan, halo_field, halo_request, halo_update, halo_view
 
     !> A group of ranks, its options and its resources.
     type, bind(C) :: halo_context
@@ -32,6 +32,11 @@ module halo_f08_types
     type, bind(C) :: halo_request
         type(c_ptr) :: handle = c_null_ptr
     end type halo_request
+
+    !> An update in flight. It is null before its begin and after its end.
+    type, bind(C) :: halo_update
+        type(c_ptr) :: handle = c_null_ptr
+    end type halo_update
 
     !> A strided array, described by its address. A variable of this type can stand wherever a call takes an array,
     !! and a list of them gives a field one array for each block.

@@ -2,6 +2,7 @@ target_sources(halo_objects PRIVATE
   domain/box.c domain/domain.c domain/placement.c domain/shape.c domain/tree.c
   spec/accesses.c spec/arrays.c spec/check.c spec/fields.c spec/footprint.c spec/grid_field.c
   spec/pairs.c spec/rows.c spec/spec.c
+  spec/pattern.c
   spec/spec_grid.c spec/spec_interior.c
   ghosts/ghosts.c ghosts/holders.c ghosts/images.c ghosts/overlap.c ghosts/piece.c
   match/common.c match/directory.c match/faces.c match/facts.c match/notes.c match/requests.c

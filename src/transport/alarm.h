@@ -7,6 +7,9 @@
 /* Tells the peers that this rank's plan has failed. */
 void halo_alarm_raise(const halo_connections *all);
 
+/* The same for all that share a lane, to the peers of any of them. Only the first call sends. */
+void halo_alarm_raise_lane(halo_lane *lane);
+
 /*
  * Fails if a peer has raised the alarm before doing its part of this exchange, or any rank the group's alarm, after
  * which the peer may not even have the plan. The call also lets MPI move the program's own messages.

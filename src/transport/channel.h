@@ -47,6 +47,9 @@ typedef struct {
     /* Optional: says that a buffer of the caller's will be used for every exchange, or with NULL that none is. */
     void (*pin)(halo_channel *channel, void *data);
 
+    /* For a lane, while it is idle: the next message has at most `bytes`, and gets no reply. It may move `ring`. */
+    void (*fit)(halo_channel *channel, size_t bytes, bool one_way);
+
     /* Optional: gives up a message on its way. False means that its memory may still be touched, and must stay. */
     bool (*cancel)(halo_channel *channel);
 

@@ -114,7 +114,7 @@ static void locate(halo_connections *all, halo_peer *peer) {
 
 halo_status halo_connections_request(halo_connections *all, const halo_tag_census *census, const halo_channel wanted[],
                                      int count) {
-    HALO_TRY(halo_tags_take(&all->network->tags, census, all->network->group, &all->retired.number));
+    if (!all->lane) HALO_TRY(halo_tags_take(&all->network->tags, census, all->network->group, &all->retired.number));
     halo_channel *heads = halo_pool_copy(&all->pool, wanted, (size_t)count, sizeof wanted[0]);
     all->channels = (halo_channel **)halo_pool_alloc(&all->pool, (size_t)count, sizeof(halo_channel *));
     all->peers = halo_pool_alloc(&all->pool, (size_t)count, sizeof(halo_peer));
@@ -175,7 +175,7 @@ halo_channel *halo_connections_side_channel(const halo_connections *all, halo_po
 }
 
 void halo_connections_describe(const halo_connections *all, int peer, halo_text *text) {
-    for (int i = 0; i < TRANSPORTS; i++)
+    for (int i = 0; i < TRANSPORTS && !all->lane; i++)
         if (transports[i]->describe) transports[i]->describe(all, all->states[i], peer, text);
 }
 
@@ -187,7 +187,7 @@ void halo_connections_close(halo_connections *all, bool failed) {
         if (all->peers[p].mapping) halo_mapping_release(all->peers[p].mapping);
     halo_network *network = all->network;
     const int number = all->retired.number;
-    if (number < 0) {
+    if (number < 0 || all->lane) {
         free_connections(&all->retired, true);
         return;
     }

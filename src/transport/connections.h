@@ -34,6 +34,10 @@ typedef struct {
     size_t ring_bytes;       /* in use, on the host and on the device */
     void **states;           /* one for each transport */
 
+    halo_lane *lane;       /* whose channels and number these stand for, or NULL */
+    uint64_t lane_growths; /* that they have followed */
+    bool is_lane;          /* these are a lane's own, and an exchange may use any part of them */
+
     uint64_t begun;   /* exchanges */
     uint64_t through; /* exchanges whose messages have all left and arrived */
     halo_pool pool;

@@ -84,14 +84,25 @@ static bool cancel(halo_channel *head) {
     return ended;
 }
 
+static void fit(halo_channel *head, size_t bytes, bool one_way) {
+    (void)bytes;
+    ((mpi_channel *)head)->one_way = one_way;
+}
+
 static const char *refuses_device(const halo_channel *head, halo_vendor vendor) {
     return ((const mpi_channel *)head)->state->refusal[vendor];
 }
 
 halo_channel *halo_mpi_channel(halo_pool *pool, const halo_channel *wanted, MPI_Comm comm, int tag) {
-    static const halo_channel_ops ops = {
-        "mpi",        .calls_mpi = true, .in_order = true, .publish = publish,
-        .post = post, .poll = poll,      .cancel = cancel, .refuses_device = refuses_device};
+    static const halo_channel_ops ops = {"mpi",
+                                         .calls_mpi = true,
+                                         .in_order = true,
+                                         .publish = publish,
+                                         .post = post,
+                                         .poll = poll,
+                                         .fit = fit,
+                                         .cancel = cancel,
+                                         .refuses_device = refuses_device};
     mpi_channel channel = {*wanted, comm, tag, .request = MPI_REQUEST_NULL};
     channel.head.ops = &ops;
     return halo_pool_copy(pool, &channel, 1, sizeof channel);

@@ -17,6 +17,8 @@ typedef struct halo_retired {
     void (*free)(struct halo_retired *self, bool peers_are_done);
 } halo_retired;
 
+typedef struct halo_lane halo_lane;
+
 /* Whether MPI takes a vendor's device buffers, and who says so. */
 typedef struct {
     bool aware;

@@ -196,13 +196,26 @@ static halo_status release(halo_channel *head) {
     return HALO_OK;
 }
 
+static size_t early_bytes_for(size_t bytes) {
+    return (bytes < EARLY_BYTES ? bytes : EARLY_BYTES) / CLAIM_BYTES * CLAIM_BYTES;
+}
+
+/* A message that is shorter than its slot lies at the end, where it may share a line with the signal. */
+static void fit(halo_channel *head, size_t bytes, bool one_way) {
+    (void)one_way;
+    ring_end *end = (ring_end *)head;
+    const size_t back = signal_offset(head->bytes) - (head->bytes - bytes) / HALO_CACHE_LINE * HALO_CACHE_LINE;
+    for (int i = 0; i < 2; i++) head->ring[i] = (char *)end->signals[i] - back;
+    end->early_bytes = early_bytes_for(bytes);
+}
+
 #define OPERATIONS                                                                                                     \
     .polls_cheaply = true, .acquire = acquire, .publish = publish, .post = post, .poll = poll, .release = release
 
 halo_status halo_ring_open(halo_pool *pool, halo_mapping *own, halo_mapping *peer, halo_ring_place place,
                            char *device_slots, halo_channel **channel) {
-    static const halo_channel_ops on_host = {"shm",        HALO_RING_HOST,   OPERATIONS,
-                                             .lend = lend, .borrow = borrow, .cancel = revoke_loan};
+    static const halo_channel_ops on_host = {
+        "shm", HALO_RING_HOST, OPERATIONS, .lend = lend, .borrow = borrow, .cancel = revoke_loan, .fit = fit};
     static const halo_channel_ops on_device = {"ipc", HALO_RING_DEVICE, OPERATIONS};
     const halo_channel *wanted = *channel;
     halo_mapping *receivers = wanted->sends ? peer : own;
@@ -214,8 +227,7 @@ halo_status halo_ring_open(halo_pool *pool, halo_mapping *own, halo_mapping *pee
     *end = (ring_end){*wanted, .control = (control_block *)control, .own = own, .peer = peer, .place = place};
     end->head.ops = device_slots ? &on_device : &on_host;
     end->head.loan.narrays = place.narrays;
-    if (!device_slots && !place.shared)
-        end->early_bytes = (wanted->bytes < EARLY_BYTES ? wanted->bytes : EARLY_BYTES) / CLAIM_BYTES * CLAIM_BYTES;
+    if (!device_slots && !place.shared) end->early_bytes = early_bytes_for(wanted->bytes);
     if (!wanted->sends) atomic_init(&end->control->released, 0);
     if (!wanted->sends) atomic_init(&end->control->revoked, 0);
     for (size_t i = 0; i < 2; i++) {

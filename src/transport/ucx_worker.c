@@ -335,6 +335,11 @@ static bool cancel(halo_channel *head) {
     return ended;
 }
 
+static void fit(halo_channel *head, size_t bytes, bool one_way) {
+    (void)bytes;
+    ((ucx_channel *)head)->one_way = one_way;
+}
+
 static const char *refuses_device(const halo_channel *head, halo_vendor vendor) {
     const ucx_channel *channel = (const ucx_channel *)head;
     const uint64_t type = UCS_BIT(vendor == HALO_VENDOR_CUDA ? UCS_MEMORY_TYPE_CUDA : UCS_MEMORY_TYPE_ROCM);
@@ -344,13 +349,9 @@ static const char *refuses_device(const halo_channel *head, halo_vendor vendor) 
 
 halo_channel *halo_ucx_channel(halo_pool *pool, const halo_channel *wanted, halo_ucx *ucx, uint64_t tag, bool one_way,
                                bool may_take_device) {
-    static const halo_channel_ops ops = {"ucx",
-                                         .publish = publish,
-                                         .post = post,
-                                         .poll = poll,
-                                         .pin = pin,
-                                         .cancel = cancel,
-                                         .refuses_device = refuses_device};
+    static const halo_channel_ops ops = {
+        "ucx",      .publish = publish, .post = post,     .poll = poll,
+        .pin = pin, .fit = fit,         .cancel = cancel, .refuses_device = refuses_device};
     ucx_channel channel = {*wanted, ucx,     endpoint_to(ucx, wanted->peer)->handle,
                            tag,     one_way, .may_take_device = may_take_device};
     channel.head.ops = &ops;

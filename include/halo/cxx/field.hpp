@@ -136,6 +136,7 @@ public:
     }
 
 private:
+    friend class pattern;
     friend class plan;
 
     box box_at(const int64_t *first, const int64_t *count) const {

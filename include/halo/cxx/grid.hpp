@@ -31,6 +31,7 @@ public:
 private:
     friend class field;
     friend class grid;
+    friend class pattern;
     friend class plan;
 
     std::vector<int> lo(size_t ndim) const { return listed_ ? lo_ : std::vector<int>(ndim, all_); }

@@ -5,7 +5,7 @@
 #ifndef HALO_CXX_PLAN_HPP
 #define HALO_CXX_PLAN_HPP
 
-#include <halo/cxx/field.hpp>
+#include <halo/cxx/pattern.hpp>
 
 namespace halo {
 
@@ -45,14 +45,16 @@ public:
         const int *below = of("lo", lo, ndim), *above = of("hi", width.hi(), ndim, true);
         if (on.get()) of.raise(get());
         field &added = add(halo_plan_add_staggered, on.get(), all, shifts, below, above, stencil);
-        added.ndim_ = ndim;
-        added.nviews_ = nblocks > 0 ? nblocks : arrays.get().size();
-        for (size_t i = 0; all && i < nblocks && !added.has_type_; i++) {
-            added.has_type_ = true;
-            for (const int64_t count : on.block(static_cast<int>(i)).count) added.has_type_ &= count > 0;
-            added.type_ = all[i].type;
-        }
-        return added;
+        return describe(added, on, all, arrays);
+    }
+
+    /** See halo_plan_add_like(). */
+    field add_like(const grid &on, const views &arrays, const pattern &like) {
+        const size_t nblocks = on.get() ? static_cast<size_t>(on.block_count()) : 0;
+        detail::lengths of;
+        const halo_view *all = nblocks > 0 ? of("arrays", arrays.get(), nblocks, true) : nullptr;
+        of.raise(get());
+        return describe(add(halo_plan_add_like, on.get(), all, like.get()), on, all, arrays);
     }
 
     /** See halo_plan_add_send(). A reversed plan writes the face, so only then may it not be const. */
@@ -139,6 +141,18 @@ public:
     }
 
 private:
+    static field describe(field &added, const grid &on, const halo_view *all, const views &arrays) {
+        const size_t nblocks = static_cast<size_t>(on.block_count());
+        added.ndim_ = on.ndim();
+        added.nviews_ = nblocks > 0 ? nblocks : arrays.get().size();
+        for (size_t i = 0; all && i < nblocks && !added.has_type_; i++) {
+            added.has_type_ = true;
+            for (const int64_t count : on.block(static_cast<int>(i)).count) added.has_type_ &= count > 0;
+            added.type_ = all[i].type;
+        }
+        return added;
+    }
+
     static bool same_layout(const halo_view &a, const halo_view &b) {
         bool same = a.type == b.type && a.ndim == b.ndim;
         for (int axis = 0; same && axis < a.ndim; axis++)

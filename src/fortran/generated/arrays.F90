@@ -81,33 +81,6 @@ module halo_f08_arrays
 #endif
         end subroutine halo_plan_add_staggered
 
-        !> Fills the ghosts of one or more arrays, which halo uses for this call only. The keywords are those of
-        !! halo_plan_add_field() and halo_plan_start().
-        !!
-        !! A new combination is committed *collectively*: every rank makes the same updates in the same order, with the
-        !! same types, further axes, widths and stencil. A rank with no cells passes arrays too, of any extents on the
-        !! grid's axes.
-        subroutine halo_grid_update(grid, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
-            array10, array11, array12, array13, array14, array15, array16, width, lo, hi, stencil, axes, memory, &
-            stream, stat, errmsg) bind(C, name="halo_f08_grid_update")
-            import :: c_char, halo_grid
-            type(halo_grid), intent(in) :: grid
-            type(*), dimension(..), intent(inout), target, optional :: array1, array2, array3, array4, array5, array6, &
-                array7, array8, array9, array10, array11, array12, array13, array14, array15, array16
-            type(*), dimension(..), intent(in), optional :: width, lo, hi
-            type(*), intent(in), optional :: stencil
-            type(*), dimension(..), intent(in), optional :: axes
-            type(*), intent(in), optional :: memory
-            type(*), dimension(..), intent(in), optional :: stream
-            type(*), dimension(..), intent(inout), optional :: stat
-            character(kind=c_char, len=*), intent(inout), optional :: errmsg
-#ifdef __NVCOMPILER
-            !dir$ ignore_tkr (d) array1, (d) array2, (d) array3, (d) array4, (d) array5, (d) array6
-            !dir$ ignore_tkr (d) array7, (d) array8, (d) array9, (d) array10, (d) array11, (d) array12
-            !dir$ ignore_tkr (d) array13, (d) array14, (d) array15, (d) array16
-#endif
-        end subroutine halo_grid_update
-
         !> Adds a `face` to send to the rank `peer`. Faces match by peer and `tag`, which is 0 unless given, and their
         !! elements pair up in array element order.
         subroutine halo_plan_add_send(plan, face, peer, tag, memory, field, stat, errmsg) &

@@ -3,26 +3,12 @@
 !> The shim's functions that take descriptors, apart from the public calls.
 module halo_f08_c_descriptors
     use, intrinsic :: iso_c_binding, only: c_char, c_int, c_int64_t
-    use halo_f08_types, only: halo_context, halo_grid, halo_request
+    use halo_f08_types, only: halo_context, halo_field, halo_grid, halo_request, halo_update
     implicit none
     public
-    private :: c_char, c_int, c_int64_t, halo_context, halo_grid, halo_request
+    private :: c_char, c_int, c_int64_t, halo_context, halo_field, halo_grid, halo_request, halo_update
 
     interface
-        subroutine shim_grid_update_one(grid, array, width, lo, hi, stencil, axes, memory, stream, stat, errmsg) &
-            bind(C, name="halo_f08_grid_update_one")
-            import :: c_char, halo_grid
-            type(halo_grid), intent(in) :: grid
-            type(*), dimension(..), intent(inout), target :: array
-            type(*), dimension(..), intent(in), optional :: width, lo, hi
-            type(*), intent(in), optional :: stencil
-            type(*), dimension(..), intent(in), optional :: axes
-            type(*), intent(in), optional :: memory
-            type(*), dimension(..), intent(in), optional :: stream
-            type(*), dimension(..), intent(inout), optional :: stat
-            character(kind=c_char, len=*), intent(inout), optional :: errmsg
-        end subroutine shim_grid_update_one
-
         subroutine shim_integers_read(name, wanted, given, dense, count, values) &
             bind(C, name="halo_f08_integers_read")
             import :: c_char, c_int, c_int64_t
@@ -61,6 +47,34 @@ module halo_f08_c_descriptors
             type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
         end subroutine shim_message_call
+
+        subroutine shim_grid_update_one(form, grid, update, array, width, lo, hi, stencil, axes, memory, stream, like, &
+            depth, name, op, stat, errmsg) bind(C, name="halo_f08_grid_update_one")
+            import :: c_char, c_int, halo_field, halo_grid, halo_update
+            integer(c_int), value :: form
+            type(halo_grid), intent(in) :: grid
+            type(halo_update), intent(inout) :: update
+            type(*), dimension(..), intent(inout), target :: array
+            type(*), dimension(..), intent(in), optional :: width, lo, hi
+            type(*), intent(in), optional :: stencil
+            type(*), dimension(..), intent(in), optional :: axes
+            type(*), intent(in), optional :: memory
+            type(*), dimension(..), intent(in) :: stream
+            type(halo_field), dimension(..), intent(in) :: like
+            type(*), intent(in) :: depth
+            character(kind=c_char, len=*), intent(in) :: name
+            type(*), intent(in) :: op
+            type(*), dimension(..), intent(inout), optional :: stat
+            character(kind=c_char, len=*), intent(inout), optional :: errmsg
+        end subroutine shim_grid_update_one
+
+        subroutine shim_update_end_one(update, stream, stat, errmsg) bind(C, name="halo_f08_update_end_one")
+            import :: c_char, halo_update
+            type(halo_update), intent(inout) :: update
+            type(*), dimension(..), intent(in) :: stream
+            type(*), dimension(..), intent(inout), optional :: stat
+            character(kind=c_char, len=*), intent(inout), optional :: errmsg
+        end subroutine shim_update_end_one
 
         subroutine shim_settle(call, status, stat, errmsg) bind(C, name="halo_f08_settle")
             import :: c_char, c_int

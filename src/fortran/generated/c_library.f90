@@ -275,6 +275,26 @@ module halo_f08_c_library
             type(c_ptr), value :: field, source
         end function c_field_set_source
 
+        integer(c_int) function c_grid_add_pattern(grid, points, lo, hi, stencil, pattern) &
+            bind(C, name="halo_grid_add_pattern")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: grid
+            integer(c_int), intent(in) :: points(*), lo(*), hi(*)
+            integer(c_int), value :: stencil
+            type(c_ptr), intent(inout) :: pattern
+        end function c_grid_add_pattern
+
+        integer(c_int) function c_update_test(update, done) bind(C, name="halo_update_test")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: update
+            integer(c_int), intent(inout) :: done
+        end function c_update_test
+
+        integer(c_int) function c_update_end(update, stream) bind(C, name="halo_update_end")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: update, stream
+        end function c_update_end
+
         integer(c_int) function c_plan_create(ctx, plan) bind(C, name="halo_plan_create")
             import :: c_int, c_ptr
             type(c_ptr), value :: ctx

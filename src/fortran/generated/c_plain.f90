@@ -4,11 +4,11 @@
 module halo_f08_c_descriptors
     use, intrinsic :: iso_c_binding, only: c_char, c_int, c_int64_t, c_ptr
     use halo_f08_plain_descriptor, only: descriptor
-    use halo_f08_types, only: halo_context, halo_field, halo_grid, halo_plan, halo_request, halo_view
+    use halo_f08_types, only: halo_context, halo_field, halo_grid, halo_plan, halo_request, halo_update, halo_view
     implicit none
     public
     private :: c_char, c_int, c_int64_t, c_ptr, descriptor, halo_context, halo_field, halo_grid, halo_plan, &
-        halo_request, halo_view
+        halo_request, halo_update, halo_view
 
     interface
         type(halo_view) function shim_view_of(array, memory, stat, errmsg) bind(C, name="halo_f08_view_of")
@@ -41,19 +41,6 @@ module halo_f08_c_descriptors
             type(c_ptr), value :: memory, field
             type(descriptor), intent(in) :: stat, errmsg
         end subroutine shim_plan_add_staggered
-
-        subroutine shim_grid_update(grid, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
-            array10, array11, array12, array13, array14, array15, array16, width, lo, hi, stencil, axes, memory, &
-            stream, stat, errmsg) bind(C, name="halo_f08_grid_update")
-            import :: c_ptr, descriptor, halo_grid
-            type(halo_grid), intent(in) :: grid
-            type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
-                array10, array11, array12, array13, array14, array15, array16, width, lo, hi
-            type(c_ptr), value :: stencil
-            type(descriptor), intent(in) :: axes
-            type(c_ptr), value :: memory
-            type(descriptor), intent(in) :: stream, stat, errmsg
-        end subroutine shim_grid_update
 
         subroutine shim_plan_add_send(plan, face, peer, tag, memory, field, stat, errmsg) &
             bind(C, name="halo_f08_plan_add_send")
@@ -137,17 +124,6 @@ module halo_f08_c_descriptors
             type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
                 array10, array11, array12, array13, array14, array15, array16, stream, stat, errmsg
         end subroutine shim_plan_exchange
-
-        subroutine shim_grid_update_one(grid, array, width, lo, hi, stencil, axes, memory, stream, stat, errmsg) &
-            bind(C, name="halo_f08_grid_update_one")
-            import :: c_ptr, descriptor, halo_grid
-            type(halo_grid), intent(in) :: grid
-            type(descriptor), intent(in) :: array, width, lo, hi
-            type(c_ptr), value :: stencil
-            type(descriptor), intent(in) :: axes
-            type(c_ptr), value :: memory
-            type(descriptor), intent(in) :: stream, stat, errmsg
-        end subroutine shim_grid_update_one
 
         subroutine shim_integers_read(name, wanted, given, dense, count, values) &
             bind(C, name="halo_f08_integers_read")
@@ -404,6 +380,149 @@ module halo_f08_c_descriptors
             type(halo_context), intent(in) :: ctx
             type(descriptor), intent(in) :: to, from, stream, stat, errmsg
         end subroutine shim_view_copy
+
+        subroutine shim_grid_add_pattern(grid, pattern, points, width, lo, hi, stencil, stat, errmsg) &
+            bind(C, name="halo_f08_grid_add_pattern")
+            import :: c_ptr, descriptor, halo_field, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(halo_field), intent(inout) :: pattern
+            type(descriptor), intent(in) :: points, width, lo, hi
+            type(c_ptr), value :: stencil
+            type(descriptor), intent(in) :: stat, errmsg
+        end subroutine shim_grid_add_pattern
+
+        subroutine shim_plan_add_like(plan, grid, array, like, axes, memory, field, stat, errmsg) &
+            bind(C, name="halo_f08_plan_add_like")
+            import :: c_ptr, descriptor, halo_field, halo_grid, halo_plan
+            type(halo_plan), intent(in) :: plan
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array
+            type(halo_field), intent(in) :: like
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory, field
+            type(descriptor), intent(in) :: stat, errmsg
+        end subroutine shim_plan_add_like
+
+        subroutine shim_grid_update(grid, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
+            array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+            array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+            array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+            array43, array44, array45, array46, array47, array48, width, lo, hi, stencil, axes, memory, stream, stat, &
+            errmsg, like, depth, name) bind(C, name="halo_f08_grid_update")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
+                array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+                array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+                array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+                array43, array44, array45, array46, array47, array48, width, lo, hi
+            type(c_ptr), value :: stencil
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg, like
+            type(c_ptr), value :: depth
+            type(descriptor), intent(in) :: name
+        end subroutine shim_grid_update
+
+        subroutine shim_grid_update_like(grid, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
+            array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+            array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+            array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+            array43, array44, array45, array46, array47, array48, like, depth, name, axes, memory, stream, stat, &
+            errmsg) bind(C, name="halo_f08_grid_update_like")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
+                array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+                array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+                array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+                array43, array44, array45, array46, array47, array48, like
+            type(c_ptr), value :: depth
+            type(descriptor), intent(in) :: name, axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_update_like
+
+        subroutine shim_grid_update_reverse(grid, array1, array2, array3, array4, array5, array6, array7, array8, &
+            array9, array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+            array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+            array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+            array43, array44, array45, array46, array47, array48, like, depth, name, axes, memory, stream, op, stat, &
+            errmsg) bind(C, name="halo_f08_grid_update_reverse")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
+                array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+                array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+                array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+                array43, array44, array45, array46, array47, array48, like
+            type(c_ptr), value :: depth
+            type(descriptor), intent(in) :: name, axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream
+            type(c_ptr), value :: op
+            type(descriptor), intent(in) :: stat, errmsg
+        end subroutine shim_grid_update_reverse
+
+        subroutine shim_grid_update_begin(grid, update, array1, array2, array3, array4, array5, array6, array7, &
+            array8, array9, array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, &
+            array20, array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, &
+            array31, array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, &
+            array42, array43, array44, array45, array46, array47, array48, like, depth, name, axes, memory, stream, &
+            op, stat, errmsg) bind(C, name="halo_f08_grid_update_begin")
+            import :: c_ptr, descriptor, halo_grid, halo_update
+            type(halo_grid), intent(in) :: grid
+            type(halo_update), intent(inout) :: update
+            type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
+                array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+                array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+                array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+                array43, array44, array45, array46, array47, array48, like
+            type(c_ptr), value :: depth
+            type(descriptor), intent(in) :: name, axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream
+            type(c_ptr), value :: op
+            type(descriptor), intent(in) :: stat, errmsg
+        end subroutine shim_grid_update_begin
+
+        subroutine shim_update_end(update, array1, array2, array3, array4, array5, array6, array7, array8, array9, &
+            array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+            array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+            array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+            array43, array44, array45, array46, array47, array48, stream, stat, errmsg) &
+            bind(C, name="halo_f08_update_end")
+            import :: descriptor, halo_update
+            type(halo_update), intent(inout) :: update
+            type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
+                array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+                array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+                array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+                array43, array44, array45, array46, array47, array48, stream, stat, errmsg
+        end subroutine shim_update_end
+
+        subroutine shim_grid_update_one(form, grid, update, array, width, lo, hi, stencil, axes, memory, stream, like, &
+            depth, name, op, stat, errmsg) bind(C, name="halo_f08_grid_update_one")
+            import :: c_int, c_ptr, descriptor, halo_grid, halo_update
+            integer(c_int), value :: form
+            type(halo_grid), intent(in) :: grid
+            type(halo_update), intent(inout) :: update
+            type(descriptor), intent(in) :: array, width, lo, hi
+            type(c_ptr), value :: stencil
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, like
+            type(c_ptr), value :: depth
+            type(descriptor), intent(in) :: name
+            type(c_ptr), value :: op
+            type(descriptor), intent(in) :: stat, errmsg
+        end subroutine shim_grid_update_one
+
+        subroutine shim_update_end_one(update, stream, stat, errmsg) bind(C, name="halo_f08_update_end_one")
+            import :: descriptor, halo_update
+            type(halo_update), intent(inout) :: update
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_update_end_one
 
         subroutine shim_settle(call, status, stat, errmsg) bind(C, name="halo_f08_settle")
             import :: c_char, c_int, descriptor

@@ -16,6 +16,10 @@ module halo_f08_c_shim
     integer, parameter :: HALO_F08_SEND = 0, HALO_F08_RECV = 1, HALO_F08_BCAST = 2, HALO_F08_REDUCE = 3, &
         HALO_F08_ALLREDUCE = 4, HALO_F08_GATHER = 5, HALO_F08_SCATTER = 6, HALO_F08_ALLTOALL = 7
 
+    !> The values of ::halo_f08_form.
+    integer, parameter :: HALO_F08_UPDATE_PLAIN = 0, HALO_F08_UPDATE_LIKE = 1, HALO_F08_UPDATE_REVERSE = 2, &
+        HALO_F08_UPDATE_BEGIN = 3
+
     interface
         integer(c_int) function shim_context_create(comm, options, ctx) bind(C, name="halo_f08_context_create")
             import :: c_char, c_int, c_ptr

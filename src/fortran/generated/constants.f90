@@ -11,6 +11,9 @@ module halo_f08_constants
     !> As a count: the whole view.
     integer, parameter :: HALO_COUNT_ALL = -1
 
+    !> As a depth: all the layers that each pattern has.
+    integer, parameter :: HALO_DEPTH_ALL = -1
+
     !> The values of ::halo_status.
     integer, parameter :: HALO_OK = 0, HALO_ERR_ARGUMENT = 1, HALO_ERR_MISMATCH = 2, HALO_ERR_STATE = 3, &
         HALO_ERR_UNSUPPORTED = 4, HALO_ERR_MEMORY = 5, HALO_ERR_TIMEOUT = 6, HALO_ERR_TRANSPORT = 7, &
@@ -31,7 +34,7 @@ module halo_f08_constants
     integer, parameter :: HALO_STENCIL_STAR = 1, HALO_STENCIL_BOX = 2
 
     !> The values of ::halo_op.
-    integer, parameter :: HALO_OP_SUM = 1, HALO_OP_MIN = 2, HALO_OP_MAX = 3
+    integer, parameter :: HALO_OP_NONE = 0, HALO_OP_SUM = 1, HALO_OP_MIN = 2, HALO_OP_MAX = 3
 
     !> The values of ::halo_side.
     integer, parameter :: HALO_SIDE_LOW = 1, HALO_SIDE_HIGH = 2

@@ -63,16 +63,6 @@ HALO_API void halo_f08_plan_add_staggered(const halo_f08_plan *plan, halo_grid *
                                           HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
 
 /**
- * Fills the ghosts of one or more arrays, which halo uses for this call only. The keywords are those of
- * halo_plan_add_field() and halo_plan_start().
- *
- * A new combination is committed *collectively*: every rank makes the same updates in the same order, with the same
- * types, further axes, widths and stencil. A rank with no cells passes arrays too, of any extents on the grid's axes.
- */
-HALO_API void halo_f08_grid_update(halo_grid *const *grid, HALO_F08_ARRAY_PARAMETERS, HALO_F08_GHOST_PARAMETERS,
-                                   HALO_F08_OPTIONAL const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS);
-
-/**
  * Adds a `face` to send to the rank `peer`. Faces match by peer and `tag`, which is 0 unless given, and their elements
  * pair up in array element order.
  */
@@ -131,10 +121,6 @@ HALO_API void halo_f08_plan_finish(const halo_f08_plan *plan, HALO_F08_RUN_PARAM
 
 /** Start, then finish. */
 HALO_API void halo_f08_plan_exchange(const halo_f08_plan *plan, HALO_F08_RUN_PARAMETERS);
-
-/* For plain.f90. */
-void halo_f08_grid_update_one(halo_grid *const *grid, const halo_f08_kept_array *array, HALO_F08_GHOST_PARAMETERS,
-                              HALO_F08_OPTIONAL const halo_f08_descriptor *stream, HALO_F08_OUTCOME_PARAMETERS);
 
 /* `wanted` is HALO_F08_INTEGER, or HALO_F08_LOGICAL for values that are 0 or 1. */
 void halo_f08_integers_read(const char *name, halo_f08_class wanted, const halo_f08_descriptor *given, int dense,

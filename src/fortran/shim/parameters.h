@@ -24,6 +24,9 @@ typedef halo_f08_descriptor halo_f08_kept_array;    /* may be used after the cal
 typedef halo_f08_descriptor halo_f08_text;         /* a character variable */
 typedef halo_f08_descriptor halo_f08_request_list; /* an array of type(halo_request) */
 typedef halo_request *halo_f08_pending_request;    /* a type(halo_request) that the call may complete */
+typedef halo_update *halo_f08_pending_update;      /* the same for a type(halo_update) */
+typedef halo_f08_descriptor halo_f08_name;         /* a text that is only read */
+typedef halo_f08_descriptor halo_f08_field_list;   /* one type(halo_field), or an array of them */
 
 /*
  * A rank, a tag, a constant or one of MPI's handles: an integer of 32 or 64 bits, or a type of mpi_f08. It comes

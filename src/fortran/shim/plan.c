@@ -51,6 +51,7 @@ int halo_f08_field_axes(const halo_f08_field *field) {
 
 int halo_f08_field_datatype(const halo_f08_field *field) {
     const halo_f08_binding *binding = field->binding;
+    if (binding && !binding->plan) return HALO_TYPE_F64; /* a pattern */
     for (int i = 0; binding && !binding->vacant && i < binding->nviews; i++)
         if (binding->views[i].type != 0) return (int)binding->views[i].type;
     return 0;

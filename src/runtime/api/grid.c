@@ -1,5 +1,6 @@
 /* Creating a grid, and the calls that ask about it. */
 #include "core/integers.h"
+#include "runtime/api/pattern.h"
 #include "runtime/api/update_cache.h"
 #include "runtime/meeting.h"
 
@@ -46,7 +47,7 @@ static halo_status hand_out(halo_context *ctx, halo_status status, halo_domain *
     halo_grid *made = status == HALO_OK ? halo_calloc(1, sizeof *made) : NULL;
     status = halo_group_agree(&ctx->group, status == HALO_OK && !made ? HALO_ERR_MEMORY : status);
     if (status == HALO_OK && made && grid) {
-        *made = (halo_grid){halo_context_retain(ctx), domain, ctx->grids++, NULL};
+        *made = (halo_grid){halo_context_retain(ctx), domain, .id = ctx->grids++};
         *grid = made;
     } else {
         if (domain) halo_domain_release(domain);
@@ -213,7 +214,8 @@ halo_status halo_grid_preview(int ndim, const int64_t cells[], const int periodi
 
 halo_status halo_grid_destroy(halo_grid *grid) {
     if (!grid || halo_is_forked_child()) return HALO_OK;
-    halo_grid_forget_updates(grid);
+    HALO_TRY(report(grid, __func__, halo_grid_close_updates(grid)));
+    halo_grid_free_patterns(grid);
     halo_domain_release(grid->domain);
     halo_context_release(grid->ctx);
     free(grid);

@@ -10,8 +10,9 @@
 struct halo_grid {
     halo_context *ctx;
     halo_domain *domain;
-    int64_t id;                  /* the same on every rank */
-    struct halo_update *updates; /* the plans of halo_grid_update(), the latest first */
+    int64_t id; /* the same on every rank */
+    struct halo_update_cache *updates;
+    struct halo_pattern *patterns; /* the latest first */
 };
 
 typedef enum { HALO_PLAN_BUILDING, HALO_PLAN_IDLE, HALO_PLAN_STARTED, HALO_PLAN_FAILED } halo_plan_state;
@@ -35,6 +36,8 @@ struct halo_plan {
     HALO_ARRAY(int64_t) counts; /* these three are as in halo_commit_input */
     halo_device *device;
     bool portable;
+    halo_lane *lane;              /* an update's */
+    struct halo_pattern *pattern; /* if it only holds the settings of one */
     halo_options options;
     halo_failure failure; /* of the first add or set that failed */
 };
@@ -45,8 +48,8 @@ struct halo_field {
 };
 
 static inline halo_commit_input halo_plan_input(const halo_plan *plan) {
-    return (halo_commit_input){plan->ctx,          &plan->options, plan->meter,    plan->spec,
-                               plan->counts.items, plan->device,   plan->portable, NULL};
+    return (halo_commit_input){plan->ctx,    &plan->options, plan->meter, plan->spec,        plan->counts.items,
+                               plan->device, plan->portable, NULL,        .lane = plan->lane};
 }
 
 #endif

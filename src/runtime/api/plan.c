@@ -13,6 +13,8 @@ halo_status halo_plan_require(const halo_plan *plan, halo_plan_state state) {
     static const char *const needs[] = {"that is not committed", "that is committed and idle", "that is started"};
     HALO_REQUIRE(plan);
     if (plan->state == state) return HALO_OK;
+    if (plan->pattern)
+        return HALO_FAIL(HALO_ERR_STATE, "a pattern has no array, and changes only before its first use");
     return HALO_FAIL(HALO_ERR_STATE, "the plan %s %s; the call needs one %s",
                      plan->state == HALO_PLAN_FAILED ? "has" : "is", is[plan->state], needs[state]);
 }

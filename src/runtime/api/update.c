@@ -1,108 +1,214 @@
-/* halo_grid_update: finds or commits the plan for a call, and runs it. */
-#include "runtime/api/commit.h"
-#include "runtime/api/plan.h"
-#include "runtime/api/run.h"
-#include "runtime/api/update_cache.h"
-#include "runtime/commit/stand_in.h"
-#include "runtime/exchange/exchange.h"
-#include "runtime/meeting.h"
-#include "transport/alarm.h"
-
 /*
- * Collective. A disagreement that the plan does not mind would still make later calls hit on some ranks and miss on
- * others. `known` is the entry that this rank has found, or NULL.
+ * Updates. Each finds or commits the plan of its combination, binds it to the arrays, and runs it on a free lane.
+ *
+ * Its stamp is the update's number on the grid and the plan's serial number, which the ranks gave it together. So a
+ * message that is not this update's is never unpacked, and its stamp tells which update the sender is making.
  */
-static halo_status meet(halo_context *ctx, halo_status status, const halo_update_call *call, const halo_update *known) {
-    enum { NARRAYS, STENCIL, WIDTHS, ENTRY = WIDTHS + 2 * HALO_MAX_DIMS, COUNT };
-    HALO_TRY(halo_context_enter(ctx, HALO_MEET_UPDATE, status));
-    int64_t facts[COUNT] = {
-        call->narrays,
-        call->stencil, [ENTRY] = known ? halo_update_plan(known)->committed.connections->retired.number : -1};
-    for (int axis = 0; status == HALO_OK && axis < call->ndim; axis++)
-        facts[WIDTHS + 2 * axis] = call->lo[axis], facts[WIDTHS + 2 * axis + 1] = call->hi[axis];
-    halo_dispute dispute = {.index = COUNT};
-    status = halo_group_compare(&ctx->group, status, facts, COUNT, &dispute);
-    if (dispute.index == COUNT) return status;
-    if (dispute.index == ENTRY)
-        return HALO_FAIL(status, "rank %d and rank %d differ in the grid, or in an array's type or further axes",
-                         dispute.rank[0], dispute.rank[1]);
-    return HALO_FAIL(status, "%s is %lld on rank %d, but %lld on rank %d; in this call all ranks must agree on it",
-                     dispute.index == NARRAYS   ? "the number of arrays"
-                     : dispute.index == STENCIL ? "the stencil"
-                                                : "a width",
-                     (long long)dispute.value[0], dispute.rank[0], (long long)dispute.value[1], dispute.rank[1]);
+#include "runtime/api/update_cache.h"
+#include "runtime/commit/buffers.h"
+#include "runtime/exchange/exchange.h"
+#include "transport/lane.h"
+
+static halo_status check_call(const halo_update_call *call, bool has_patterns) {
+    if (call->narrays < 1) return HALO_REFUSE("`narrays` is %d, not 1 or more", call->narrays);
+    if (!call->views) return HALO_REFUSE("`views` is NULL");
+    if (!halo_update_is_whole(call)) return HALO_REFUSE("`%s` is NULL", has_patterns ? "like" : "lo");
+    return call->depth >= HALO_DEPTH_ALL ? HALO_OK : HALO_REFUSE("`depth` is %d, not 0 or more", call->depth);
 }
 
-/* Collective. */
-static halo_status commit_new(halo_grid *grid, halo_status status, const halo_update_call *call, halo_update **made) {
-    halo_update *entry = NULL;
-    if (status == HALO_OK) status = halo_update_create(grid, call, &entry);
-    status = meet(grid->ctx, status, call, NULL);
-    if (status == HALO_OK) status = halo_plan_join_commit(halo_update_plan(entry), status);
-    if (status == HALO_OK) {
-        *made = entry;
-        return HALO_OK;
+static halo_status require_sound(const halo_update_cache *cache) {
+    if (!cache || cache->failure.status == HALO_OK) return HALO_OK;
+    return HALO_FAIL(HALO_ERR_STATE, "the grid takes no more updates, since one has failed: %s", cache->failure.text);
+}
+
+static halo_status meet(const halo_grid *grid, halo_status status, const halo_update_call *call,
+                        const halo_update_plan *known) {
+    const halo_update_place place = {grid->id, grid->updates ? (int64_t)grid->updates->begun : 0,
+                                     known ? (int64_t)known->serial : -1};
+    return halo_update_meet(grid->ctx, status == HALO_OK ? require_sound(grid->updates) : status, call, place);
+}
+
+/* An array that is a vector's component would get the wrong sign there, and nothing but a pattern tells. */
+static void warn_of_turns(const halo_grid *grid) {
+    bool folded = false;
+    for (int axis = 0; axis < halo_domain_shape(grid->domain)->ndim; axis++)
+        folded |= halo_domain_fold_at(grid->domain, axis, 0) || halo_domain_fold_at(grid->domain, axis, 1);
+    if (!folded || grid->updates->has_warned || grid->ctx->group.rank != 0) return;
+    grid->updates->has_warned = true;
+    halo_log((halo_log_level)grid->ctx->options.log, HALO_LOG_WARN,
+             "an update with no patterns takes each array for a scalar at the centres of cells. This grid has a fold, "
+             "across which vectors and staggered points need halo_grid_add_pattern");
+}
+
+static halo_status commit_new(halo_grid *grid, halo_status status, const halo_update_call *call,
+                              halo_update_plan **made) {
+    halo_update_plan *entry = NULL;
+    if (status == HALO_OK) status = halo_update_make_room(grid, call->lane);
+    if (status == HALO_OK) status = halo_update_vacate(grid->updates->updates.items[call->lane]);
+    if (status == HALO_OK) status = halo_update_plan_create(grid, call, &entry);
+    status = meet(grid, status, call, NULL);
+    if (status == HALO_OK) status = halo_update_plan_commit(entry, grid->updates->updates.items[call->lane]->lane);
+    if (status != HALO_OK) {
+        halo_failure failure = {0};
+        (void)halo_failure_keep(&failure, status);
+        halo_update_plan_free(entry, false);
+        return halo_failure_raise(&failure);
     }
+    halo_update_keep(grid, *made = entry);
+    if (!call->like) warn_of_turns(grid);
+    return HALO_OK;
+}
+
+static halo_status explain_stamp(const halo_update *update) {
+    const halo_lane *lane = update->lane;
+    const halo_update_cache *cache = update->grid->updates;
+    const halo_update_plan *other = halo_update_find_serial(cache, (uint32_t)lane->other_stamp);
+    if (!other) return HALO_ERR_MISMATCH;
+    const int own = update->grid->ctx->group.rank > lane->dissenter;
+    const halo_update_call *calls[2];
+    int64_t numbers[2];
+    int ranks[2];
+    calls[own] = &update->running->call, calls[!own] = &other->call;
+    numbers[own] = (int64_t)(lane->stamp >> 32), numbers[!own] = (int64_t)(lane->other_stamp >> 32);
+    ranks[own] = update->grid->ctx->group.rank, ranks[!own] = lane->dissenter;
+    return halo_update_explain(calls, numbers, ranks);
+}
+
+/* Ends an update whose exchange has failed. The arrays are the caller's again. */
+static halo_status give_up(halo_update *update, halo_status status) {
+    halo_exchange_give_up(halo_update_exchange(update->running), status);
+    if (status == HALO_ERR_MISMATCH) status = explain_stamp(update);
+    halo_error_set("%s: %s", update->running->plan->meter->label, halo_error_get());
+    (void)halo_update_fail_grid(update->grid, status);
     halo_failure failure = {0};
     (void)halo_failure_keep(&failure, status);
-    halo_update_free(entry);
+    /* A transport may still hold its buffers. */
+    update->on_device = NULL;
+    halo_update_release(update);
     return halo_failure_raise(&failure);
 }
 
-/* After a timeout the arrays are the caller's again, and there is no finish to call. */
-static void give_up(halo_plan *plan, halo_status status) {
-    halo_exchange_give_up(plan->committed.exchange, status);
-    plan->state = HALO_PLAN_FAILED;
+/* The peers have begun the exchange, so a rank whose `own` status is a failure takes part, with messages that say so.
+ */
+static halo_status start(halo_update *update, halo_update_plan *entry, halo_status own, const halo_update_call *call,
+                         void *stream, bool blocking) {
+    halo_update_cache *cache = update->grid->updates;
+    update->refusal.status = HALO_OK;
+    if (own != HALO_OK) (void)halo_failure_keep(&update->refusal, own);
+    HALO_TRY(require_sound(cache));
+    HALO_TRY(halo_mpi_require_unended());
+    /* A plan with no messages leaves the device's buffers alone, and its stream may be being captured. */
+    const bool has_messages = halo_update_exchange(entry)->program->nmessages > 0;
+    if (update->on_device && update->on_device != entry && has_messages) HALO_TRY(halo_update_vacate(update));
+    if (own == HALO_OK && (own = halo_update_plan_bind(entry, call)) != HALO_OK)
+        (void)halo_failure_keep(&update->refusal, own);
+
+    halo_exchange *exchange = halo_update_exchange(entry);
+    exchange->dummy = own != HALO_OK;
+    halo_lane_take(exchange->program->connections, cache->begun << 32 | entry->serial);
+    halo_program_follow_lane(exchange->program, exchange->base);
+    halo_range_push("halo start");
+    const halo_status status = halo_exchange_start(exchange, stream, blocking);
+    halo_range_pop();
+    /* A stream that is refused has changed nothing. */
+    if (status != HALO_OK && !exchange->reported && !exchange->dummy) return status;
+    entry->used = ++cache->begun;
+    update->running = entry;
+    if (has_messages && exchange->program->device) update->on_device = entry;
+    return status == HALO_OK ? HALO_OK : give_up(update, status);
 }
 
-/* The peers have begun the exchange, so a rank that cannot must still take part, with messages that say so. */
-static halo_status run_dummy(halo_plan *plan, halo_status status, void *stream) {
-    halo_failure failure = {0};
-    (void)halo_failure_keep(&failure, status);
-    halo_exchange *exchange = plan->committed.exchange;
-    halo_stand_in memory = {0};
-    exchange->dummy = true;
-    if (halo_stand_in_bind(&memory, plan->spec, exchange) != HALO_OK || halo_plan_run(plan, stream) != HALO_OK)
-        halo_alarm_raise(plan->committed.connections);
-    if (plan->state == HALO_PLAN_STARTED) give_up(plan, HALO_ERR_TIMEOUT);
-    exchange->dummy = false;
-    if (halo_exchange_suspend(exchange) == HALO_OK) halo_exchange_resume(exchange);
-    if (plan->state == HALO_PLAN_IDLE) halo_stand_in_free(&memory);
-    return halo_failure_raise(&failure);
+static halo_status finish(halo_update *update, void *stream, bool may_stay) {
+    halo_exchange *exchange = halo_update_exchange(update->running);
+    halo_range_push("halo finish");
+    const halo_status status = halo_exchange_finish(exchange, stream);
+    halo_range_pop();
+    if (status != HALO_OK && may_stay && !exchange->reported)
+        return HALO_FAIL(status, "%s: %s", exchange->meter->label, halo_error_get());
+    const int peer = exchange->dummy_peer;
+    if (status == HALO_OK) halo_update_release(update);
+    const halo_status outcome = status == HALO_OK ? HALO_OK : give_up(update, status);
+    if (update->refusal.status != HALO_OK) return halo_failure_raise(&update->refusal);
+    if (outcome != HALO_OK || peer < 0) return outcome;
+    return HALO_REFUSE("the call has failed on rank %d, so the ghosts from there are not valid", peer);
 }
 
-static halo_status run(halo_update *entry, halo_status status, const halo_update_call *call, void *stream) {
-    halo_plan *plan = halo_update_plan(entry);
-    HALO_TRY(halo_plan_require(plan, HALO_PLAN_IDLE));
-    if (status == HALO_OK) status = halo_update_bind(entry, call);
-    if (status != HALO_OK) return run_dummy(plan, status, stream);
-    status = halo_plan_run(plan, stream);
-    if (plan->state == HALO_PLAN_STARTED) give_up(plan, status);
-    const int peer = plan->committed.exchange->dummy_peer;
-    if (status != HALO_OK || peer < 0) return status;
-    return HALO_FAIL(HALO_ERR_ARGUMENT, "the call has failed on rank %d, so the ghosts from there are not valid", peer);
-}
+typedef enum { WITH_WIDTHS, FORWARD, REVERSE, SPLIT } form;
 
-static halo_status check_request(const halo_update_call *call) {
-    if (call->narrays < 1) return HALO_FAIL(HALO_ERR_ARGUMENT, "`narrays` is %d, not 1 or more", call->narrays);
-    if (!call->views) return HALO_FAIL(HALO_ERR_ARGUMENT, "`views` is NULL");
-    return call->lo ? HALO_OK : HALO_FAIL(HALO_ERR_ARGUMENT, "`lo` is NULL");
+static halo_status run(const char *function, form how, halo_grid *grid, halo_update_call *call, void *stream,
+                       halo_update **begun) {
+    halo_status status = halo_refusal_take();
+    if (!grid) return halo_report_default(function, HALO_REFUSE("`grid` is NULL"));
+    halo_context *ctx = grid->ctx;
+    if (halo_is_forked_child()) return halo_context_report(ctx, function, halo_fork_require_parent());
+    const int nblocks = halo_domain_block_count(grid->domain);
+    call->ndim = halo_domain_shape(grid->domain)->ndim;
+    call->per_array = nblocks > 0 ? nblocks : 1;
+    call->lane = halo_update_free_lane(grid->updates);
+    if (status == HALO_OK) status = check_call(call, how != WITH_WIDTHS);
+    if (status == HALO_OK && how == REVERSE && call->op == HALO_OP_NONE)
+        status = HALO_REFUSE("`op` is HALO_OP_NONE, but a reverse update must combine");
+    if (status == HALO_OK && how == SPLIT && !begun) status = HALO_REFUSE("`update` is NULL");
+
+    halo_update_plan *entry = halo_update_find(grid->updates, call);
+    if (!entry || ctx->options.check) {
+        status = entry ? meet(grid, status, call, entry) : commit_new(grid, status, call, &entry);
+        if (status != HALO_OK) return halo_context_report_once(ctx, function, status);
+    }
+    halo_update *update = grid->updates->updates.items[call->lane];
+    status = start(update, entry, status, call, stream, !begun);
+    if (status == HALO_OK && begun) *begun = update;
+    if (status == HALO_OK && !begun) status = finish(update, stream, false);
+    return status == HALO_OK ? HALO_OK : halo_context_report(ctx, function, status);
 }
 
 halo_status halo_grid_update(halo_grid *grid, int narrays, const halo_view views[], const int lo[], const int hi[],
                              halo_stencil stencil, void *stream) {
-    halo_status status = halo_refusal_take();
-    if (!grid) return HALO_REPORT(HALO_FAIL(HALO_ERR_ARGUMENT, "`grid` is NULL"));
-    if (halo_is_forked_child()) return halo_context_report(grid->ctx, __func__, halo_fork_require_parent());
-    const int nblocks = halo_domain_block_count(grid->domain);
-    const halo_update_call call = {
-        narrays, views, lo, hi ? hi : lo, stencil, halo_domain_shape(grid->domain)->ndim, nblocks > 0 ? nblocks : 1};
-    if (status == HALO_OK) status = check_request(&call);
-    halo_update *entry = halo_update_find(grid, &call);
-    if (!entry || grid->ctx->options.check) {
-        status = entry ? meet(grid->ctx, status, &call, entry) : commit_new(grid, status, &call, &entry);
-        if (status != HALO_OK) return halo_context_report_once(grid->ctx, __func__, status);
-    }
-    halo_update_keep(grid, entry);
-    return halo_context_report(grid->ctx, __func__, run(entry, status, &call, stream));
+    halo_update_call call = {narrays, HALO_DEPTH_ALL, .stencil = stencil, .views = views, .lo = lo, .hi = hi ? hi : lo};
+    return run(__func__, WITH_WIDTHS, grid, &call, stream, NULL);
+}
+
+halo_status halo_grid_update_like(halo_grid *grid, int narrays, const halo_view views[], halo_field *const like[],
+                                  int depth, const char *name, void *stream) {
+    halo_update_call call = {narrays, depth, .views = views, .like = like, .name = name};
+    return run(__func__, FORWARD, grid, &call, stream, NULL);
+}
+
+halo_status halo_grid_update_reverse(halo_grid *grid, int narrays, const halo_view views[], halo_field *const like[],
+                                     int depth, halo_op op, const char *name, void *stream) {
+    halo_update_call call = {narrays, depth, op, .views = views, .like = like, .name = name};
+    return run(__func__, REVERSE, grid, &call, stream, NULL);
+}
+
+halo_status halo_grid_update_begin(halo_grid *grid, int narrays, const halo_view views[], halo_field *const like[],
+                                   int depth, halo_op op, const char *name, void *stream, halo_update **update) {
+    halo_update_call call = {narrays, depth, op, .views = views, .like = like, .name = name};
+    return run(__func__, SPLIT, grid, &call, stream, update);
+}
+
+static halo_status require_in_flight(const halo_update *update) {
+    HALO_REQUIRE(update);
+    if (!update->running) return HALO_FAIL(HALO_ERR_STATE, "the update has ended already");
+    return halo_mpi_require_unended();
+}
+
+static halo_status report(const halo_update *update, const char *function, halo_status status) {
+    return halo_context_report(update ? update->grid->ctx : NULL, function, status);
+}
+
+/* A failure in transit makes it done, and is left for the end to report. */
+static halo_status test(const halo_update *update, int *done) {
+    HALO_TRY(require_in_flight(update));
+    HALO_REQUIRE(done);
+    if (halo_exchange_test(halo_update_exchange(update->running), done) != HALO_OK) *done = 1;
+    return HALO_OK;
+}
+
+halo_status halo_update_test(halo_update *update, int *done) {
+    return report(update, __func__, test(update, done));
+}
+
+halo_status halo_update_end(halo_update *update, void *stream) {
+    const halo_status status = require_in_flight(update);
+    return report(update, __func__, status == HALO_OK ? finish(update, stream, true) : status);
 }

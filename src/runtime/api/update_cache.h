@@ -1,38 +1,60 @@
 /*
- * The plans behind halo_grid_update. What all ranks share decides hit or miss, so they all commit together. What is a
- * rank's own, the layout and the kind of memory, only picks one of a few programs over the plan's connections.
+ * What a grid keeps for its updates: the plans of the latest combinations, and a lane for each update that has been in
+ * flight at one time. An update takes the first lane that is free, and has a plan for each lane that it has run on.
  */
 #ifndef HALO_RUNTIME_API_UPDATE_CACHE_H
 #define HALO_RUNTIME_API_UPDATE_CACHE_H
 
-#include "runtime/api/handles.h"
+#include "runtime/api/update_plan.h"
 
-/* The arguments of one call. */
-typedef struct {
-    int narrays;
-    const halo_view *views;
-    const int *lo, *hi;
-    halo_stencil stencil;
-    int ndim, per_array; /* from the grid */
-} halo_update_call;
+#include <halo/pattern.h>
 
-typedef struct halo_update halo_update;
+/* A lane, and the update that holds it. */
+struct halo_update {
+    halo_grid *grid;
+    halo_lane *lane;
+    halo_update_plan *running;   /* or NULL */
+    halo_update_plan *on_device; /* one whose last unpacking may still read the lane's buffers, or NULL */
+    bool is_forgotten;           /* the running plan has left the cache, and goes at its end */
+    halo_failure refusal;        /* of this rank's arguments, which the end reports */
+};
 
-/* NULL if there is none for such a call. */
-halo_update *halo_update_find(const halo_grid *grid, const halo_update_call *call);
+typedef struct halo_update_cache {
+    halo_update_plan **buckets;
+    size_t nbuckets, count;
+    uint32_t serials;
+    uint64_t begun; /* updates */
+    HALO_ARRAY(halo_update *) updates;
+    halo_failure failure; /* that has left the ranks out of step */
+    bool has_warned;
+} halo_update_cache;
 
-/* An entry whose plan is described, and not yet committed. Free it also after a failure. */
-halo_status halo_update_create(halo_grid *grid, const halo_update_call *call, halo_update **made);
-void halo_update_free(halo_update *entry);
+/* The number of the first lane that no update holds, which may be yet to make. `cache` may be NULL. */
+int halo_update_free_lane(const halo_update_cache *cache);
 
-halo_plan *halo_update_plan(const halo_update *entry);
+/* NULL if there is none for such a call. `cache` may be NULL. */
+halo_update_plan *halo_update_find(const halo_update_cache *cache, const halo_update_call *call);
+const halo_update_plan *halo_update_find_serial(const halo_update_cache *cache, uint32_t serial);
 
-/* Makes a committed entry, new or not, the grid's latest, and drops the oldest if there are too many. */
-void halo_update_keep(halo_grid *grid, halo_update *entry);
+/* Makes the grid's cache, the lane, and room for one more plan. */
+halo_status halo_update_make_room(halo_grid *grid, int lane);
 
-/* Gives its plan the program for the call's views, and points it at them. After a failure it has the program before. */
-halo_status halo_update_bind(halo_update *entry, const halo_update_call *call);
+/* Adds a committed plan, and drops the one that was used longest ago if there are too many. */
+void halo_update_keep(halo_grid *grid, halo_update_plan *entry);
 
+/* Waits until the device has done with the buffers of an idle lane. A failure is the grid's. */
+halo_status halo_update_vacate(halo_update *update);
+
+/* Keeps this thread's failure as the end of the grid's updates, tells the peers, and returns `status`. */
+halo_status halo_update_fail_grid(halo_grid *grid, halo_status status);
+
+/* Makes its lane free. */
+void halo_update_release(halo_update *update);
+
+/* Drops the plans, after the grid has changed. Updates in flight go on. */
 void halo_grid_forget_updates(halo_grid *grid);
+
+/* Frees the cache, or refuses while an update is in flight. */
+halo_status halo_grid_close_updates(halo_grid *grid);
 
 #endif

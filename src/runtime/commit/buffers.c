@@ -1,6 +1,7 @@
 #include "runtime/commit/buffers.h"
 
 #include "runtime/commit/queues.h"
+#include "transport/lane.h"
 
 enum {
     /* Kernels reach smaller messages straight in pinned memory. Larger ones are worth a transfer of their own. */
@@ -37,7 +38,7 @@ static void place_message(halo_program *program, int message, carvers *from) {
     halo_route *route = &program->routes[message];
     const int users = program->users[halo_message_slot(program, message)];
     const int64_t bytes = route->message->bytes;
-    const bool in_place = route->message->array >= 0, has_ring = route->channel->ops->ring != HALO_RING_NONE;
+    const bool in_place = route->message->array >= 0, has_ring = route->channel->ring[0];
     char *wire = NULL, *home = NULL; /* buffers of its own */
     route->on_device = users & HALO_BY_DEVICE;
     if (!route->on_device) {
@@ -75,6 +76,31 @@ static halo_status device_block(halo_device *device, halo_space space, size_t by
     return HALO_OK;
 }
 
+/* A graph may capture a device's program that has no messages, and run it at any time. */
+static bool uses_blocks_of(const halo_program *program, const halo_lane *lane) {
+    return lane && (!program->device || (program->nmessages > 0 && (!lane->device || lane->device == program->device)));
+}
+
+static void place_in(halo_program *program, char *host, char *pinned, char *device) {
+    place_all(program, &(carvers){{host, 0}, {pinned, 0}, {device, 0}});
+}
+
+void halo_program_follow_lane(halo_program *program, char *base[]) {
+    const halo_lane *lane = program->connections->lane;
+    if (!program->device && program->buffers.bytes == 0) {
+        for (halo_route *route = program->routes; route < program->routes + program->nmessages; route++)
+            route->home[0] = route->home[1] = route->wire[0] = route->wire[1] = route->channel->ring[0];
+        return;
+    }
+    if (uses_blocks_of(program, lane))
+        place_in(program, lane->blocks[HALO_BLOCK_HOST], lane->blocks[HALO_BLOCK_PINNED],
+                 lane->blocks[HALO_BLOCK_DEVICE]);
+    else
+        place_in(program, program->buffers.host, program->buffers.pinned, program->buffers.device);
+    for (int i = 0; i < program->schedule.nscratch; i++)
+        base[halo_scratch_slot(&program->schedule, i)] = program->buffers.scratch[i];
+}
+
 halo_status halo_program_make_buffers(halo_program *program) {
     halo_buffers *buffers = &program->buffers;
     buffers->scratch = (char **)halo_pool_alloc(&program->pool, (size_t)program->schedule.nscratch, sizeof(char *));
@@ -82,9 +108,13 @@ halo_status halo_program_make_buffers(halo_program *program) {
     carvers sizes = {0};
     place_all(program, &sizes);
     buffers->bytes = sizes.host.used + sizes.pinned.used + sizes.device.used;
+    halo_lane *lane = program->connections->lane;
+    if (uses_blocks_of(program, lane))
+        return halo_lane_reserve(lane, program->device,
+                                 (size_t[]){sizes.host.used, sizes.pinned.used, sizes.device.used});
     if (sizes.host.used != 0 && !(buffers->host = halo_buffer_alloc(sizes.host.used))) return HALO_ERR_MEMORY;
     HALO_TRY(device_block(program->device, HALO_SPACE_PINNED, sizes.pinned.used, &buffers->pinned));
     HALO_TRY(device_block(program->device, HALO_SPACE_DEVICE, sizes.device.used, &buffers->device));
-    place_all(program, &(carvers){{buffers->host, 0}, {buffers->pinned, 0}, {buffers->device, 0}});
+    place_in(program, buffers->host, buffers->pinned, buffers->device);
     return HALO_OK;
 }

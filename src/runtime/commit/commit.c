@@ -9,6 +9,7 @@
 #include "runtime/exchange/exchange.h"
 #include "runtime/exchange/setup.h"
 #include "transport/connect.h"
+#include "transport/lane.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -26,7 +27,7 @@ static halo_cuts cuts_for(void *user, int peer) {
                           : input->device                                                        ? DEVICE_CHUNK
                           : halo_transports_are_near(&input->ctx->network, input->options, peer) ? NEAR_CHUNK
                                                                                                  : MOST_CHUNK;
-    halo_cuts cuts = {.chunk = chunk, .in_place = IN_PLACE_BYTES, .in_place_chunk = chunk};
+    halo_cuts cuts = {.chunk = chunk, .in_place = input->lane ? INT64_MAX : IN_PLACE_BYTES, .in_place_chunk = chunk};
     halo_queues_set_cuts(input, peer, &cuts);
     return cuts;
 }
@@ -36,6 +37,7 @@ static halo_status compare(const halo_commit_input *input, halo_status own, halo
     if (own == HALO_OK) own = halo_planner_create(input->spec, cuts_for, (void *)input, &made->planner);
     if (own == HALO_OK)
         own = halo_connections_create(&input->ctx->network, input->options, input->device, &made->connections);
+    if (own == HALO_OK) made->connections->lane = input->lane;
     return halo_agree_on_plan(input, own, made->planner, made->connections, agreed);
 }
 
@@ -100,7 +102,8 @@ static halo_status take_steps(const halo_commit_input *input, halo_status own, h
     if (own == HALO_OK) own = halo_program_schedule(input, made->planner, program);
     if (agreed.any_may_lend) HALO_TRY(halo_single_copies_agree(input, made->planner, *program, &own, &made->single));
     if (own == HALO_OK) own = request_channels(input, *program, &agreed.census, made);
-    HALO_TRY(halo_connections_open(made->connections, agreed.surveyed, &own));
+    HALO_TRY(input->lane ? halo_lane_connect(made->connections, &agreed.census, agreed.surveyed, &own)
+                         : halo_connections_open(made->connections, agreed.surveyed, &own));
     if (own == HALO_OK) own = build(input, made, false, program, &made->exchange);
     if (own == HALO_OK) own = describe(input, made);
     return halo_kernels_load_together(group, own, own == HALO_OK ? made->exchange->program : NULL);

@@ -14,6 +14,7 @@ typedef struct {
     halo_device *device;   /* that holds the device arrays, or NULL */
     bool portable;         /* the arrays may later have another layout, or lie in other memory */
     const char *tuned;     /* the options that tuning chose, for the description; or NULL */
+    halo_lane *lane;       /* whose channels and buffers it shares, or NULL */
 } halo_commit_input;
 
 #endif

@@ -1,0 +1,41 @@
+/* The plan of one combination, with a program for each of the last few layouts that this rank has given it. */
+#ifndef HALO_RUNTIME_API_UPDATE_PLAN_H
+#define HALO_RUNTIME_API_UPDATE_PLAN_H
+
+#include "runtime/api/update_call.h"
+
+enum { HALO_UPDATE_VARIANTS = 4 };
+
+typedef struct {
+    halo_exchange *exchange;
+    halo_view *views; /* as in a call, with their kinds of memory; NULL if there is no variant */
+} halo_update_variant;
+
+typedef struct halo_update_plan {
+    /* The cache's. */
+    uint64_t hash, used;
+    struct halo_update_plan *next;
+    uint32_t serial; /* the same on every rank */
+
+    halo_update_call call; /* its views are the first variant's */
+    halo_plan *plan;
+    halo_update_variant variants[HALO_UPDATE_VARIANTS]; /* the latest first, whose exchange is the plan's */
+} halo_update_plan;
+
+/* Describes it, for a call that is whole. Free it also after a failure. */
+halo_status halo_update_plan_create(halo_grid *grid, const halo_update_call *call, halo_update_plan **made);
+
+/* Collective. The lane must be idle. */
+halo_status halo_update_plan_commit(halo_update_plan *entry, halo_lane *lane);
+
+/* `retire` is as for halo_exchange_destroy(). NULL is allowed. */
+void halo_update_plan_free(halo_update_plan *entry, bool retire);
+
+/* Makes the program for the call's views the first, and points it at them. After a failure the first is as it was. */
+halo_status halo_update_plan_bind(halo_update_plan *entry, const halo_update_call *call);
+
+static inline halo_exchange *halo_update_exchange(const halo_update_plan *entry) {
+    return entry->variants[0].exchange;
+}
+
+#endif

@@ -1,0 +1,3 @@
+#include "fixture.h"
+
+void test_statistics(void) {}

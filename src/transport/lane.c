@@ -41,9 +41,9 @@ halo_lane *halo_lane_create(halo_network *network, const halo_options *options) 
 static void disconnect(const halo_lane *lane) {
     for (int i = 0; lane->ends && i < lane->connections->nchannels; i++) {
         halo_channel *channel = lane->ends[i].channel;
-        if (!lane->ends[i].buffer || lane->keep_buffers) continue;
+        if (!lane->ends[i].buffer) continue;
         if (channel->ops->pin) channel->ops->pin(channel, NULL);
-        free(lane->ends[i].buffer);
+        if (!lane->keep_buffers) free(lane->ends[i].buffer);
     }
     halo_connections_close(lane->connections, lane->failed);
 }

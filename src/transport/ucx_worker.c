@@ -62,7 +62,8 @@ struct halo_ucx {
     ucp_address_t *address;
     size_t address_bytes;
     uint64_t memory_types;
-    HALO_ARRAY(endpoint) endpoints; /* by rank; changed under the lock */
+    HALO_ARRAY(endpoint) endpoints;  /* by rank; changed under the lock */
+    HALO_ARRAY(ucp_mem_h) abandoned; /* the registrations of messages that were given up on their way */
     bool any_failed;
 };
 
@@ -165,6 +166,9 @@ void halo_ucx_close(halo_ucx *ucx) {
     if (ucx->address) api.ucp_worker_release_address(ucx->worker, ucx->address);
     /* This takes the endpoints with it. Closing them one by one would wait for the peers. */
     if (ucx->worker) api.ucp_worker_destroy(ucx->worker);
+    /* UCX aborts if one is left. */
+    for (size_t i = 0; i < ucx->abandoned.count; i++) (void)api.ucp_mem_unmap(ucx->context, ucx->abandoned.items[i]);
+    free((void *)ucx->abandoned.items);
     if (ucx->context) api.ucp_cleanup(ucx->context);
     halo_standard_descriptors_release();
     free(ucx->endpoints.items);
@@ -328,10 +332,11 @@ static bool cancel(halo_channel *head) {
     const bool ended = api.ucp_request_check_status(channel->request) != UCS_INPROGRESS;
     api.ucp_request_free(channel->request);
     channel->ucx->in_flight--;
+    /* Like its buffer, the registration of a message that is still on its way must stay. */
+    if (!ended && channel->registration) (void)HALO_PUSH(&channel->ucx->abandoned, channel->registration);
+    if (!ended) channel->registration = NULL;
     pthread_mutex_unlock(&channel->ucx->lock);
     channel->request = NULL;
-    /* Like its buffer, the registration of a message that is still on its way must stay. */
-    if (!ended) channel->registration = NULL;
     return ended;
 }
 

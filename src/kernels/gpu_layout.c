@@ -1,5 +1,7 @@
 #include "kernels/gpu_layout.h"
 
+#include "kernels/gpu_tile.h"
+
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
@@ -195,6 +197,7 @@ static halo_status lay_out(builder *build, const halo_copy copies[], size_t coun
     }
     build->base_after = halo_pool_alloc(&build->pool, (size_t)last_slot + 1, sizeof *build->base_after);
     if (!build->base_after) return HALO_ERR_MEMORY;
+    for (size_t i = 0; i < build->pieces.count; i++) halo_gpu_shape_tile(build->pieces.items[i].shape);
     HALO_TRY(sort_pieces(build));
     return write_table(build);
 }

@@ -1,7 +1,5 @@
 #include "kernels/gpu_shape.h"
 
-#include "kernels/gpu_tile.h"
-
 #include <stdlib.h>
 
 _Static_assert(HALO_SHAPE_TILE - HALO_SHAPE_EXTENT == HALO_MAX_DIMS, "a shape holds every extent");
@@ -163,7 +161,6 @@ static void describe(const halo_copy *copy, const walk *path, int64_t *shape) {
     }
     for (int i = 0; i < copy->ndim; i++) describe_axis(copy, path, path->order[i], shape);
     set_ways(shape, 1);
-    halo_gpu_shape_tile(shape);
 }
 
 /* Where to cut a copy in two, or 0 to leave it whole. */

@@ -4,14 +4,7 @@
 #include "sim/gpu.h"
 #include "support/process.hpp"
 
-// Before C++23, GCC's <stdatomic.h> declares nothing for C++.
-#ifndef __clang__
-#include <atomic>
-using std::atomic_bool;
-#endif
-
 extern "C" {
-#include "core/progress.h"
 #include "kernels/gpu.h"
 #include "kernels/gpu_tables.h"
 }
@@ -24,6 +17,15 @@ extern "C" {
 #include <memory>
 #include <thread>
 #include <unistd.h>
+
+// Before C++23, GCC's <stdatomic.h> declares nothing for C++, and Clang's must follow the C++ headers.
+#ifndef __clang__
+using std::atomic_bool;
+#endif
+
+extern "C" {
+#include "core/progress.h"
+}
 
 namespace {
 

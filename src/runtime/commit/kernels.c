@@ -91,7 +91,7 @@ static halo_status do_jobs(kernel_work *work, const halo_group *group, need all[
         const size_t compiler = shared ? first + turn++ % ranks : end;
         for (size_t i = first; i < end; i++) {
             if (all[i].rank != group->rank) continue;
-            assert((size_t)all[i].number < work->lacking.count);
+            assert(work->lacking.items && (size_t)all[i].number < work->lacking.count);
             halo_gpu_kernel *kernel = work->lacking.items[all[i].number];
             if (!shared) HALO_TRY(halo_gpu_kernel_load(kernel, NULL));
             if (i == compiler) HALO_TRY(compile_for_others(work, kernel));

@@ -12,7 +12,7 @@ typedef struct {
     int64_t entries, ghosts;
     int run, components, steps;
     int input, count;
-    bool shuffle;
+    bool shuffle, halo_memory;
     double scale;
 } shape_flags;
 
@@ -42,5 +42,7 @@ typedef struct {
 
 extern const mode grid_mode, reverse_mode, device_mode, lists_mode, commit_mode, pingpong_mode, brief_mode, growth_mode;
 extern const mode transpose_mode;
+extern const mode step_mode;
+double step_mode_time(void *state, int steps);
 
 #endif

@@ -7,7 +7,8 @@
 
 enum { MAX_ROUNDS = 1000, MAX_SAMPLES = 2048, COMMITS = 5, LEAST_SAMPLES = 3 };
 
-static const double longest_turn = 0.01;   /* seconds; short turns let a drift in the machine hit all alike */
+static const double longest_turn = 0.01; /* seconds; short turns let a drift in the machine hit all alike */
+static const double longest_step_turn = 0.002;
 static const double commit_seconds = 0.03; /* after which a commit is not repeated */
 static const double overlap_share = 0.25;  /* of a case's time */
 static const double compute_factor = 1.5;  /* the compute that an exchange may hide behind, over its own time */
@@ -131,7 +132,7 @@ static void verify(lane *l) {
     run->finish(run->state);
     wait_for(&run->work);
     require_none(l, run->work.count_wrong(run->work.data), "elements were wrong after an exchange");
-    (void)time_exchange(l, 0, NULL);
+    if (run->work.rewrite) (void)time_exchange(l, 0, NULL);
     require_fresh(l);
 }
 
@@ -147,6 +148,14 @@ static void take_turn(lane *l, int round, double seconds) {
     l->round_time[round] = median_of_slowest(times, count);
     l->round_host[round] = l->run.work.wait ? median_of_slowest(host, count) : 0;
     l->figures->samples += count;
+}
+
+/* Steps follow one another with no barrier, as in a program, so that waits for the slower rank count. */
+static void take_step_turn(const race_rules *rules, lane *l, int round, double seconds) {
+    job_line_up();
+    const int steps = round == 0 ? 2 : 2 * samples_within(seconds / 2, l->round_time[round - 1], 1);
+    l->round_time[round] = job_max(rules->time_steps(l->run.state, steps));
+    l->figures->samples += steps;
 }
 
 static void take_commit_turn(lane *l, int round) {
@@ -174,6 +183,8 @@ static int run_rounds(const race_rules *rules, lane lanes[], int count, double s
         for (int i = 0; i < count; i++) {
             if (rules->times == TIMES_COMMIT)
                 take_commit_turn(&lanes[order[i]], round);
+            else if (rules->times == TIMES_STEP)
+                take_step_turn(rules, &lanes[order[i]], round, fmin(turn, longest_step_turn));
             else
                 take_turn(&lanes[order[i]], round, fmax(turn, seconds / (MAX_ROUNDS * count)));
         }

@@ -56,8 +56,9 @@ typedef struct {
     char options[TEXT_BYTES];
 } entrant;
 
-/* A task is a longer job that a runner does in its `finish`, set-up included. */
-typedef enum { TIMES_EXCHANGE, TIMES_COMMIT, TIMES_TASK } timed_part;
+/* A task is a longer job that a runner does in its `finish`, set-up included. A step is a stencil's, with its exchange.
+ */
+typedef enum { TIMES_EXCHANGE, TIMES_COMMIT, TIMES_TASK, TIMES_STEP } timed_part;
 
 typedef struct {
     entrant entrants[MAX_ENTRANTS];
@@ -67,6 +68,8 @@ typedef struct {
     int rounds;          /* the least; 0 verifies and times nothing */
     bool overlap, gpu_aware;
     timed_part times;
+    /* Only for TIMES_STEP, whose workload has no stamps. Returns the seconds for one of so many steps of a runner. */
+    double (*time_steps)(void *state, int steps);
 } race_rules;
 
 /* Times are in seconds, and every figure is the worst rank's. One that was not measured is NAN. */

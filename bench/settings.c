@@ -6,15 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_FLAGS = 48 };
+enum { MAX_FLAGS = 64 };
 
 static const char program[] = "halo-bench";
 static const char summary[] = "Verifies halo and other ways to exchange ghost cells, then times them side by side.\n"
                               "It runs the shape that the flags describe, or with none, the mode's suite. Axis 0 is\n"
                               "fastest, and a list of one number stands for every axis.";
 
-static const mode *const modes[] = {&grid_mode,     &reverse_mode, &lists_mode,  &commit_mode,
-                                    &pingpong_mode, &brief_mode,   &growth_mode, &transpose_mode};
+static const mode *const modes[] = {&grid_mode,  &reverse_mode, &lists_mode,     &commit_mode, &pingpong_mode,
+                                    &brief_mode, &growth_mode,  &transpose_mode, &step_mode};
 
 static const shape_flags default_shape = {.width = {1, {1}},
                                           .periodic = {1, {1}},
@@ -30,7 +30,7 @@ static const shape_flags default_shape = {.width = {1, {1}},
 /* The flags that are not kept as they were given. */
 typedef struct {
     int mode;
-    bool device, suite, list, no_overlap, verify_only, thread_multiple;
+    bool device, step, suite, list, no_overlap, verify_only, thread_multiple;
     const char *cases, *contestants, *name;
 } choices;
 
@@ -55,6 +55,7 @@ static int list_shape_flags(shape_flags *s, cli_flag table[]) {
         cli_int("run", &s->run, 1, INT_MAX, "lists: consecutive indices in each run"),
         cli_int("components", &s->components, 1, 100000, "lists: elements in each entry"),
         cli_switch("shuffle", &s->shuffle, "lists: indices in no order, instead of rising"),
+        cli_switch("halo-memory", &s->halo_memory, "step: arrays from halo_memory_alloc, instead of malloc"),
         cli_int("steps", &s->steps, 1, 1000000, "brief: exchanges before the lists change"),
         cli_choice("input", &s->input, inputs, "growth: what there are many of"),
         cli_int("count", &s->count, 1, INT_MAX, "growth: how many, in the smaller run"),
@@ -72,6 +73,7 @@ static void parse(int argc, char **argv, settings *s, choices *c, shape_flags *s
     const cli_flag general[] = {
         cli_choice("mode", &c->mode, names, "what is timed"),
         cli_switch("device", &c->device, "put the grid's arrays on a GPU"),
+        cli_switch("step", &c->step, "time whole steps of a stencil; the same as --mode step"),
         cli_switch("gpu-aware", &s->rules.gpu_aware, "MPI takes device memory, so the baselines may give it some"),
         cli_switch("suite", &c->suite, "run the mode's suite; shape flags then change each case"),
         cli_text("cases", &c->cases, "NAME,...", "run only these cases of the suite"),
@@ -223,7 +225,9 @@ void settings_read(int argc, char **argv, settings *chosen) {
     parse(argc, argv, chosen, &c, &shape);
     if (c.device && c.mode != 0) cli_refuse("--device is for --mode %s, not %s", modes[0]->name, modes[c.mode]->name);
     if (chosen->rules.gpu_aware && !c.device) cli_refuse("--gpu-aware needs --device");
-    chosen->mode = c.device ? &device_mode : modes[c.mode];
+    if (c.step && (c.device || (c.mode != 0 && modes[c.mode] != &step_mode)))
+        cli_refuse("--step is a mode of its own, on the host");
+    chosen->mode = c.device ? &device_mode : c.step ? &step_mode : modes[c.mode];
     if (c.list) print_list(chosen->mode);
     for (output_format kind = FORMAT_CSV; kind < FORMATS; kind++)
         if (chosen->path[kind] && strcmp(chosen->path[kind], "-") == 0)
@@ -232,6 +236,7 @@ void settings_read(int argc, char **argv, settings *chosen) {
         cli_refuse("--verify-only gives no times to draw");
     if (c.verify_only) chosen->rules.rounds = 0;
     chosen->rules.times = chosen->mode->times;
+    chosen->rules.time_steps = step_mode_time;
     chosen->rules.overlap = !c.no_overlap && chosen->mode->times == TIMES_EXCHANGE;
     choose_cases(argc, argv, &c, chosen);
     for (const char *at = c.contestants; at; at = next_item(at)) add_entrant(at, chosen);

@@ -4,3 +4,4 @@ foreach(folder support sim core plan kernels comm transport runtime diagnostics 
 endforeach()
 add_subdirectory(moves)
 add_subdirectory(updates)
+add_subdirectory(sweep)

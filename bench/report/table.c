@@ -29,6 +29,14 @@ static bool has_window(const race_rules *rules) {
     return false;
 }
 
+/* The share that an exchange adds to the stencil's own time. */
+static double added(const report *r, int case_index, int who) {
+    const race_rules *rules = &r->settings->rules;
+    for (int i = 0; i < rules->count; i++)
+        if (rules->entrants[i].kind->role == ROLE_LIMIT) return 1 / report_speed(r, case_index, who, i) - 1;
+    return NAN;
+}
+
 static void write_row(FILE *file, const report *r, int who) {
     const case_report *c = &r->cases[r->count - 1];
     const result *figures = &c->results[who];
@@ -38,6 +46,8 @@ static void write_row(FILE *file, const report *r, int who) {
     if (has_window(&r->settings->rules)) cell(file, report_speed(r, r->count - 1, who, BEST_WINDOW), 2, "x");
     if (r->settings->rules.times == TIMES_TASK) {
         cell(file, 1 / report_speed(r, r->count - 1, who, BEST_BASELINE), 2, "x");
+    } else if (r->settings->rules.times == TIMES_STEP) {
+        cell(file, 100 * added(r, r->count - 1, who), 1, "%");
     } else if (r->settings->rules.times == TIMES_COMMIT) {
         fine_cell(file, 1e9 * figures->median / (double)c->facts.elements);
     } else {
@@ -50,7 +60,7 @@ static void write_row(FILE *file, const report *r, int who) {
 }
 
 static void write_titles(FILE *file, const race_rules *rules, bool on_gpu) {
-    static const char *const rates[] = {"GB/s", "ns/element", "time ratio"};
+    static const char *const rates[] = {"GB/s", "ns/element", "time ratio", "added"};
     const char *const titles[] = {"median us",
                                   "spread",
                                   "speed",
@@ -130,7 +140,21 @@ static void write_standings(FILE *file, const report *r) {
     }
 }
 
+static void write_added(FILE *file, const report *r) {
+    const race_rules *rules = &r->settings->rules;
+    for (int who = 0, rows = 0; who < rules->count; who++) {
+        double sum = 0;
+        for (int i = 0; i < r->count; i++) sum += added(r, i, who);
+        if (!isfinite(sum) || rules->entrants[who].kind->role == ROLE_LIMIT) continue;
+        if (rows++ == 0) fputs("\nTime added to the stencil's, as the mean over the cases:\n", file);
+        fprintf(file, "  %-*s", name_width(rules), rules->entrants[who].name);
+        cell(file, 100 * sum / r->count, 1, "%");
+        fputc('\n', file);
+    }
+}
+
 void table_write_summary(FILE *file, const report *r) {
+    if (r->settings->rules.times == TIMES_STEP) write_added(file, r);
     if (r->settings->rules.times == TIMES_TASK)
         write_time_ratios(file, r);
     else

@@ -20,6 +20,7 @@
 #include <halo/move.h>
 #include <halo/pattern.h>
 #include <halo/plan.h>
+#include <halo/sweep.h>
 #include <halo/types.h>
 #include <halo/version.h>
 #include <halo/view.h>

@@ -13,6 +13,10 @@ enum { HALO_MAX_PLANS = 16384, HALO_TAG_WORDS = HALO_MAX_PLANS / 64 };
 
 typedef enum { HALO_TAG_DATA, HALO_TAG_ALARM, HALO_TAG_CHECKSUM, HALO_TAGS_PER_PLAN } halo_tag_use;
 
+/* All those tags lie below this. Where MPI has higher ones, a plan may add multiples of it to its own. */
+enum { HALO_TAG_RANGE = 1 << 16 };
+_Static_assert(HALO_FIRST_PLAN_TAG + HALO_MAX_PLANS * HALO_TAGS_PER_PLAN <= HALO_TAG_RANGE, "tags would collide");
+
 /* This rank's numbers. It starts zeroed. */
 typedef struct {
     _Atomic uint64_t held[HALO_TAG_WORDS];

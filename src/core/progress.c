@@ -79,7 +79,7 @@ bool halo_progress_all(halo_runner runner) {
     bool moved = false;
     lock(&list_locked);
     for (halo_work *work = oldest, *next; work; work = next) {
-        if (!try_lock(&work->locked)) {
+        if ((runner == HALO_RUNNER_TEAM && !work->takes_team) || !try_lock(&work->locked)) {
             next = work->next;
             continue;
         }

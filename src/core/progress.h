@@ -6,15 +6,20 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Who moves the work: a thread of the program, inside a call, or the progress thread. */
-typedef enum { HALO_RUNNER_CALLER, HALO_RUNNER_THREAD } halo_runner;
+/* Who moves the work. */
+typedef enum {
+    HALO_RUNNER_CALLER, /* a thread of the program, inside a call */
+    HALO_RUNNER_THREAD, /* the progress thread */
+    HALO_RUNNER_TEAM    /* a thread of the program that may not call MPI, inside a sweep */
+} halo_runner;
 
 /* Something in flight: a started plan, or a request. Embed it, zeroed, and set `advance`. */
 typedef struct halo_work {
     /* Does what needs no waiting, and says whether it did anything. It runs with the work locked. */
     bool (*advance)(struct halo_work *self, halo_runner runner);
     atomic_bool locked;
-    bool listed; /* only its owner reads this */
+    bool takes_team; /* HALO_RUNNER_TEAM may advance it */
+    bool listed;     /* only its owner reads this */
     struct halo_work *previous, *next;
 } halo_work;
 

@@ -7,6 +7,7 @@ set(module_sources
   library.f90 outcome.f90 plan.f90 request.f90 types.f90 view.f90
   move.f90
   generated/c_library.f90 generated/c_shim.f90 generated/constants.f90)
+list(APPEND module_sources sweep.f90)
 set(shim_sources
   shim/array.c shim/binding.c shim/context.c shim/descriptor.c shim/descriptor_type.c shim/error.c shim/face.c
   shim/grid.c shim/layout.c shim/match.c shim/message.c shim/message_entries.c shim/mpi_arguments.c shim/plan.c

@@ -16,6 +16,7 @@ module halo_f08
     use halo_f08_move
     use halo_f08_plan
     use halo_f08_request
+    use halo_f08_sweep
     use halo_f08_types
     use halo_f08_update
     use halo_f08_update_query

@@ -10,3 +10,4 @@ target_sources(halo_objects PRIVATE
   schedule/limits.c schedule/schedule.c schedule/schedule_overlap.c schedule/schedule_rebind.c schedule/terms.c
   planner.c)
 target_sources(halo_objects PRIVATE spec/sources.c ghosts/sources.c schedule/turns.c)
+target_sources(halo_objects PRIVATE schedule/layers.c)

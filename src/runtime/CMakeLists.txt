@@ -9,3 +9,5 @@ target_sources(halo_objects PRIVATE context.c meeting.c
   exchange/progress_thread.c exchange/setup.c exchange/stores.c exchange/stream.c exchange/stream_driver.c exchange/watch.c
   diagnostics/checksums.c diagnostics/describe.c diagnostics/meter.c diagnostics/races.c diagnostics/trace.c)
 target_sources(halo_objects PRIVATE api/move.c commit/queues.c)
+target_sources(halo_objects PRIVATE api/sweep.c commit/sweep.c diagnostics/layer_hashes.c exchange/sweep.c
+  exchange/sweep_driver.c)

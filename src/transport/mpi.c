@@ -93,27 +93,34 @@ static const char *refuses_device(const halo_channel *head, halo_vendor vendor) 
     return ((const mpi_channel *)head)->state->refusal[vendor];
 }
 
+#define OPERATIONS                                                                                                     \
+    "mpi", .calls_mpi = true, .publish = publish, .post = post, .poll = poll, .fit = fit, .cancel = cancel,            \
+           .refuses_device = refuses_device
+
+static const halo_channel_ops one_tag = {OPERATIONS, .in_order = true}, own_tag = {OPERATIONS};
+
 halo_channel *halo_mpi_channel(halo_pool *pool, const halo_channel *wanted, MPI_Comm comm, int tag) {
-    static const halo_channel_ops ops = {"mpi",
-                                         .calls_mpi = true,
-                                         .in_order = true,
-                                         .publish = publish,
-                                         .post = post,
-                                         .poll = poll,
-                                         .fit = fit,
-                                         .cancel = cancel,
-                                         .refuses_device = refuses_device};
     mpi_channel channel = {*wanted, comm, tag, .request = MPI_REQUEST_NULL};
-    channel.head.ops = &ops;
+    channel.head.ops = &one_tag;
     return halo_pool_copy(pool, &channel, 1, sizeof channel);
 }
 
+/* Messages with tags of their own can leave in any order, as the chunks of a sweep need. */
+static bool has_tag_for_each(const halo_connections *all, halo_messages range) {
+    enum { MOST_TAGS = 256 }; /* MPI searches its receives one by one */
+    const int count = range.end - range.first;
+    return count > 1 && count <= MOST_TAGS &&
+           halo_mpi_tag_limit(all->network->group->comm, HALO_LEAST_TAG_LIMIT) >= count * HALO_TAG_RANGE - 1;
+}
+
 static halo_status open_channels(halo_connections *all, const mpi_state *state, halo_messages range, bool one_way) {
+    const bool any_order = has_tag_for_each(all, range);
     for (int i = range.first; i < range.end; i++) {
         if (all->channels[i]->ops) continue;
         mpi_channel *made = (mpi_channel *)halo_mpi_channel(&all->pool, all->channels[i], all->network->group->comm,
                                                             halo_connections_tag(all, HALO_TAG_DATA));
         if (!made) return HALO_ERR_MEMORY;
+        if (any_order) made->tag += (i - range.first) * HALO_TAG_RANGE, made->head.ops = &own_tag;
         made->one_way = one_way;
         made->state = state;
         all->channels[i] = &made->head;

@@ -67,6 +67,16 @@ public:
         return boxes;
     }
 
+    /** See halo_field_ready(). */
+    void ready(int64_t first, int64_t count = 1, int block = 0) const {
+        check(halo_field_ready(handle_, block, first, count));
+    }
+
+    /** See halo_field_await(). */
+    void await(int64_t first, int64_t count = 1, int block = 0) const {
+        check(halo_field_await(handle_, block, first, count));
+    }
+
     /** See halo_field_set_depth(). */
     void set_depth(const widths &depth) const {
         const std::vector<int> lo = depth.lo(ndim_);

@@ -85,6 +85,9 @@ public:
     /** See halo_plan_set_reverse(). */
     void set_reverse(halo_op op) { check(halo_plan_set_reverse(get(), op)); }
 
+    /** See halo_plan_set_sweep(). */
+    void set_sweep(int axis) { check(halo_plan_set_sweep(get(), axis)); }
+
     /** See halo_plan_fail(). It does not throw: the commit does. */
     void fail(const std::string &reason) { (void)halo_plan_fail(get(), reason.c_str()); }
 
@@ -117,6 +120,9 @@ public:
         }
         check(halo_plan_rebind_arrays(get(), static_cast<int>(from.size()), sources.data(), targets.data()));
     }
+
+    /** See halo_plan_begin(). */
+    void begin() { check(halo_plan_begin(get())); }
 
     /** See halo_plan_start(). */
     void start(void *stream = nullptr) { check(halo_plan_start(get(), stream)); }

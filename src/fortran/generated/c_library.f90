@@ -390,5 +390,30 @@ module halo_f08_c_library
             import :: c_int, c_ptr
             type(c_ptr), value :: plan
         end function c_plan_destroy
+
+        integer(c_int) function c_plan_set_sweep(plan, axis) bind(C, name="halo_plan_set_sweep")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: plan
+            integer(c_int), value :: axis
+        end function c_plan_set_sweep
+
+        integer(c_int) function c_plan_begin(plan) bind(C, name="halo_plan_begin")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: plan
+        end function c_plan_begin
+
+        integer(c_int) function c_field_ready(field, block, first, count) bind(C, name="halo_field_ready")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: field
+            integer(c_int), value :: block
+            integer(c_int64_t), value :: first, count
+        end function c_field_ready
+
+        integer(c_int) function c_field_await(field, block, first, count) bind(C, name="halo_field_await")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: field
+            integer(c_int), value :: block
+            integer(c_int64_t), value :: first, count
+        end function c_field_await
     end interface
 end module halo_f08_c_library

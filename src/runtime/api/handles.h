@@ -24,9 +24,12 @@ typedef enum {
     HALO_ARRAYS_UNCHECKED /* an array had no address when commit looked for overlaps */
 } halo_arrays_state;
 
+enum { HALO_NO_SWEEP = -1 };
+
 struct halo_plan {
     halo_plan_state state;
     halo_arrays_state arrays;
+    int sweep_axis;
     uint64_t array_moves; /* made by halo_plan_rebind_arrays() */
     halo_committed committed;
     halo_context *ctx;
@@ -48,8 +51,12 @@ struct halo_field {
 };
 
 static inline halo_commit_input halo_plan_input(const halo_plan *plan) {
-    return (halo_commit_input){plan->ctx,    &plan->options, plan->meter, plan->spec,        plan->counts.items,
-                               plan->device, plan->portable, NULL,        .lane = plan->lane};
+    return (halo_commit_input){
+        plan->ctx,          &plan->options,
+        plan->meter,        plan->spec,
+        plan->counts.items, plan->device,
+        plan->portable,     NULL,
+        .lane = plan->lane, .sweep_axis = plan->sweep_axis == HALO_NO_SWEEP ? NULL : &plan->sweep_axis};
 }
 
 #endif

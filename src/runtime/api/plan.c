@@ -46,6 +46,7 @@ halo_status halo_plan_make(halo_context *ctx, halo_plan **plan) {
     if (!made) return HALO_ERR_MEMORY;
     made->ctx = halo_context_retain(ctx);
     made->options = ctx->options;
+    made->sweep_axis = HALO_NO_SWEEP;
     made->meter = halo_meter_create();
     const halo_status status =
         made->meter ? halo_spec_create(ctx->group.rank, ctx->group.size, &made->spec) : HALO_ERR_MEMORY;

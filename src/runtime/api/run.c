@@ -4,6 +4,9 @@
 #include "runtime/api/plan.h"
 #include "runtime/api/rebind.h"
 #include "runtime/exchange/exchange.h"
+#include "runtime/exchange/sweep_driver.h"
+
+#include <halo/sweep.h>
 
 static halo_status report(const halo_plan *plan, const char *call, halo_status status) {
     return status == HALO_OK ? HALO_OK : halo_plan_report(plan, call, status);
@@ -20,10 +23,28 @@ static halo_status settle(halo_plan *plan, halo_status status, halo_plan_state n
     return status;
 }
 
-static halo_status start(halo_plan *plan, void *stream, bool blocking) {
+static halo_status admit(halo_plan *plan) {
     HALO_TRY(require(plan, HALO_PLAN_IDLE));
     if ((plan->arrays != HALO_ARRAYS_CHECKED || plan->options.check) && !plan->committed.exchange->dummy)
         HALO_TRY(halo_plan_accept_arrays(plan));
+    return HALO_OK;
+}
+
+static halo_status begin(halo_plan *plan) {
+    HALO_TRY(admit(plan));
+    if (plan->sweep_axis == HALO_NO_SWEEP)
+        return HALO_FAIL(HALO_ERR_STATE, "the plan has no sweep: call halo_plan_set_sweep() before commit");
+    return settle(plan, halo_exchange_begin(plan->committed.exchange), HALO_PLAN_STARTED);
+}
+
+static halo_status start(halo_plan *plan, void *stream, bool blocking) {
+    if (plan && plan->state == HALO_PLAN_STARTED && !blocking && plan->sweep_axis != HALO_NO_SWEEP &&
+        halo_sweep_is_begun(plan->committed.exchange)) {
+        HALO_TRY(halo_mpi_require_unended());
+        halo_sweep_start_begun(plan->committed.exchange);
+        return HALO_OK;
+    }
+    HALO_TRY(admit(plan));
     halo_range_push("halo start");
     const halo_status status = halo_exchange_start(plan->committed.exchange, stream, blocking);
     halo_range_pop();
@@ -51,6 +72,10 @@ static halo_status test(halo_plan *plan, int *done) {
 halo_status halo_plan_run(halo_plan *plan, void *stream) {
     HALO_TRY(start(plan, stream, true));
     return finish(plan, stream);
+}
+
+halo_status halo_plan_begin(halo_plan *plan) {
+    return report(plan, __func__, begin(plan));
 }
 
 halo_status halo_plan_start(halo_plan *plan, void *stream) {

@@ -5,6 +5,7 @@
 #include "runtime/commit/compile.h"
 #include "runtime/commit/kernels.h"
 #include "runtime/commit/queues.h"
+#include "runtime/commit/sweep.h"
 #include "runtime/diagnostics/describe.h"
 #include "runtime/exchange/exchange.h"
 #include "runtime/exchange/setup.h"
@@ -17,6 +18,7 @@
 enum {
     NEAR_CHUNK = 256 << 10, /* unpacked while the next is packed, and still in cache when it is */
     DEVICE_CHUNK = 2 << 20, /* amortises a transfer's start, and lets the wire begin before the last transfer ends */
+    SWEEP_CHUNK = 64 << 10, /* leaves while the sweep goes on */
     MOST_CHUNK = 1 << 30,   /* MPI counts in ints */
     IN_PLACE_BYTES = 64 << 10
 };
@@ -26,6 +28,7 @@ static halo_cuts cuts_for(void *user, int peer) {
     const int64_t chunk = input->options->chunk                                                  ? input->options->chunk
                           : input->device                                                        ? DEVICE_CHUNK
                           : halo_transports_are_near(&input->ctx->network, input->options, peer) ? NEAR_CHUNK
+                          : input->sweep_axis                                                    ? SWEEP_CHUNK
                                                                                                  : MOST_CHUNK;
     halo_cuts cuts = {.chunk = chunk, .in_place = input->lane ? INT64_MAX : IN_PLACE_BYTES, .in_place_chunk = chunk};
     halo_queues_set_cuts(input, peer, &cuts);
@@ -34,6 +37,7 @@ static halo_cuts cuts_for(void *user, int peer) {
 
 static halo_status compare(const halo_commit_input *input, halo_status own, halo_committed *made,
                            halo_agreement *agreed) {
+    if (own == HALO_OK && input->sweep_axis) own = halo_sweep_check(input);
     if (own == HALO_OK) own = halo_planner_create(input->spec, cuts_for, (void *)input, &made->planner);
     if (own == HALO_OK)
         own = halo_connections_create(&input->ctx->network, input->options, input->device, &made->connections);

@@ -2,6 +2,7 @@
 
 #include "runtime/commit/buffers.h"
 #include "runtime/commit/queues.h"
+#include "runtime/commit/sweep.h"
 #include "runtime/commit/tasks.h"
 
 #include <assert.h>
@@ -116,5 +117,8 @@ halo_status halo_program_compile(const halo_commit_input *input, const halo_sing
     if (program->device)
         HALO_TRY(halo_context_stream(input->ctx, program->device, connections->retired.number, &program->stream));
     HALO_TRY(halo_program_make_tasks(program, single));
-    return halo_program_adopt_bulk_tasks(program);
+    HALO_TRY(halo_program_adopt_bulk_tasks(program));
+    if (!input->sweep_axis) return HALO_OK;
+    program->driver = HALO_DRIVER_SWEEP;
+    return halo_sweep_compile(input, program);
 }

@@ -15,6 +15,7 @@ typedef struct {
     bool portable;         /* the arrays may later have another layout, or lie in other memory */
     const char *tuned;     /* the options that tuning chose, for the description; or NULL */
     halo_lane *lane;       /* whose channels and buffers it shares, or NULL */
+    const int *sweep_axis; /* NULL if the plan does not sweep */
 } halo_commit_input;
 
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/commit/single_copy.h"
 
 #include "comm/delivery.h"
+#include "runtime/commit/sweep.h"
 #include "transport/connect.h"
 
 #include <stdlib.h>
@@ -12,10 +13,11 @@ typedef struct {
     const halo_planner *planner;
     const halo_program *program;
     halo_single_copies *made;
+    bool *swept; /* for each message: a sweep would rather take it layer by layer */
 } negotiation;
 
 static bool is_wanted(const negotiation *talk, int message) {
-    return talk->input->options->single_copy && !talk->program->schedule.ordered &&
+    return talk->input->options->single_copy && !talk->swept[message] && !talk->program->schedule.ordered &&
            talk->program->users[halo_message_slot(talk->program, message)] == HALO_BY_HOST;
 }
 
@@ -57,16 +59,31 @@ static halo_status consider(const negotiation *talk, int message, halo_reader *l
     HALO_TRY(halo_planner_accept_direct(talk->planner, schedule, message - schedule->nsends, letter, own->first_slot,
                                         &talk->made->pool, &own->copies, &own->loan.narrays, &own->loan.span));
     HALO_TRY(read_offsets(letter, &talk->made->pool, &own->loan.expected));
-    if (!is_wanted(talk, message) || own->loan.narrays == 0) own->loan = (halo_loan){0};
+    if (!is_wanted(talk, message) || own->loan.narrays == 0 || (talk->input->sweep_axis && !own->loan.expected))
+        own->loan = (halo_loan){0};
     talk->made->nborrowed += own->loan.narrays;
     return HALO_OK;
 }
 
-static halo_status offer_all(const negotiation *talk, halo_mail *outbox) {
+/* A lent message is one task. A sweep wants that only for a few layers that the peer can really read in place. */
+static halo_status find_swept(const negotiation *talk) {
+    HALO_TRY(halo_sweep_find_thick(talk->input, talk->program, talk->swept));
+    int narrays;
+    const halo_array *arrays = halo_spec_arrays(talk->input->spec, &narrays);
+    bool any_shared = false;
+    for (int i = 0; i < narrays; i++)
+        any_shared |= halo_mapping_find(&talk->input->ctx->node.arena.mapping, arrays[i].view.data, &(size_t){0});
+    for (int i = 0; i < talk->program->nsends && !any_shared; i++) talk->swept[i] = true;
+    return HALO_OK;
+}
+
+static halo_status offer_all(negotiation *talk, halo_mail *outbox) {
     const halo_schedule *schedule = &talk->program->schedule;
     const int count = schedule->nsends + schedule->nrecvs;
     talk->made->messages = halo_pool_alloc(&talk->made->pool, (size_t)count, sizeof(halo_single_copy));
-    if (!talk->made->messages) return HALO_ERR_MEMORY;
+    talk->swept = halo_pool_alloc(&talk->made->pool, (size_t)count, sizeof(bool));
+    if (!talk->made->messages || !talk->swept) return HALO_ERR_MEMORY;
+    if (talk->input->sweep_axis) HALO_TRY(find_swept(talk));
     talk->made->count = count;
     for (int i = 0; i < schedule->nsends; i++)
         if (halo_transports_are_near(&talk->input->ctx->network, talk->input->options, schedule->sends[i].peer))
@@ -92,7 +109,8 @@ static halo_status take_step(void *user, int step, const halo_mail *inbox, halo_
 halo_status halo_single_copies_agree(const halo_commit_input *input, const halo_planner *planner,
                                      const halo_program *program, halo_status *own, halo_single_copies *made) {
     if (!halo_transports_may_lend(input->options) || input->options->check || input->portable) return HALO_OK;
-    return halo_group_correspond(&input->ctx->group, own, 2, take_step, &(negotiation){input, planner, program, made});
+    return halo_group_correspond(&input->ctx->group, own, 2, take_step,
+                                 &(negotiation){input, planner, program, made, NULL});
 }
 
 void halo_single_copies_clear(halo_single_copies *copies) {

@@ -1,5 +1,6 @@
 #include "runtime/diagnostics/checksums.h"
 
+#include "core/hash.h"
 #include "transport/connect.h"
 
 #include <stdlib.h>
@@ -42,15 +43,7 @@ void halo_checksums_destroy(halo_exchange *exchange) {
 }
 
 void halo_checksums_note(halo_exchange *exchange, int message, const char *data, size_t length) {
-    /* Each step is a bijection of the sum, so a change within one word always shows. */
-    uint64_t sum = length;
-    for (size_t done = 0; done < length; done += sizeof sum) {
-        uint64_t word = 0;
-        memcpy(&word, data + done, length - done < sizeof word ? length - done : sizeof word);
-        sum = (sum ^ word) * 0x9e3779b97f4a7c15U;
-        sum ^= sum >> 29;
-    }
-    exchange->checksums->values[message] = sum;
+    exchange->checksums->values[message] = halo_hash_bytes(length, data, length);
 }
 
 /* Whether each message of a batch has its checksum, and a send has also left. */

@@ -126,11 +126,17 @@ static halo_status run(halo_exchange *exchange, const kernels *copies) {
 halo_status halo_races_start(halo_exchange *exchange, void *stream) {
     races *check = exchange->races;
     exchange->holds_poison = true;
+    exchange->begun = false;
     if (exchange->dummy) return HALO_OK;
     if (exchange->driver->stream) HALO_TRY(halo_stream_follow(exchange->driver->stream, stream));
     exchange->base[halo_snapshot_slot(exchange->program)] = check->snapshots;
     HALO_TRY(run(exchange, &check->gather));
     return run(exchange, &check->poison);
+}
+
+void halo_races_begin(halo_exchange *exchange) {
+    exchange->begun = true;
+    halo_host_program_run(exchange->races->poison.host, exchange->base, 1);
 }
 
 void halo_races_allow_unpacking(halo_exchange *exchange) {
@@ -140,7 +146,7 @@ void halo_races_allow_unpacking(halo_exchange *exchange) {
 }
 
 halo_status halo_races_finish(halo_exchange *exchange, void *stream) {
-    if (exchange->dummy) return HALO_OK;
+    if (exchange->dummy || exchange->begun) return HALO_OK;
     const races *check = exchange->races;
     const char *before = check->snapshots;
     const char *after = exchange->base[halo_snapshot_slot(exchange->program)] = check->snapshots + check->bytes;

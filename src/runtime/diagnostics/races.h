@@ -17,4 +17,7 @@ void halo_races_allow_unpacking(halo_exchange *exchange);
 /* Fails if the cells of the snapshot have changed. On a device, it waits for `stream`. */
 halo_status halo_races_finish(halo_exchange *exchange, void *stream);
 
+/* In place of start, for a sweep: it only poisons the ghosts. */
+void halo_races_begin(halo_exchange *exchange);
+
 #endif

@@ -74,7 +74,7 @@ static void add_time(halo_text *text, const char *key, double seconds) {
  * first thread.
  */
 static int thread_id(const halo_group *group, int runner) {
-    return 1 + group->rank + (runner == HALO_RUNNER_CALLER ? 0 : group->size);
+    return 1 + group->rank + (runner == HALO_RUNNER_THREAD ? group->size : 0);
 }
 
 static void add_event(halo_text *text, const char *kind, const halo_group *group, int runner) {

@@ -3,6 +3,7 @@
 #include "runtime/diagnostics/checksums.h"
 #include "runtime/diagnostics/races.h"
 #include "runtime/exchange/stream.h"
+#include "runtime/exchange/sweep_driver.h"
 #include "transport/alarm.h"
 
 /* Keeps a failure, tells the peers of it, and returns the exchange's first one. */
@@ -32,6 +33,14 @@ halo_status halo_exchange_start(halo_exchange *exchange, void *stream, bool bloc
     if (status == HALO_OK) status = exchange->driver->ops->start(exchange, stream, blocking);
     /* What goes wrong in an exchange that others may be moving is left for test or finish to report. */
     return status == HALO_OK && exchange->work.listed ? HALO_OK : outcome(exchange, status);
+}
+
+halo_status halo_exchange_begin(halo_exchange *exchange) {
+    exchange->program->connections->begun++;
+    exchange->float_mode = halo_floats_mode();
+    if (exchange->races) halo_races_begin(exchange);
+    halo_sweep_begin(exchange);
+    return exchange->work.listed ? HALO_OK : outcome(exchange, HALO_OK);
 }
 
 halo_status halo_exchange_test(halo_exchange *exchange, int *done) {

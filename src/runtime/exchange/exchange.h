@@ -6,6 +6,7 @@
 
 /* What the public calls of the same names do. A `blocking` start must be followed at once by finish. */
 halo_status halo_exchange_start(halo_exchange *exchange, void *stream, bool blocking);
+halo_status halo_exchange_begin(halo_exchange *exchange);
 halo_status halo_exchange_test(halo_exchange *exchange, int *done);
 halo_status halo_exchange_finish(halo_exchange *exchange, void *stream);
 

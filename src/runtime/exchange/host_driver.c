@@ -54,8 +54,7 @@ static void unlist(halo_exchange *exchange) {
     if (is_running(exchange)) count_for_thread(exchange, -1);
 }
 
-static halo_status start(halo_exchange *exchange, void *stream, bool blocking) {
-    (void)stream;
+void halo_host_driver_prepare(halo_exchange *exchange) {
     halo_host_driver *driver = driver_of(exchange);
     const halo_program *program = exchange->program;
     assert(!is_running(exchange) && !exchange->work.listed);
@@ -69,16 +68,31 @@ static halo_status start(halo_exchange *exchange, void *stream, bool blocking) {
     driver->watch = (halo_watch){0};
     atomic_store_explicit(&driver->running, true, memory_order_relaxed);
     halo_machine_begin(exchange, program->connections->begun - 1);
+}
+
+void halo_host_driver_set_off(halo_exchange *exchange, bool blocking) {
     (void)take_turn(exchange, HALO_RUNNER_CALLER);
     if (!blocking) list(exchange);
+}
+
+static halo_status start(halo_exchange *exchange, void *stream, bool blocking) {
+    (void)stream;
+    halo_host_driver_prepare(exchange);
+    halo_host_driver_set_off(exchange, blocking);
     return HALO_OK;
 }
 
-/* Looks at the clock and at the peers. Only a timeout comes back; any other failure ends the exchange. */
-static halo_status look_around(halo_exchange *exchange, double timeout) {
+void halo_host_driver_reset_watch(halo_exchange *exchange) {
     halo_work_lock(&exchange->work);
-    halo_status status =
-        is_running(exchange) ? halo_watch_check(&driver_of(exchange)->watch, exchange, timeout, true) : HALO_OK;
+    driver_of(exchange)->watch.since = exchange->program->options->timeout > 0 ? halo_seconds() : 0;
+    halo_work_unlock(&exchange->work);
+}
+
+halo_status halo_host_driver_look_around(halo_exchange *exchange, double timeout, halo_runner runner) {
+    halo_work_lock(&exchange->work);
+    halo_status status = is_running(exchange) ? halo_watch_check(&driver_of(exchange)->watch, exchange, timeout,
+                                                                 runner != HALO_RUNNER_TEAM)
+                                              : HALO_OK;
     if (status != HALO_ERR_TIMEOUT && halo_failure_keep(&exchange->failure, status) != HALO_OK) {
         end(exchange);
         if (exchange->work.listed) count_for_thread(exchange, -1);
@@ -93,7 +107,7 @@ static bool test(halo_exchange *exchange) {
     if (!is_running(exchange))
         (void)halo_progress_all(HALO_RUNNER_CALLER);
     else if (halo_wait_round(&driver_of(exchange)->tests))
-        (void)look_around(exchange, 0);
+        (void)halo_host_driver_look_around(exchange, 0, HALO_RUNNER_CALLER);
     return !is_running(exchange);
 }
 
@@ -123,7 +137,7 @@ static halo_status wait_for_peers(halo_exchange *exchange) {
         if (halo_progress_all(HALO_RUNNER_CALLER)) moved = true;
         if (moved) waiter = (halo_waiter){0};
         if ((!moved && halo_wait_idle(&waiter)) || round % ROUNDS_BETWEEN_LOOKS == 0)
-            status = look_around(exchange, timeout);
+            status = halo_host_driver_look_around(exchange, timeout, HALO_RUNNER_CALLER);
         if (moved)
             close_span(meter, &idle);
         else if (meter->timed)
@@ -154,8 +168,8 @@ static inline __attribute__((always_inline)) halo_status run_task(halo_exchange 
     const int threads = (int)program->options->threads;
     halo_task_bind(program, task, exchange->base, exchange->pending.number);
     if (task->streaming) {
-        halo_stores_run(&driver_of(exchange)->stores[task - program->tasks + task->chooser], task->host, task->streaming,
-                        exchange->base, threads, program->routes[task->messages[0]].message->paced);
+        halo_stores_run(&driver_of(exchange)->stores[task - program->tasks + task->chooser], task->host,
+                        task->streaming, exchange->base, threads, program->routes[task->messages[0]].message->paced);
         return HALO_OK;
     }
     const halo_route *route = task->direct ? &program->routes[task->messages[0]] : NULL;
@@ -177,12 +191,17 @@ static halo_status launch(halo_exchange *exchange, const halo_task *task) {
 
 const halo_driver_ops halo_host_ops = {.start = start, .test = test, .finish = finish, .stop = stop, .launch = launch};
 
-halo_status halo_host_driver_create(halo_exchange *exchange, const halo_driver_ops *ops, halo_pool *pool) {
-    halo_host_driver *driver = halo_pool_alloc(pool, 1, sizeof *driver);
-    if (!driver) return HALO_ERR_MEMORY;
+halo_status halo_host_driver_init(halo_exchange *exchange, const halo_driver_ops *ops, halo_pool *pool,
+                                  halo_host_driver *driver) {
     driver->head.ops = ops;
     driver->stores = halo_pool_alloc(pool, (size_t)exchange->program->ntasks, sizeof(halo_store_choice));
     exchange->driver = &driver->head;
     exchange->work.advance = advance;
+    exchange->work.takes_team = !exchange->program->device;
     return driver->stores ? HALO_OK : HALO_ERR_MEMORY;
+}
+
+halo_status halo_host_driver_create(halo_exchange *exchange, const halo_driver_ops *ops, halo_pool *pool) {
+    halo_host_driver *driver = halo_pool_alloc(pool, 1, sizeof *driver);
+    return driver ? halo_host_driver_init(exchange, ops, pool, driver) : HALO_ERR_MEMORY;
 }

@@ -21,6 +21,18 @@ typedef struct {
 /* Makes it the exchange's driver. `ops` is halo_host_ops, or a table that is built on those. */
 halo_status halo_host_driver_create(halo_exchange *exchange, const halo_driver_ops *ops, halo_pool *pool);
 
+/* The same, for the zeroed head of a larger driver. */
+halo_status halo_host_driver_init(halo_exchange *exchange, const halo_driver_ops *ops, halo_pool *pool,
+                                  halo_host_driver *driver);
+
+/* The two halves of start: all is made pending; the machine gets its first turn. */
+void halo_host_driver_prepare(halo_exchange *exchange);
+void halo_host_driver_set_off(halo_exchange *exchange, bool blocking);
+
+/* For a wait on a listed exchange. Only a timeout comes back from a look; any other failure ends the exchange. */
+void halo_host_driver_reset_watch(halo_exchange *exchange);
+halo_status halo_host_driver_look_around(halo_exchange *exchange, double timeout, halo_runner runner);
+
 extern const halo_driver_ops halo_host_ops;
 
 #endif

@@ -64,6 +64,12 @@ void halo_machine_begin(halo_exchange *exchange, uint64_t number) {
     exchange->dummy_peer = -1;
 }
 
+void halo_machine_add_task(halo_exchange *exchange, int task) {
+    halo_pending *pending = &exchange->pending;
+    pending->tasks[task].next = pending->first_task;
+    pending->first_task = &pending->tasks[task];
+}
+
 static void enter(turn *now, message *own, halo_message_state state) {
     own->state = state;
     now->pending->messages_left -= state == HALO_MESSAGE_DONE;
@@ -86,7 +92,7 @@ static bool may_poll(const halo_channel *channel, polling polls) {
 static bool must_wait(const message *own) {
     if (own->route->follows == 0) return false;
     const halo_message_state before = own[-own->route->follows].state;
-    return before == HALO_MESSAGE_BLOCKED || (before == HALO_MESSAGE_OPEN && own->route->channel->sends);
+    return before <= HALO_MESSAGE_BLOCKED || (before == HALO_MESSAGE_OPEN && own->route->channel->sends);
 }
 
 static halo_status acquire(turn *now, message *send) {
@@ -118,7 +124,12 @@ static halo_status publish(turn *now, message *send) {
     return HALO_OK;
 }
 
+static bool is_barred(const turn *now, const message *own) {
+    return now->runner == HALO_RUNNER_TEAM && own->route->channel->ops->calls_mpi;
+}
+
 static halo_status move_send(turn *now, message *send, polling polls) {
+    if (is_barred(now, send)) return HALO_OK;
     if (send->state == HALO_MESSAGE_BLOCKED) HALO_TRY(acquire(now, send));
     if (send->state == HALO_MESSAGE_OPEN && send->tasks_left == 0) HALO_TRY(publish(now, send));
     halo_channel *channel = send->route->channel;
@@ -178,6 +189,7 @@ static halo_status release(turn *now, message *recv) {
 }
 
 static halo_status move_recv(turn *now, message *recv, polling polls) {
+    if (is_barred(now, recv)) return HALO_OK;
     if (recv->state == HALO_MESSAGE_BLOCKED) HALO_TRY(post(now, recv));
     if (recv->state != HALO_MESSAGE_MOVING || !may_poll(recv->route->channel, polls)) return HALO_OK;
     HALO_TRY(poll_arrival(now, recv));
@@ -244,7 +256,7 @@ static halo_status try_task(turn *now, const halo_pending_task *own, bool *over)
         HALO_TRY(task->kind == HALO_TASK_UNPACK ? move_recv(now, *each, POLL_CHEAP) : move_send(now, *each, POLL_NONE));
         if ((*each)->state == HALO_MESSAGE_OPEN) continue;
         /* A send that has left before its packing was lent, and needs none. */
-        *over = task->kind == HALO_TASK_PACK && (*each)->state != HALO_MESSAGE_BLOCKED;
+        *over = task->kind == HALO_TASK_PACK && (*each)->state > HALO_MESSAGE_BLOCKED;
         assert(!*over || (task->nmessages == 1 && !now->exchange->program->schedule.ordered));
         return HALO_OK;
     }
@@ -314,7 +326,10 @@ static halo_status advance(turn *now, bool *complete) {
         now->moved |= again = polled.moved;
     }
     *complete = pending->messages_left == 0 && !pending->first_task;
-    if (now->exchange->checksums) HALO_TRY(halo_checksums_advance(now->exchange, complete));
+    if (now->exchange->checksums && now->runner == HALO_RUNNER_TEAM)
+        *complete = false;
+    else if (now->exchange->checksums)
+        HALO_TRY(halo_checksums_advance(now->exchange, complete));
     if (!*complete) return HALO_OK;
     now->exchange->program->connections->through++;
     return now->driver->complete ? now->driver->complete(now->exchange) : HALO_OK;

@@ -10,6 +10,9 @@ halo_status halo_machine_create(halo_exchange *exchange, halo_pool *pool);
 /* Makes every message and task pending, as exchange number `number`. */
 void halo_machine_begin(halo_exchange *exchange, uint64_t number);
 
+/* Gives back a task that was taken from the list after halo_machine_begin(). */
+void halo_machine_add_task(halo_exchange *exchange, int task);
+
 typedef enum { HALO_TURN_IDLE, HALO_TURN_MOVED, HALO_TURN_COMPLETE, HALO_TURN_FAILED } halo_turn;
 
 /* Does all that can be done now. It keeps a failure in the state. Give it no turn once it is complete. */

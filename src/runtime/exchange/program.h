@@ -8,6 +8,7 @@
 #include "kernels/gpu.h"
 #include "kernels/host.h"
 #include "plan/schedule/schedule.h"
+#include "runtime/exchange/sweep_program.h"
 #include "transport/connections.h"
 
 /* Who touches a slot. A set of these. */
@@ -56,7 +57,7 @@ typedef struct {
 } halo_queue;
 
 /* What runs a program. */
-typedef enum { HALO_DRIVER_HOST, HALO_DRIVER_STREAM, HALO_DRIVER_HOST_FREE } halo_driver_kind;
+typedef enum { HALO_DRIVER_HOST, HALO_DRIVER_SWEEP, HALO_DRIVER_STREAM, HALO_DRIVER_HOST_FREE } halo_driver_kind;
 
 /* One allocation in each kind of memory, for all messages and scratch buffers. */
 typedef struct {
@@ -78,6 +79,7 @@ typedef struct {
     bool has_sums;
     bool needs_thread; /* the progress thread */
     halo_driver_kind driver;
+    const halo_sweep_program *sweep; /* or NULL */
 
     halo_device *device;    /* NULL if only the host runs it */
     void *stream;           /* halo's own, on that device */

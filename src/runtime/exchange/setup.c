@@ -9,6 +9,7 @@
 #include "runtime/exchange/progress_thread.h"
 #include "runtime/exchange/stream.h"
 #include "runtime/exchange/stream_driver.h"
+#include "runtime/exchange/sweep_driver.h"
 
 #include <stdlib.h>
 
@@ -40,6 +41,7 @@ static halo_status equip(owner *own, const halo_spec *spec) {
     HALO_TRY(halo_machine_create(exchange, &own->pool));
     switch (program->driver) {
     case HALO_DRIVER_HOST: HALO_TRY(halo_host_driver_create(exchange, &halo_host_ops, &own->pool)); break;
+    case HALO_DRIVER_SWEEP: HALO_TRY(halo_sweep_driver_create(exchange, spec, &own->pool)); break;
     case HALO_DRIVER_STREAM: HALO_TRY(halo_stream_driver_create(exchange, &own->pool)); break;
     case HALO_DRIVER_HOST_FREE: HALO_TRY(halo_host_free_driver_create(exchange, &own->pool)); break;
     }

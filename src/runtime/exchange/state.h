@@ -15,7 +15,13 @@
 #include "runtime/diagnostics/meter.h"
 #include "runtime/exchange/program.h"
 
-typedef enum { HALO_MESSAGE_BLOCKED, HALO_MESSAGE_OPEN, HALO_MESSAGE_MOVING, HALO_MESSAGE_DONE } halo_message_state;
+typedef enum {
+    HALO_MESSAGE_UNWRITTEN, /* the machine leaves it alone until a sweep makes it BLOCKED */
+    HALO_MESSAGE_BLOCKED,
+    HALO_MESSAGE_OPEN,
+    HALO_MESSAGE_MOVING,
+    HALO_MESSAGE_DONE
+} halo_message_state;
 
 typedef struct {
     halo_message_state state;
@@ -59,6 +65,7 @@ typedef struct halo_exchange {
     struct halo_race_check *races;
     struct halo_checksums *checksums;
     bool holds_poison; /* the host leaves the ghosts alone, until the program tests or finishes */
+    bool begun;        /* by a sweep, which watches the cells itself */
 
     halo_failure failure;
     bool reported;     /* a call has returned that failure, and the peers have been told */

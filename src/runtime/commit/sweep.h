@@ -1,0 +1,17 @@
+/* Commit's steps for a plan that sweeps. */
+#ifndef HALO_RUNTIME_COMMIT_SWEEP_H
+#define HALO_RUNTIME_COMMIT_SWEEP_H
+
+#include "runtime/commit/input.h"
+#include "runtime/exchange/program.h"
+
+/* Refuses a plan that cannot sweep. */
+halo_status halo_sweep_check(const halo_commit_input *input);
+
+/* Sets `thick[m]` for each message m of a scheduled program that has cells of many layers of an array. */
+halo_status halo_sweep_find_thick(const halo_commit_input *input, const halo_program *program, bool thick[]);
+
+/* Gives a program that has its tasks its bands. */
+halo_status halo_sweep_compile(const halo_commit_input *input, halo_program *program);
+
+#endif

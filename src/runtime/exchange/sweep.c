@@ -1,0 +1,260 @@
+/*
+ * The common path of either call takes no lock: a thread claims a layer by its flag, and runs the band's copies for it.
+ * The lock is for the edges of a band. The thread that makes a band's last layer ready hands its messages to the
+ * machine, and the first that awaits a band asks the machine for its messages.
+ */
+#include "runtime/exchange/sweep.h"
+
+#include "core/integers.h"
+#include "runtime/diagnostics/layer_hashes.h"
+#include "runtime/diagnostics/races.h"
+#include "runtime/exchange/machine.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+/* Seconds. A poll of a network library costs up to a microsecond. */
+static const double BETWEEN_POLLS = 20e-6;
+
+static const halo_band *band_at(const halo_swept_array *array, halo_sweep_side side, int64_t layer) {
+    const halo_band *band = array->bands[side];
+    for (int count = array->nbands[side]; count > 1; count -= count / 2)
+        if (band[count / 2].first <= layer) band += count / 2;
+    assert(layer >= band->first && layer < band->end);
+    return band;
+}
+
+static unsigned flag_of(const atomic_uchar *flag) {
+    return atomic_load_explicit(flag, memory_order_acquire);
+}
+
+/* Where the sweep seems to go next within the band. */
+static int way_from(const halo_band *band, const atomic_uchar flags[], int64_t layer) {
+    if (layer + 1 < band->end && flag_of(&flags[layer + 1]) == HALO_LAYER_DUE) return 1;
+    return layer > band->first && flag_of(&flags[layer - 1]) == HALO_LAYER_DUE ? -1 : 0;
+}
+
+static void run_parts(const halo_exchange *exchange, const halo_band *band, int64_t layer, int way) {
+    const bool *whole = halo_sweep_driver_of(exchange)->whole;
+    for (const halo_band_part *part = band->parts; part < band->parts + band->nparts; part++)
+        if (part->task == HALO_NO_TASK || !whole[part->task])
+            halo_layer_program_run(part->copies, exchange->base, layer - band->first, way);
+}
+
+__attribute__((noinline)) static void run_with_care(halo_exchange *exchange, const halo_band *band, int64_t layer,
+                                                    int way, halo_stat phase) {
+    const double begun = halo_meter_begin(exchange->meter);
+    const halo_float_state before = halo_floats_enter(exchange->float_mode);
+    run_parts(exchange, band, layer, way);
+    halo_floats_leave(before);
+    if (!exchange->meter->timed) return;
+    const double ended = halo_seconds();
+    halo_work_lock(&exchange->work);
+    halo_meter_record(exchange->meter, phase, HALO_RUNNER_CALLER, begun, ended);
+    halo_work_unlock(&exchange->work);
+}
+
+static void run_layer(halo_exchange *exchange, const halo_band *band, int64_t layer, int way, halo_stat phase) {
+    if (exchange->program->has_sums || exchange->meter->timed)
+        run_with_care(exchange, band, layer, way, phase);
+    else
+        run_parts(exchange, band, layer, way);
+}
+
+static bool may_be_lent(const halo_exchange *exchange, int message) {
+    return exchange->program->routes[message].channel->loan.narrays > 0;
+}
+
+/* All the layers that a message waits for are ready. */
+static void open_gate(halo_exchange *exchange, int message) {
+    halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
+    const int task = driver->program->task_of[message];
+    if (exchange->pending.messages[message].state == HALO_MESSAGE_UNWRITTEN)
+        exchange->pending.messages[message].state = HALO_MESSAGE_BLOCKED;
+    if (task != HALO_NO_TASK && --driver->messages_due[task] == 0) halo_machine_add_task(exchange, task);
+}
+
+__attribute__((noinline)) static void close_band(halo_exchange *exchange, const halo_band *band) {
+    halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
+    const halo_program *program = exchange->program;
+    halo_work_lock(&exchange->work);
+    bool opened = false;
+    for (const int *message = band->messages; message < band->messages + band->nmessages; message++)
+        if (--driver->gates_due[*message] == 0) open_gate(exchange, *message), opened = true;
+    const bool last = atomic_fetch_sub_explicit(&driver->ready_bands_due, 1, memory_order_release) == 1;
+    for (int recv = program->nsends; last && recv < program->nmessages; recv++)
+        if (may_be_lent(exchange, recv) && driver->program->task_of[recv] != HALO_NO_TASK)
+            halo_machine_add_task(exchange, driver->program->task_of[recv]);
+    if (opened) (void)exchange->work.advance(&exchange->work, halo_sweep_runner(driver));
+    halo_work_unlock(&exchange->work);
+}
+
+/* Keeps the network busy during the sweep, and sends what threads that may not call MPI have completed. */
+__attribute__((noinline)) static void poll_libraries(halo_exchange *exchange) {
+    halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
+    if (!pthread_equal(driver->mpi_thread, pthread_self()) || halo_seconds() - driver->polled < BETWEEN_POLLS) return;
+    halo_work_lock(&exchange->work);
+    (void)exchange->work.advance(&exchange->work, HALO_RUNNER_CALLER);
+    halo_work_unlock(&exchange->work);
+    driver->polled = halo_seconds();
+}
+
+/* Returns -1, or the layer that it could not claim. */
+static int64_t claim_all(atomic_uchar flags[], int64_t first, int64_t end) {
+    for (int64_t layer = first; layer < end; layer++) {
+        if (atomic_exchange_explicit(&flags[layer], HALO_LAYER_DONE, memory_order_relaxed) == HALO_LAYER_DUE) continue;
+        for (int64_t own = first; own < layer; own++)
+            atomic_store_explicit(&flags[own], HALO_LAYER_DUE, memory_order_relaxed);
+        return layer;
+    }
+    return -1;
+}
+
+int64_t halo_sweep_ready(halo_exchange *exchange, int index, int64_t first, int64_t end) {
+    halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
+    const halo_swept_array *array = &driver->program->arrays[index];
+    atomic_uchar *flags = driver->flags[HALO_SIDE_READY] + array->first_flag;
+    const int64_t repeated = claim_all(flags, first, end);
+    if (repeated >= 0) return repeated;
+    first = halo_int_max(first, array->own.first);
+    end = halo_int_min(end, array->own.first + array->own.count);
+    for (int64_t layer = first; driver->hashes && layer < end; layer++)
+        driver->hashes[array->first_flag + layer] =
+            halo_layer_hash(driver->spec, index, exchange->base[index], driver->program->axis, layer);
+    for (int64_t stop; first < end; first = stop) {
+        const halo_band *band = band_at(array, HALO_SIDE_READY, first);
+        stop = halo_int_min(end, band->end);
+        for (int64_t layer = first; layer < stop && band->nparts > 0 && !array->interleaved; layer++)
+            run_layer(exchange, band, layer, layer + 1 < stop ? 1 : way_from(band, flags, layer),
+                      HALO_STAT_PACK_SECONDS);
+        if (atomic_fetch_sub_explicit(&driver->band_due[band->number], stop - first, memory_order_acq_rel) ==
+            stop - first) {
+            if (array->interleaved) run_layer(exchange, band, band->first, 0, HALO_STAT_PACK_SECONDS);
+            close_band(exchange, band);
+        } else if (driver->polls_library && band->nmessages > 0) {
+            poll_libraries(exchange);
+        }
+    }
+    return -1;
+}
+
+bool halo_sweep_has_arrived(const halo_exchange *exchange, int message) {
+    const halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
+    const halo_message_state state = exchange->pending.messages[message].state;
+    const int task = driver->program->task_of[message];
+    return state == HALO_MESSAGE_DONE || (state == HALO_MESSAGE_OPEN && task != HALO_NO_TASK && !driver->whole[task]);
+}
+
+/* What a band still waits for. */
+typedef struct {
+    bool anything;
+    int mpi_peer; /* one whose message only MPI can move, or -1 */
+} wants;
+
+static void want(const halo_exchange *exchange, int message, wants *left) {
+    const halo_channel *channel = exchange->program->routes[message].channel;
+    left->anything = true;
+    if (channel->ops->calls_mpi) left->mpi_peer = channel->peer;
+}
+
+static wants wants_of(const halo_exchange *exchange, const halo_band *band) {
+    const halo_program *program = exchange->program;
+    wants left = {false, -1};
+    if (halo_sweep_driver_of(exchange)->stage == HALO_SWEEP_PLAIN) {
+        for (int recv = program->nsends; recv < program->nmessages; recv++)
+            if (exchange->pending.messages[recv].state != HALO_MESSAGE_DONE) want(exchange, recv, &left);
+        for (const halo_pending_task *task = exchange->pending.first_task; task; task = task->next)
+            left.anything |= task->task->kind != HALO_TASK_PACK;
+        return left;
+    }
+    for (const int *recv = band->messages; recv < band->messages + band->nmessages; recv++)
+        if (!halo_sweep_has_arrived(exchange, *recv)) want(exchange, *recv, &left);
+    /* Sums overwrite cells that are also sent. */
+    left.anything |= program->schedule.ordered && exchange->pending.packs_left > 0;
+    return left;
+}
+
+static halo_status refuse_unready(const halo_sweep_driver *driver, int narrays) {
+    for (int index = 0; index < narrays; index++) {
+        const halo_swept_array *array = &driver->program->arrays[index];
+        for (int64_t layer = array->own.first; layer < array->own.first + array->own.count; layer++)
+            if (flag_of(&driver->flags[HALO_SIDE_READY][array->first_flag + layer]) == HALO_LAYER_DUE)
+                return HALO_FAIL(HALO_ERR_STATE, "it could never return, because %s is not ready",
+                                 halo_layer_name(driver->spec, index, layer).chars);
+    }
+    return HALO_FAIL(HALO_ERR_STATE, "another thread is still making a layer ready");
+}
+
+/* One look under the lock, with a turn of the machine if that is needed. */
+static halo_status look(halo_exchange *exchange, const halo_band *band, halo_runner runner, bool *open, bool *moved) {
+    halo_work_lock(&exchange->work);
+    wants left = wants_of(exchange, band);
+    *moved = left.anything && exchange->work.advance(&exchange->work, runner);
+    if (*moved) left = wants_of(exchange, band);
+    const halo_status status = halo_failure_raise(&exchange->failure);
+    halo_work_unlock(&exchange->work);
+    *open = !left.anything;
+    if (status != HALO_OK || left.mpi_peer < 0 || runner != HALO_RUNNER_TEAM) return status;
+    return HALO_FAIL(
+        HALO_ERR_STATE,
+        "it needs a message from rank %d, and this thread may not call MPI. Call halo_plan_test() until it "
+        "reports done, or initialise MPI with MPI_THREAD_MULTIPLE",
+        left.mpi_peer);
+}
+
+__attribute__((noinline)) static halo_status open_band(halo_exchange *exchange, const halo_band *band,
+                                                       halo_runner runner) {
+    enum { ROUNDS_BETWEEN_LOOKS = 4096 }; /* in case other plans keep moving */
+    halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
+    if (atomic_load_explicit(&driver->ready_bands_due, memory_order_acquire) > 0)
+        return refuse_unready(driver, exchange->program->schedule.narrays);
+    HALO_TRY(halo_mpi_require_unended());
+    if (exchange->races) halo_races_allow_unpacking(exchange);
+    const double begun = halo_meter_begin(exchange->meter);
+    halo_waiter waiter = {0};
+    unsigned round = 0;
+    for (bool open, moved; true; round++) {
+        HALO_TRY(look(exchange, band, runner, &open, &moved));
+        if (open) break;
+        if (round == 0) halo_host_driver_reset_watch(exchange);
+        if (halo_progress_all(runner) || moved) waiter = (halo_waiter){0};
+        if (halo_wait_idle(&waiter) || (round + 1) % ROUNDS_BETWEEN_LOOKS == 0)
+            HALO_TRY(halo_host_driver_look_around(exchange, exchange->program->options->timeout, runner));
+    }
+    atomic_store_explicit(&driver->band_due[band->number], 0, memory_order_release);
+    if (round == 0 || !exchange->meter->timed) return HALO_OK;
+    halo_work_lock(&exchange->work);
+    halo_meter_end(exchange->meter, HALO_STAT_WAIT_SECONDS, HALO_RUNNER_CALLER, begun);
+    halo_work_unlock(&exchange->work);
+    return HALO_OK;
+}
+
+/* Runs a layer's copies, or waits for the thread that does. */
+static void unpack_once(halo_exchange *exchange, const halo_band *band, atomic_uchar flags[], int64_t layer) {
+    unsigned char seen = HALO_LAYER_DUE;
+    if (atomic_compare_exchange_strong_explicit(&flags[layer], &seen, HALO_LAYER_BUSY, memory_order_acquire,
+                                                memory_order_acquire)) {
+        run_layer(exchange, band, layer, way_from(band, flags, layer), HALO_STAT_UNPACK_SECONDS);
+        atomic_store_explicit(&flags[layer], HALO_LAYER_DONE, memory_order_release);
+        return;
+    }
+    for (halo_waiter waiter = {0}; flag_of(&flags[layer]) != HALO_LAYER_DONE;) (void)halo_wait_idle(&waiter);
+}
+
+halo_status halo_sweep_await(halo_exchange *exchange, int index, int64_t first, int64_t end, halo_runner runner) {
+    halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
+    const halo_swept_array *array = &driver->program->arrays[index];
+    atomic_uchar *flags = driver->flags[HALO_SIDE_AWAIT] + array->first_flag;
+    if (array->interleaved && first < end) first = 0, end = 1;
+    for (int64_t layer = first; layer < end; layer++) {
+        if (flag_of(&flags[layer]) == HALO_LAYER_DONE) continue;
+        const halo_band *band = band_at(array, HALO_SIDE_AWAIT, layer);
+        if (atomic_load_explicit(&driver->band_due[band->number], memory_order_acquire) != 0)
+            HALO_TRY(open_band(exchange, band, runner == HALO_RUNNER_TEAM ? halo_sweep_runner(driver) : runner));
+        if (band->nparts > 0 && driver->stage != HALO_SWEEP_PLAIN)
+            unpack_once(exchange, band, flags, layer);
+        else
+            atomic_store_explicit(&flags[layer], HALO_LAYER_DONE, memory_order_release);
+    }
+    return HALO_OK;
+}

@@ -1,0 +1,50 @@
+/* What a sweep has done of one exchange. */
+#ifndef HALO_RUNTIME_EXCHANGE_SWEEP_STATE_H
+#define HALO_RUNTIME_EXCHANGE_SWEEP_STATE_H
+
+#include "runtime/exchange/host_driver.h"
+
+#include <pthread.h>
+
+typedef enum {
+    HALO_SWEEP_PLAIN,    /* no exchange has been begun, or it is over */
+    HALO_SWEEP_BEGUN,    /* start may follow */
+    HALO_SWEEP_STARTED,  /* all layers are ready */
+    HALO_SWEEP_FINISHING /* all have been awaited, and the machine has all tasks back */
+} halo_sweep_stage;
+
+/* A layer's flag on either side. Only the thread that has made it BUSY runs its copies. */
+enum { HALO_LAYER_DUE, HALO_LAYER_BUSY, HALO_LAYER_DONE };
+
+typedef struct {
+    halo_host_driver host;
+    const halo_sweep_program *program;
+    const halo_spec *spec;
+    halo_sweep_stage stage;
+    pthread_t mpi_thread; /* it may call MPI */
+    bool all_may_call_mpi;
+    bool polls_library; /* some message moves only while it is polled */
+    bool *whole;        /* for each task: the machine runs it */
+    uint64_t *hashes;   /* under check=on, for each layer */
+
+    /* Any thread may use these with no lock. */
+    atomic_uchar *flags[2];    /* by side, for each layer */
+    _Atomic int64_t *band_due; /* for each band: its layers that are not ready; on the await side, 1 until it may run */
+    atomic_int ready_bands_due;
+
+    /* Under the exchange's lock. */
+    int *gates_due;    /* for each message */
+    int *messages_due; /* for each task, those that have gates due */
+    double polled;     /* when the libraries last were */
+} halo_sweep_driver;
+
+static inline halo_sweep_driver *halo_sweep_driver_of(const halo_exchange *exchange) {
+    return (halo_sweep_driver *)exchange->driver;
+}
+
+static inline halo_runner halo_sweep_runner(const halo_sweep_driver *driver) {
+    return driver->all_may_call_mpi || pthread_equal(driver->mpi_thread, pthread_self()) ? HALO_RUNNER_CALLER
+                                                                                         : HALO_RUNNER_TEAM;
+}
+
+#endif

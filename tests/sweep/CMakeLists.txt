@@ -1,0 +1,23 @@
+halo_add_suite(test_sweep MPI LIBRARIES halo_test_contract Threads::Threads SOURCES random_test.cpp rules_test.cpp)
+
+# halo_add_sweep_oracle(<name> <seed> <ranks> <key=value>...)
+function(halo_add_sweep_oracle name seed ranks)
+  halo_add_test(sweep.oracle.${name} LABELS mpi COMMAND test_sweep [oracle] RANKS ${ranks}
+                ENVIRONMENT TEST_SEED=${seed} TEST_CASES=10 ${ARGN})
+endfunction()
+
+halo_add_sweep_oracle(auto 100 "1;2;3;4;5;6")
+halo_add_sweep_oracle(mpi 200 3 HALO_TRANSPORT=mpi)
+halo_add_sweep_oracle(mpi_multiple 300 2 HALO_TRANSPORT=mpi TEST_THREAD_MULTIPLE=1)
+halo_add_sweep_oracle(progress_thread 400 2 HALO_PROGRESS=thread TEST_THREAD_MULTIPLE=1)
+halo_add_sweep_oracle(check 500 3 HALO_CHECK=on HALO_STATS=on)
+if(HALO_HAVE_UCX)
+  halo_add_sweep_oracle(ucx 600 2 HALO_TRANSPORT=ucx UCX_TLS=sm,self)
+endif()
+halo_add_test(sweep.rules LABELS mpi COMMAND test_sweep [rules] RANKS 2)
+halo_add_test(stress.sweep LABELS stress COMMAND test_sweep [oracle] RANKS 3 TIMEOUT 1800 ENVIRONMENT TEST_CASES=300)
+
+if(TARGET fortran_tests)
+  halo_add_fortran_test_program(fortran_sweep halo::fortran ../fortran/harness.F90 sweep.f90)
+  halo_add_test(fortran.sweep LABELS fortran RANKS 2 COMMAND fortran_sweep)
+endif()

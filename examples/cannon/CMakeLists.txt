@@ -1,5 +1,9 @@
 halo_optional(CBLAS "Build halo-cannon, on OpenBLAS or the CBLAS that BLA_VENDOR names")
 halo_optional(SCALAPACK "Let halo-cannon time ScaLAPACK")
+halo_optional(LAPACK "Let halo-cannon-sign check its result")
+halo_optional(XSMM "Let halo-cannon multiply small blocks with LIBXSMM")
+halo_optional(OPENMP "Let halo-cannon multiply sparse matrices on several threads")
+halo_optional(ZLIB "Let halo-cannon read and write .mtx.gz")
 
 if(HALO_WITH_CBLAS)
   if(NOT BLA_VENDOR AND NOT DEFINED ENV{BLA_VENDOR})
@@ -33,27 +37,77 @@ if(HALO_WITH_SCALAPACK)
 endif()
 halo_resolve(SCALAPACK HALO_SCALAPACK_LIBRARY "ScaLAPACK for this MPI (libscalapack-openmpi-dev)")
 
+# OpenBLAS and MKL hold a LAPACK, which FindLAPACK tries before any other.
+if(HALO_WITH_LAPACK)
+  set(cblas_libraries ${BLAS_LIBRARIES})
+  find_package(LAPACK QUIET)
+  set(BLAS_LIBRARIES ${cblas_libraries})
+endif()
+halo_resolve(LAPACK LAPACK_FOUND "LAPACK (liblapack-dev)")
+
+# LIBXSMM calls a BLAS itself. Its version 2 has other calls.
+if(HALO_WITH_XSMM)
+  find_path(HALO_XSMM_INCLUDE_DIR libxsmm.h)
+  find_library(HALO_XSMM_LIBRARY xsmm)
+  if(HALO_XSMM_INCLUDE_DIR AND HALO_XSMM_LIBRARY AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    file(STRINGS "${HALO_XSMM_INCLUDE_DIR}/libxsmm.h" xsmm_found REGEX " libxsmm_dmmdispatch[(]" LIMIT_COUNT 1)
+  endif()
+endif()
+halo_resolve(XSMM xsmm_found "LIBXSMM 1.x on x86-64 (libxsmm-dev)")
+
+if(HALO_WITH_OPENMP)
+  find_package(OpenMP QUIET COMPONENTS C)
+endif()
+halo_resolve(OPENMP OpenMP_C_FOUND "a C compiler with OpenMP")
+
+if(HALO_WITH_ZLIB)
+  find_package(ZLIB 1.2.9 QUIET)
+endif()
+halo_resolve(ZLIB ZLIB_FOUND "zlib (zlib1g-dev)")
+
 if(NOT HALO_HAVE_CBLAS)
   return()
 endif()
 
-add_library(halo_cannon STATIC lib/cannon.c lib/device.c lib/failure.c lib/gpu_blas.c lib/host.c lib/kernels.c lib/layout.c
-                          lib/multiply.c lib/ring.c lib/store.c)
+add_library(halo_cannon STATIC lib/batches.c lib/blocks.c lib/cannon.c lib/chain.c lib/device.c lib/failure.c
+            lib/gpu_blas.c lib/host.c lib/kernels.c lib/layout.c lib/multiply.c lib/ring.c lib/small.c lib/sort.c
+            lib/stack.c lib/store.c)
 halo_strict(halo_cannon)
 target_include_directories(halo_cannon PUBLIC lib)
 target_include_directories(halo_cannon SYSTEM PRIVATE "${HALO_CBLAS_INCLUDE_DIR}")
+if(HALO_HAVE_XSMM)
+  target_compile_definitions(halo_cannon PRIVATE CANNON_WITH_XSMM)
+  target_include_directories(halo_cannon SYSTEM PRIVATE "${HALO_XSMM_INCLUDE_DIR}")
+  target_link_libraries(halo_cannon PRIVATE "${HALO_XSMM_LIBRARY}" Threads::Threads ${CMAKE_DL_LIBS})
+endif()
+if(HALO_HAVE_OPENMP)
+  target_link_libraries(halo_cannon PUBLIC OpenMP::OpenMP_C)
+endif()
 target_link_libraries(halo_cannon PUBLIC halo::halo halo_program_gpu PRIVATE ${BLAS_LIBRARIES} m)
 
-# The parts of the program that the tests call directly.
-add_library(halo_cannon_parts STATIC program/check.c program/generate.c program/market.c)
+# The parts that both programs need, or that the tests call directly.
+add_library(halo_cannon_parts STATIC program/blas.c program/check.c program/generate.c program/machine.c
+            program/market.c program/sizes.c)
 halo_strict(halo_cannon_parts)
 target_include_directories(halo_cannon_parts PUBLIC program)
-target_link_libraries(halo_cannon_parts PUBLIC halo_cannon)
+target_include_directories(halo_cannon_parts SYSTEM PRIVATE "${HALO_CBLAS_INCLUDE_DIR}")
+target_link_libraries(halo_cannon_parts PUBLIC halo_cannon PRIVATE halo_common ${BLAS_LIBRARIES} ${CMAKE_DL_LIBS})
 
-halo_add_program(halo-cannon program/blas.c program/draft.c program/input.c program/load.c program/machine.c
+halo_add_program(halo-cannon-sign sign/banded.c sign/eigen.c sign/main.c)
+target_link_libraries(halo-cannon-sign PRIVATE halo_cannon_parts)
+if(HALO_HAVE_LAPACK)
+  target_compile_definitions(halo-cannon-sign PRIVATE CANNON_WITH_LAPACK)
+  target_include_directories(halo-cannon-sign SYSTEM PRIVATE "${HALO_CBLAS_INCLUDE_DIR}")
+  target_link_libraries(halo-cannon-sign PRIVATE ${BLAS_LIBRARIES} ${LAPACK_LIBRARIES})
+endif()
+
+halo_add_program(halo-cannon program/draft.c program/gemm.c program/gzip.c program/input.c program/load.c
                  program/main.c program/options.c program/pdgemm.c program/progress.c program/report.c program/save.c)
-target_include_directories(halo-cannon SYSTEM PRIVATE "${HALO_CBLAS_INCLUDE_DIR}")
-target_link_libraries(halo-cannon PRIVATE halo_cannon_parts ${BLAS_LIBRARIES} ${CMAKE_DL_LIBS})
+target_link_libraries(halo-cannon PRIVATE halo_cannon_parts)
+if(HALO_HAVE_ZLIB)
+  target_compile_definitions(halo-cannon PRIVATE CANNON_WITH_ZLIB)
+  target_link_libraries(halo-cannon PRIVATE ZLIB::ZLIB)
+endif()
 if(HALO_HAVE_SCALAPACK)
   target_compile_definitions(halo-cannon PRIVATE CANNON_WITH_SCALAPACK)
   target_link_libraries(halo-cannon PRIVATE "${HALO_SCALAPACK_LIBRARY}")

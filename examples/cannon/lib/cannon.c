@@ -1,21 +1,10 @@
-/* Sets a multiply up, and shows the caller its blocks. */
+/* Sets a multiply up. */
 #include "state.h"
+#include "threads.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const cannon_axis *row_axis(const cannon *c, cannon_matrix matrix) {
-    return matrix == CANNON_B ? &c->layout.k : &c->layout.m;
-}
-
-static const cannon_axis *column_axis(const cannon *c, cannon_matrix matrix) {
-    return matrix == CANNON_A ? &c->layout.k : &c->layout.n;
-}
-
-static int store_count(const cannon *c, cannon_matrix matrix) {
-    return matrix == CANNON_C ? 1 : c->rings[matrix].held;
-}
 
 static bool is_valid(const cannon_problem *p, int ranks) {
     if (p->m < 0 || p->n < 0 || p->k < 0 || p->block < 0)
@@ -24,8 +13,28 @@ static bool is_valid(const cannon_problem *p, int ranks) {
         return cannon_fail("type %d is none of F32, F64, C64 and C128", (int)p->type);
     if ((p->grid[0] || p->grid[1]) && (p->grid[0] < 1 || (int64_t)p->grid[0] * p->grid[1] != ranks))
         return cannon_fail("a grid of %d by %d does not have %d ranks", p->grid[0], p->grid[1], ranks);
-    if (!(p->filter >= 0) || (p->filter > 0 && !p->block))
+    if (p->threads < 0) return cannon_fail("the number of threads cannot be negative: %d", p->threads);
+    if (!cannon_sizes_are_valid(p->m_blocks, "M", p->m) || !cannon_sizes_are_valid(p->n_blocks, "N", p->n) ||
+        !cannon_sizes_are_valid(p->k_blocks, "K", p->k))
+        return false;
+    const int lists = (p->m_blocks.count > 0) + (p->n_blocks.count > 0) + (p->k_blocks.count > 0);
+    if (!p->block && lists % 3)
+        return cannon_fail("only %d of M, N and K have a list of block sizes, so `block` cannot be 0", lists);
+    if (!(p->filter >= 0) || (p->filter > 0 && !p->block && !lists))
         return cannon_fail("a filter of %g needs sparse matrices, and cannot be negative", p->filter);
+    return true;
+}
+
+/* The problem's lists become the axes' own copies. */
+static bool cut_axes(cannon *c) {
+    cannon_axis *const axes[] = {&c->layout.m, &c->layout.n, &c->layout.k};
+    cannon_sizes *const lists[] = {&c->problem.m_blocks, &c->problem.n_blocks, &c->problem.k_blocks};
+    const bool has_side = c->problem.block > 0;
+    for (int i = 0; i < 3; i++) {
+        if (!cannon_axis_cut(axes[i], *lists[i])) return false;
+        lists[i]->sizes = axes[i]->sizes;
+        if (!has_side && axes[i]->block > c->problem.block) c->problem.block = axes[i]->block;
+    }
     return true;
 }
 
@@ -61,29 +70,32 @@ static bool create_store(cannon *c, cannon_matrix matrix, int index) {
     const int column = matrix == CANNON_A ? slice : c->rings[CANNON_A].place;
     const size_t size = halo_datatype_size(c->problem.type);
     cannon_store *store = &c->stores[matrix][index];
-    store->bytes_left = &c->bytes_left;
-    store->rows = cannon_axis_stored(row_axis(c, matrix), row);
-    store->columns = cannon_axis_stored(column_axis(c, matrix), column);
-    const int64_t most = (int64_t)cannon_axis_stored(row_axis(c, matrix), matrix == CANNON_B ? 0 : row) *
-                         cannon_axis_stored(column_axis(c, matrix), matrix == CANNON_A ? 0 : column);
+    *store = (cannon_store){.rows = cannon_row_axis(c, matrix),
+                            .columns = cannon_column_axis(c, matrix),
+                            .element_bytes = size,
+                            .bytes_left = &c->bytes_left};
+    const bool sparse = c->problem.block > 0;
+    const int rows = sparse ? store->rows->block : cannon_axis_length(store->rows, matrix == CANNON_B ? 0 : row);
+    const int columns =
+        sparse ? store->columns->block : cannon_axis_length(store->columns, matrix == CANNON_A ? 0 : column);
+    const int64_t most = (int64_t)rows * columns;
     if (most > INT64_MAX / 2 / (int64_t)size)
-        return cannon_fail("a block of %d by %d is too large for any memory", store->rows, store->columns);
-    store->block_bytes = size * store->rows * store->columns;
-    if (c->problem.block) return true;
+        return cannon_fail("a block of %d by %d is too large for any memory", rows, columns);
+    if (sparse) return true;
     if (matrix != CANNON_C) c->rings[matrix].most_elements = most;
     return cannon_store_move(store, c->ctx, c->problem.on_gpu ? CANNON_PINNED : CANNON_SHARED, most * size) &&
-           (store->block_bytes == 0 || cannon_store_touch(store, row, column) >= 0);
+           (cannon_store_elements(store, row, column) == 0 || cannon_store_touch(store, row, column) >= 0);
 }
 
 static bool create_stores(cannon *c) {
     for (cannon_matrix matrix = CANNON_A; matrix <= CANNON_C; matrix++) {
-        c->stores[matrix] = calloc(store_count(c, matrix), sizeof(cannon_store));
+        c->stores[matrix] = calloc(cannon_store_count(c, matrix), sizeof(cannon_store));
         if (!c->stores[matrix]) return cannon_fail("no memory for the lists of blocks");
-        for (int i = 0; i < store_count(c, matrix); i++)
+        for (int i = 0; i < cannon_store_count(c, matrix); i++)
             if (!create_store(c, matrix, i)) return false;
     }
-    if (c->problem.block && !(c->stack = malloc(CANNON_STACK * sizeof *c->stack)))
-        return cannon_fail("no memory for the stack of products");
+    if (c->problem.block && !(c->stacks = calloc(c->problem.threads, sizeof *c->stacks)))
+        return cannon_fail("no memory for the stacks of products");
     return true;
 }
 
@@ -101,10 +113,11 @@ bool cannon_create(MPI_Comm comm, const cannon_problem *problem, cannon **create
     c->problem = *problem;
     c->problem.grid[0] = c->layout.m.parts;
     c->problem.grid[1] = c->layout.n.parts;
+    c->problem.threads = cannon_threads(problem->threads);
     c->bytes_left = problem->most_bytes > 0 ? problem->most_bytes : INFINITY;
     c->processor = problem->on_gpu ? &cannon_gpu : &cannon_host;
     if (!cannon_halo_ok(halo_context_create(comm, NULL, &c->ctx)) ||
-        !cannon_agree(comm, arrange_rings(c) && create_stores(c))) {
+        !cannon_agree(comm, arrange_rings(c) && cut_axes(c) && create_stores(c))) {
         cannon_destroy(c);
         return false;
     }
@@ -114,64 +127,6 @@ bool cannon_create(MPI_Comm comm, const cannon_problem *problem, cannon **create
 
 const cannon_problem *cannon_problem_of(const cannon *c) {
     return &c->problem;
-}
-
-/* The store in which a block's owner keeps it. */
-static cannon_store *store_of(const cannon *c, cannon_matrix matrix, int row, int column) {
-    return &c->stores[matrix][(matrix == CANNON_A ? column : row) % store_count(c, matrix)];
-}
-
-/* `row` and `column` are block numbers. */
-static cannon_block describe_block(const cannon *c, cannon_matrix matrix, int row, int column) {
-    const cannon_axis *rows = row_axis(c, matrix);
-    const cannon_axis *columns = column_axis(c, matrix);
-    const int grid_row = row % rows->parts / (matrix == CANNON_B ? store_count(c, matrix) : 1);
-    const int grid_column = column % columns->parts / (matrix == CANNON_A ? store_count(c, matrix) : 1);
-    cannon_block block = {.row = cannon_axis_first(rows, row),
-                          .column = cannon_axis_first(columns, column),
-                          .rows = cannon_axis_length(rows, row),
-                          .columns = cannon_axis_length(columns, column),
-                          .owner = grid_row * c->layout.n.parts + grid_column,
-                          .stride = cannon_axis_stored(rows, row)};
-    const cannon_store *store = store_of(c, matrix, row, column);
-    const int64_t slot = block.owner == c->rank ? cannon_store_find(store, row, column) : -1;
-    if (slot >= 0) block.data = store->values + slot * store->block_bytes;
-    return block;
-}
-
-int64_t cannon_block_count(const cannon *c, cannon_matrix matrix) {
-    int64_t count = 0;
-    for (int i = 0; i < store_count(c, matrix); i++) count += c->stores[matrix][i].count;
-    return count;
-}
-
-cannon_block cannon_block_at(const cannon *c, cannon_matrix matrix, int64_t index) {
-    const cannon_store *store = c->stores[matrix];
-    for (; index >= store->count; store++) index -= store->count;
-    return describe_block(c, matrix, store->entries[index].row, store->entries[index].column);
-}
-
-cannon_block cannon_block_find(const cannon *c, cannon_matrix matrix, int row, int column) {
-    return describe_block(c, matrix, cannon_axis_number(row_axis(c, matrix), row),
-                          cannon_axis_number(column_axis(c, matrix), column));
-}
-
-bool cannon_block_touch(cannon *c, cannon_matrix matrix, int row, int column, cannon_block *block) {
-    const cannon_axis *rows = row_axis(c, matrix);
-    const cannon_axis *columns = column_axis(c, matrix);
-    if (row < 0 || row >= rows->extent || column < 0 || column >= columns->extent)
-        return cannon_fail("element (%d, %d) is outside a matrix of %d by %d", row, column, rows->extent,
-                           columns->extent);
-    const int block_row = cannon_axis_number(rows, row);
-    const int block_column = cannon_axis_number(columns, column);
-    *block = describe_block(c, matrix, block_row, block_column);
-    if (block->data || block->owner != c->rank) return true;
-    if (c->committed && matrix != CANNON_C)
-        return cannon_fail("%s has no block at (%d, %d), and gains none after commit", c->rings[matrix].name, row,
-                           column);
-    if (cannon_store_touch(store_of(c, matrix, block_row, block_column), block_row, block_column) < 0) return false;
-    *block = describe_block(c, matrix, block_row, block_column);
-    return true;
 }
 
 static int by_row_and_column(const void *left, const void *right) {
@@ -184,13 +139,17 @@ static int by_row_and_column(const void *left, const void *right) {
 static void find_fullest_panel(cannon *c, cannon_matrix matrix) {
     cannon_ring *ring = &c->rings[matrix];
     const cannon_store *stores = c->stores[matrix];
-    for (int i = 0; i < ring->held; i++)
-        if (stores[i].count > ring->most_blocks) ring->most_blocks = stores[i].count;
+    int64_t most[2] = {0, 0};
+    for (int i = 0; i < ring->held; i++) {
+        if (stores[i].count > most[0]) most[0] = stores[i].count;
+        if (stores[i].elements > most[1]) most[1] = stores[i].elements;
+    }
     MPI_Comm members = MPI_COMM_NULL;
     MPI_Comm_split(c->comm, ring->first_rank, 0, &members);
-    MPI_Allreduce(MPI_IN_PLACE, &ring->most_blocks, 1, MPI_INT64_T, MPI_MAX, members);
+    MPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_INT64_T, MPI_MAX, members);
     MPI_Comm_free(&members);
-    ring->most_elements = ring->most_blocks * stores->rows * stores->columns;
+    ring->most_blocks = most[0];
+    ring->most_elements = most[1];
 }
 
 static bool fill_own_panels(cannon *c, cannon_matrix matrix) {
@@ -198,7 +157,7 @@ static bool fill_own_panels(cannon *c, cannon_matrix matrix) {
     for (int i = 0; i < ring->held; i++) {
         cannon_store *store = &c->stores[matrix][i];
         cannon_panel *panel = &ring->own[i];
-        panel->elements = store->count * store->rows * store->columns;
+        panel->elements = store->elements;
         if (!ring->most_blocks) continue;
         panel->blocks = store->count;
         panel->index = calloc(ring->most_blocks, sizeof *panel->index);
@@ -206,7 +165,7 @@ static bool fill_own_panels(cannon *c, cannon_matrix matrix) {
         if (store->count) memcpy(panel->index, store->entries, store->count * sizeof *panel->index);
         qsort(panel->index, store->count, sizeof *panel->index, by_row_and_column);
         if (ring->size > 1 && !c->problem.on_gpu &&
-            !cannon_store_move(store, c->ctx, CANNON_SHARED, ring->most_blocks * store->block_bytes))
+            !cannon_store_move(store, c->ctx, CANNON_SHARED, ring->most_elements * store->element_bytes))
             return false;
     }
     return true;
@@ -235,13 +194,22 @@ bool cannon_destroy(cannon *c) {
     if (c->processor->close) c->processor->close(c);
     for (int i = 0; i < 2; i++) cannon_ring_free(&c->rings[i], c->ctx);
     for (cannon_matrix matrix = CANNON_A; matrix <= CANNON_C; matrix++) {
-        for (int i = 0; c->stores[matrix] && i < store_count(c, matrix); i++)
+        for (int i = 0; c->stores[matrix] && i < cannon_store_count(c, matrix); i++)
             cannon_store_free(&c->stores[matrix][i], c->ctx);
         free(c->stores[matrix]);
     }
     const halo_status status = halo_context_destroy(c->ctx);
     MPI_Comm_free(&c->comm);
-    free(c->stack);
+    for (int i = 0; c->stacks && i < c->problem.threads; i++) {
+        free(c->stacks[i].space.data);
+        free(c->stacks[i].packed.data);
+    }
+    free(c->stacks);
+    free(c->band.factors.data);
+    free(c->band.rows.data);
+    cannon_axis_free(&c->layout.m);
+    cannon_axis_free(&c->layout.n);
+    cannon_axis_free(&c->layout.k);
     free(c);
     return status == HALO_OK;
 }

@@ -28,18 +28,28 @@ typedef enum { CANNON_A, CANNON_B, CANNON_C } cannon_matrix;
 /* Whether a GPU transposes B's blocks after the upload. AUTO does for sparse matrices. */
 typedef enum { CANNON_TRANSPOSE_AUTO, CANNON_TRANSPOSE_YES, CANNON_TRANSPOSE_NO } cannon_transposing;
 
-/* The same on every rank, the limit and the callback aside. After `type`, zero is each member's default. */
+/* The sizes of the sparse blocks along one of M, N and K, in order. They must add up to it. cannon_create copies them.
+ */
+typedef struct {
+    int count;
+    const int *sizes;
+} cannon_sizes;
+
+/* The same on every rank, the limit, the callback and the threads aside. After `type`, zero is each member's default.
+ */
 typedef struct {
     int m, n, k;        /* A is m by k, and B is k by n */
     halo_datatype type; /* F32, F64, C64 or C128 */
     int grid[2];        /* rows and columns of ranks; zeros choose the grid that moves the least */
-    int block;          /* the side of a sparse matrix's blocks; 0 is dense */
+    int block;          /* the side of a sparse matrix's blocks, where no list says otherwise; 0 is dense */
     double filter;      /* two sparse blocks are not multiplied if the product of their Frobenius norms is less */
     double most_bytes;  /* that a rank's blocks may take, so that a C that fills in fails cleanly; 0 is no limit */
     bool on_gpu;        /* multiply on the GPU that the caller has opened with gpu_open() */
     cannon_transposing transpose;
     void (*progress)(double fraction, void *argument); /* called often during a multiply */
     void *argument;
+    cannon_sizes m_blocks, n_blocks, k_blocks; /* with all three, `block` may be 0, and becomes the largest size */
+    int threads; /* for sparse matrices; 0 is OpenMP's number. Only the calling thread uses MPI. */
 } cannon_problem;
 
 typedef struct {
@@ -47,7 +57,7 @@ typedef struct {
     int rows, columns;
     int owner;      /* the rank that holds it */
     int64_t stride; /* element (i, j) is number i + j * stride of `data` */
-    void *data;     /* valid until the next touch, commit or multiply */
+    void *data;     /* valid until the next touch, copy, commit, multiply or drop */
 } cannon_block;
 
 /* Of one multiply, on this rank. */
@@ -58,6 +68,7 @@ typedef struct {
     double dropped;            /* the sum of the norm products that the filter skipped */
     int64_t products, skipped; /* pairs of sparse blocks */
     int64_t bytes_sent;
+    double device_seconds; /* on a GPU, from the end of the upload to the start of the download */
 } cannon_stats;
 
 /* Collective, and fails on every rank or on none. */
@@ -87,6 +98,25 @@ bool cannon_multiply(cannon *c, cannon_scalar alpha, cannon_scalar beta, cannon_
  * the time that cannon_multiply() would take if communication were free.
  */
 bool cannon_multiply_apart(cannon *c, cannon_scalar alpha, cannon_scalar beta, cannon_stats *stats);
+
+/* What cannon_drop() took from this rank. */
+typedef struct {
+    int64_t blocks;
+    double norms; /* their sum */
+} cannon_loss;
+
+/* Removes this rank's blocks of a sparse C whose Frobenius norm is less than `least`. `loss` may be NULL. */
+bool cannon_drop(cannon *c, double least, cannon_loss *loss);
+
+/*
+ * Copies the blocks of one sparse matrix into another with the same type and block sizes, so that one product can be
+ * a factor of the next. Other blocks of the target stay. Both multiplies have the same ranks, on any grids.
+ * Collective, and fails on every rank or on none.
+ */
+bool cannon_copy(const cannon *from, cannon_matrix source, cannon *to, cannon_matrix target);
+
+/* What multiplies this problem's small blocks on the host, such as "LIBXSMM 1.17"; NULL if the BLAS does. */
+const char *cannon_small_kernels(const cannon *c);
 
 /* The bytes that this rank holds in shift buffers, halo's own included. */
 int64_t cannon_buffer_bytes(const cannon *c);

@@ -1,25 +1,32 @@
-/* The local multiply on the host, by CBLAS. */
-#include "kernels.h"
+#include "host.h"
+
 #include "state.h"
+#include "threads.h"
 
 #include <cblas.h>
+#include <string.h>
 
-/* C += alpha A B, where A and C have no gaps between their columns. */
-static void gemm(const cannon *c, int k, const void *a, const void *b, int b_stride, void *result) {
-    const int m = c->stores[CANNON_C]->rows;
-    const int n = c->stores[CANNON_C]->columns;
-    switch (c->problem.type) {
+/* A thread takes this part of its even share of a stack at a time. */
+enum { TURNS = 8 };
+
+void cannon_host_gemm(halo_datatype type, int m, int n, int k, const cannon_element *alpha, const void *a,
+                      const void *b, int b_stride, void *result) {
+    static const float single_one[2] = {1, 0};
+    static const double one[2] = {1, 0};
+    switch (type) {
     case HALO_TYPE_F32:
-        cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, c->alpha.singles[0], a, m, b, b_stride, 1,
-                    result, m);
+        cblas_sgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, alpha->singles[0], a, m, b, b_stride, 1, result,
+                    m);
         break;
     case HALO_TYPE_F64:
-        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, c->alpha.doubles[0], a, m, b, b_stride, 1,
-                    result, m);
+        cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, alpha->doubles[0], a, m, b, b_stride, 1, result,
+                    m);
         break;
-    default:
-        (c->problem.type == HALO_TYPE_C64 ? cblas_cgemm : cblas_zgemm)(
-            CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, &c->alpha, a, m, b, b_stride, &c->one, result, m);
+    case HALO_TYPE_C64:
+        cblas_cgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, alpha, a, m, b, b_stride, single_one, result,
+                    m);
+        break;
+    default: cblas_zgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, alpha, a, m, b, b_stride, one, result, m);
     }
 }
 
@@ -31,39 +38,67 @@ static bool host_open(cannon *c) {
 
 static bool host_load(cannon *c, bool c_is_zero) {
     (void)c_is_zero;
-    for (cannon_matrix matrix = CANNON_A; matrix <= CANNON_B && c->problem.filter > 0; matrix++) {
-        for (int i = 0; i < c->rings[matrix].held; i++) {
-            const cannon_store *store = &c->stores[matrix][i];
-            cannon_entry *index = c->rings[matrix].own[i].index;
-            for (int64_t j = 0; j < store->count; j++)
-                index[j].norm = cannon_norm_on_host(c->problem.type, store->values + index[j].slot * store->block_bytes,
-                                                    store->block_bytes);
-        }
-    }
+    for (cannon_matrix matrix = CANNON_A; matrix <= CANNON_B && c->problem.filter > 0; matrix++)
+        for (int i = 0; i < c->rings[matrix].held; i++)
+            cannon_store_measure(&c->stores[matrix][i], c->problem.type, c->problem.threads,
+                                 c->rings[matrix].own[i].index);
     return true;
 }
 
 static bool host_multiply_dense(cannon *c, const void *a, const void *b, int depth, int first, int count) {
-    const size_t offset = first * halo_datatype_size(c->problem.type);
     const cannon_store *result = c->stores[CANNON_C];
-    gemm(c, count, (const char *)a + offset * result->rows, (const char *)b + offset, depth, result->values);
+    const size_t offset = first * result->element_bytes;
+    const int rows = cannon_axis_length(result->rows, result->entries->row);
+    cannon_host_gemm(c->problem.type, rows, cannon_axis_length(result->columns, result->entries->column), count,
+                     &c->alpha, (const char *)a + offset * rows, (const char *)b + offset, depth, result->values);
     return true;
 }
 
-static bool host_multiply_sparse(cannon *c, const void *a, const void *b) {
-    const int depth = c->layout.k.block;
-    const cannon_store *result = c->stores[CANNON_C];
-    for (const cannon_product *p = c->stack; p < c->stack + c->stacked; p++)
-        gemm(c, depth, (const char *)a + p->a * c->stores[CANNON_A]->block_bytes,
-             (const char *)b + p->b * c->stores[CANNON_B]->block_bytes, depth,
-             result->values + p->c * result->block_bytes);
+static void multiply_by_blas(const cannon *c, const cannon_stack *stack, const cannon_target *target, const char *a,
+                             const char *b) {
+    const cannon_store *store = c->stores[CANNON_C];
+    const size_t size = store->element_bytes;
+    const int columns = cannon_axis_stored(store->columns, target->column);
+    char *result = store->values + target->offset * size;
+    if (target->is_new) memset(result, 0, cannon_store_elements(store, target->row, target->column) * size);
+    for (int i = 0; i < target->count; i++) {
+        const cannon_product *product = &stack->products[target->first + i];
+        const cannon_factor *factor = &stack->factors[product->index];
+        cannon_host_gemm(c->problem.type, factor->rows, columns, factor->depth, &c->alpha,
+                         a + factor->block->offset * size, b + product->offset * size, factor->depth, result);
+    }
+}
+
+/* Every thread of the team calls this. One of them does all of a target's sum, so their number changes no bit. */
+static void share_stack(const cannon *c, const cannon_stack *stack, bool has_small, const char *a, const char *b) {
+    if (stack->continues) {
+        CANNON_OMP(barrier)
+    }
+    CANNON_OMP(for schedule(dynamic, stack->target_count / c->problem.threads / TURNS + 1) nowait)
+    for (int64_t i = 0; i < stack->target_count; i++)
+        if (!has_small || !cannon_small_multiply(c, stack, &stack->targets[i], b))
+            multiply_by_blas(c, stack, &stack->targets[i], a, b);
+}
+
+static bool host_multiply_sparse(cannon *c, int count, const void *a, const void *b) {
+    const bool has_small = cannon_small_serves(c);
+    for (int i = 0; has_small && i < count; i++)
+        if (!cannon_small_reserve(c, &c->stacks[i])) return false;
+    CANNON_OMP(parallel num_threads(c->problem.threads)) {
+        if (has_small) {
+            CANNON_OMP(for)
+            for (int i = 0; i < count; i++) cannon_small_pack(c, &c->stacks[i], a);
+        }
+        for (int i = 0; i < count; i++) share_stack(c, &c->stacks[i], has_small, a, b);
+    }
     return true;
 }
 
 /* A BLAS cuts K into pieces of a few hundred itself, so cutting it here costs nothing; cutting M or N would. */
-const cannon_processor cannon_host = {.open = host_open,
-                                      .load = host_load,
-                                      .multiply_dense = host_multiply_dense,
-                                      .most_depth = 768,
-                                      .multiply_sparse = host_multiply_sparse,
-                                      .most_flops = 1e9};
+const cannon_processor cannon_host = {
+    .open = host_open,
+    .load = host_load,
+    .multiply_dense = host_multiply_dense,
+    .most_depth = 768,
+    .multiply_sparse = host_multiply_sparse,
+    .stack = {.products = 1 << 17, .flops = 2e9, .factor_bytes = 2 << 20, .least = 0.03}};

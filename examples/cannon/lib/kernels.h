@@ -2,7 +2,7 @@
 #ifndef CANNON_KERNELS_H
 #define CANNON_KERNELS_H
 
-#include "store.h"
+#include "scalar.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,12 +17,26 @@ bool cannon_build_transpose(void);
 /* The Frobenius norm of a block. It is scaled, so that squares neither overflow nor vanish. */
 double cannon_norm_on_host(halo_datatype type, const void *block, size_t bytes);
 
-/* The same for each block at `values`, which lie as in `store`. Both addresses are on the GPU. */
-bool cannon_norms_on_gpu(halo_datatype type, const cannon_store *store, const void *values, double *norms,
-                         void *stream);
+/* Where a block lies, in elements. */
+typedef struct {
+    long long offset, rows, columns;
+} cannon_shape;
 
-/* Transposes each block at `from`, which lie as in `store`. */
-bool cannon_transpose_on_gpu(halo_datatype type, const cannon_store *store, const void *from, void *to, void *stream);
+/* Blocks on the GPU. Without `shapes`, which is on the GPU too, all have the largest shape and lie side by side. */
+typedef struct {
+    const void *values;
+    const cannon_shape *shapes;
+    long long count, rows, columns; /* the most that any has */
+} cannon_blocks;
+
+/* The doubles for each block that `norms` needs. The first `count` of them get the results. */
+enum { CANNON_NORM_ROOM = 1 + 4 + 32 };
+
+/* The same for each of the blocks. `norms` is on the GPU. */
+bool cannon_norms_on_gpu(halo_datatype type, cannon_blocks blocks, double *norms, void *stream);
+
+/* Writes the transpose of each block at the same offset of `to`. */
+bool cannon_transpose_on_gpu(halo_datatype type, cannon_blocks blocks, void *to, void *stream);
 
 #ifdef __cplusplus
 }

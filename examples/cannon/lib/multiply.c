@@ -1,5 +1,6 @@
 /* Cannon's algorithm. */
 #include "state.h"
+#include "threads.h"
 
 #include <string.h>
 
@@ -35,15 +36,11 @@ static bool between_pieces(cannon *c, int step, double fraction) {
     return ok;
 }
 
-static void count_flops(cannon *c, int m, int n, int k) {
-    c->stats.flops += (cannon_is_complex(c->problem.type) ? 8.0 : 2.0) * m * n * k;
-}
-
 static bool multiply_dense(cannon *c, int step, const cannon_panel *a, const cannon_panel *b) {
     const cannon_store *result = c->stores[CANNON_C];
     const int depth = cannon_axis_length(&c->layout.k, cannon_ring_slice(&c->rings[CANNON_A], step));
     if (result->count == 0) return true;
-    count_flops(c, result->rows, result->columns, depth);
+    c->stats.flops += (cannon_is_complex(c->problem.type) ? 8.0 : 2.0) * (double)result->elements * depth;
     for (int first = 0; first < depth;) {
         const int count = depth - first < c->processor->most_depth ? depth - first : c->processor->most_depth;
         if (!c->processor->multiply_dense(c, a->values, b->values, depth, first, count)) return false;
@@ -53,52 +50,24 @@ static bool multiply_dense(cannon *c, int step, const cannon_panel *a, const can
     return true;
 }
 
-/* The first block of a panel in this block row or a later one. */
-static const cannon_entry *first_in_row(const cannon_panel *panel, int row) {
-    int64_t low = 0;
-    for (int64_t high = panel->blocks; low < high;) {
-        const int64_t middle = (low + high) / 2;
-        if (panel->index[middle].row < row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return panel->index + low;
+/* Each thread lists one stack, and then all of them run these. */
+static bool multiply_stacks(cannon *c, const cannon_panel *a, const cannon_panel *b) {
+    int count = 0;
+    for (; count < c->problem.threads && cannon_band_has_more(&c->band); count++)
+        if (!cannon_stack_cut(c, &c->stacks[count])) return false;
+    CANNON_OMP(parallel for num_threads(c->problem.threads) if (count > 1))
+    for (int i = 0; i < count; i++) cannon_stack_list(c, &c->stacks[i]);
+    for (int i = 0; i < count; i++)
+        if (!cannon_stack_place(c, &c->stacks[i])) return false;
+    return c->processor->multiply_sparse(c, count, a->values, b->values);
 }
 
-static bool push_product(cannon *c, const cannon_entry *a, const cannon_entry *b) {
-    if (a->norm * b->norm < c->problem.filter) {
-        c->stats.skipped++;
-        c->stats.dropped += a->norm * b->norm;
-        return true;
-    }
-    const int64_t slot = cannon_store_touch(c->stores[CANNON_C], a->row, b->column);
-    c->stack[c->stacked++] = (cannon_product){a->slot, b->slot, slot};
-    c->stats.products++;
-    count_flops(c, cannon_axis_length(&c->layout.m, a->row), cannon_axis_length(&c->layout.n, b->column),
-                cannon_axis_length(&c->layout.k, b->row));
-    return slot >= 0;
-}
-
-static bool run_stack(cannon *c, const cannon_panel *a, const cannon_panel *b) {
-    const bool ok = c->stacked == 0 || c->processor->multiply_sparse(c, a->values, b->values);
-    c->stacked = 0;
-    c->flops_run = c->stats.flops;
-    return ok;
-}
-
-/* Block row by block row, so that the row of C that is being summed stays in cache. */
 static bool multiply_sparse(cannon *c, int step, const cannon_panel *a, const cannon_panel *b) {
-    for (int64_t i = 0; i < a->blocks && b->blocks > 0; i++) {
-        const cannon_entry *left = &a->index[i];
-        const cannon_entry *end = first_in_row(b, left->column + 1);
-        for (const cannon_entry *right = first_in_row(b, left->column); right < end; right++) {
-            if (!push_product(c, left, right)) return false;
-            const bool full = c->stacked == CANNON_STACK || c->stats.flops - c->flops_run >= c->processor->most_flops;
-            if (full && !(run_stack(c, a, b) && between_pieces(c, step, (double)i / (double)a->blocks))) return false;
-        }
-    }
-    return run_stack(c, a, b) && between_pieces(c, step, 1);
+    if (!cannon_band_begin(&c->band, a, b)) return false;
+    while (cannon_band_has_more(&c->band))
+        if (!multiply_stacks(c, a, b) || !between_pieces(c, step, (double)c->band.taken / (double)a->blocks))
+            return false;
+    return true;
 }
 
 static bool multiply_panels(cannon *c, int step) {
@@ -112,12 +81,12 @@ static void scale_result(cannon *c, cannon_scalar beta) {
     cannon_store *result = c->stores[CANNON_C];
     if (result->count == 0 || (beta.re == 1 && beta.im == 0)) return;
     if (!cannon_is_zero(beta)) {
-        for (int64_t i = 0; i < result->count * result->rows * result->columns; i++)
+        for (int64_t i = 0; i < result->elements; i++)
             cannon_set(type, result->values, i, cannon_times(beta, cannon_get(type, result->values, i)));
     } else if (c->problem.block) {
         cannon_store_clear(result);
     } else if (!c->problem.on_gpu) {
-        memset(result->values, 0, result->block_bytes);
+        memset(result->values, 0, cannon_store_bytes(result));
     }
 }
 
@@ -126,7 +95,6 @@ static bool begin(cannon *c, cannon_scalar alpha, cannon_scalar beta) {
     if (!cannon_is_complex(c->problem.type) && (alpha.im != 0 || beta.im != 0))
         return cannon_fail("real matrices need a real alpha and beta");
     c->stats = (cannon_stats){0};
-    c->flops_run = 0;
     cannon_set(c->problem.type, &c->alpha, 0, alpha);
     cannon_set(c->problem.type, &c->one, 0, (cannon_scalar){1, 0});
     scale_result(c, beta);

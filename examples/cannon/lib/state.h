@@ -4,15 +4,7 @@
 
 #include "failure.h"
 #include "layout.h"
-#include "ring.h"
-
-/* Three slots: block c of C gains alpha times block a of one panel times block b of the other. */
-typedef struct {
-    int64_t a, b, c;
-} cannon_product;
-
-/* Products are gathered in a stack of so many, which a GPU runs in a few batches. */
-enum { CANNON_STACK = 16384 };
+#include "stack.h"
 
 /* The host or a GPU. Work may run on after a call, until `drain`. The host needs no close, unload, mark or drain. */
 typedef struct {
@@ -28,9 +20,9 @@ typedef struct {
     bool (*multiply_dense)(cannon *c, const void *a, const void *b, int depth, int first, int count);
     int most_depth; /* of one such call, after which the shifts get a turn */
 
-    /* Adds the products on the stack. */
-    bool (*multiply_sparse)(cannon *c, const void *a, const void *b);
-    double most_flops; /* of one such call, likewise */
+    /* Adds the products on the first `count` stacks, in their order. */
+    bool (*multiply_sparse)(cannon *c, int count, const void *a, const void *b);
+    cannon_stack_limits stack;
 
     /* Called before and after each finish, for a processor that counts its own waiting. */
     bool (*mark)(cannon *c, bool after);
@@ -57,10 +49,17 @@ struct cannon {
 
     /* Of the multiply that is running. */
     cannon_element alpha, one;
-    cannon_product *stack;
-    int stacked;
-    double flops_run; /* the rest of `stats.flops` is on the stack */
+    cannon_band band;
+    cannon_stack *stacks; /* one for each thread */
     cannon_stats stats;
 };
+
+/* How many stores a matrix has on each rank. */
+static inline int cannon_store_count(const cannon *c, cannon_matrix matrix) {
+    return matrix == CANNON_C ? 1 : c->rings[matrix].held;
+}
+
+/* The rank that holds a block. `row` and `column` are block numbers. */
+int cannon_block_owner(const cannon *c, cannon_matrix matrix, int row, int column);
 
 #endif

@@ -6,6 +6,7 @@
 #include "blas.h"
 
 #include "failure.h"
+#include "threads.h"
 
 #include <cblas.h>
 #include <dlfcn.h>
@@ -27,6 +28,7 @@ static struct {
 } openblas;
 
 static bool is_limited;
+static int own_cores;
 static cpu_set_t own_processors;
 
 static bool has_limit(int resource) {
@@ -77,6 +79,7 @@ static void take_buffers(void) {
 }
 
 bool blas_start(int cores) {
+    own_cores = cores;
     look_up(&openblas.config, "openblas_get_config");
     look_up(&openblas.threads, "openblas_get_num_threads");
     look_up(&openblas.set_threads, "openblas_set_num_threads");
@@ -95,6 +98,21 @@ bool blas_start(int cores) {
     openblas.set_threads(most > 0 ? threads_that_fit(wanted > 0 && wanted < most ? (int)wanted : most) : 1);
     take_buffers();
     return true;
+}
+
+int blas_team(void) {
+    if (is_limited) return 1;
+    const int most = cannon_threads(0);
+    const int share = openblas.threads ? openblas.threads() : own_cores;
+    return getenv("OMP_NUM_THREADS") || most < share ? most : share;
+}
+
+void blas_yield_to_team(bool yields) {
+    static int before;
+    const bool has_openmp = cannon_threads(2) == 2;
+    if (!has_openmp || is_limited || !openblas.threads || !openblas.set_threads) return;
+    if (yields) before = openblas.threads();
+    if (before > 1) openblas.set_threads(yields ? 1 : before);
 }
 
 const char *blas_describe(void) {

@@ -2,6 +2,7 @@
 
 #include "failure.h"
 #include "generate.h"
+#include "layout.h"
 
 #include <float.h>
 #include <math.h>
@@ -115,25 +116,26 @@ static double rounding_bound(const cannon_problem *problem) {
     return (16 + fmin(problem->k, 64 * sqrt(problem->k))) * epsilon + 8 * sqrt(problem->n) * DBL_EPSILON;
 }
 
-/* What the filter may take from one element of C x. Each block of C loses less than EPS for each block along K. */
-static double filter_bound(const cannon_problem *problem, double dropped) {
-    if (dropped == 0) return 0;
-    const double side = problem->block;
-    const double likely = 8 * sqrt(ceil(problem->n / side)) * ceil(problem->k / side) * problem->filter;
-    return fmin(dropped * sqrt(side), likely);
+/* What one element of C x may lose, if each block of C loses up to `filters` times EPS, and all of them `total`. */
+static double filter_bound(const cannon *c, double filters, double total) {
+    const cannon_axis *columns = cannon_column_axis(c, CANNON_C);
+    MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    const double likely = 8 * sqrt(columns->count) * filters * cannon_problem_of(c)->filter;
+    return fmin(total * sqrt(columns->block), likely);
 }
 
-check_result check_end(check *test, const cannon *c, double dropped) {
+check_result check_end(check *test, const cannon *c, double skipped, double lost) {
     const cannon_problem *problem = cannon_problem_of(c);
     apply(c, CANNON_C, test->x, test->cx);
     for (int i = 0; i < problem->m; i++)
         test->expected[i].value =
             cannon_plus(test->expected[i].value, cannon_times((cannon_scalar){-1, 0}, test->cx[i].value));
     sum_over_ranks(test->expected, problem->m);
-    MPI_Allreduce(MPI_IN_PLACE, &dropped, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 
     const double rounding = rounding_bound(problem);
-    const double filtered = test->alpha_size * scale_of_x(problem) * filter_bound(problem, dropped);
+    double filtered =
+        test->alpha_size * scale_of_x(problem) * filter_bound(c, cannon_row_axis(c, CANNON_B)->count, skipped);
+    filtered += scale_of_x(problem) * filter_bound(c, 1, lost);
     const double smallest = cannon_is_single(problem->type) ? FLT_MIN * scale_of_x(problem) : DBL_MIN;
     const double underflow = smallest * (1 + test->alpha_size) * sqrt((problem->n + 1.0) * (problem->k + 1.0));
     check_result worst = {.passed = true, .tolerance = rounding};

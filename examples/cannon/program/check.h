@@ -26,8 +26,11 @@ double check_bytes(const cannon_problem *problem);
 /* Before the multiply. */
 bool check_begin(const cannon *c, cannon_scalar alpha, cannon_scalar beta, check **begun);
 
-/* After it. `dropped` is this rank's, from the multiply's statistics. Frees the check. */
-check_result check_end(check *test, const cannon *c, double dropped);
+/*
+ * After it. Frees the check. `skipped` is this rank's `dropped` of the multiply's statistics, and `lost` the norms of
+ * the blocks that it has since dropped from C, each of them less than the filter.
+ */
+check_result check_end(check *test, const cannon *c, double skipped, double lost);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,7 @@
 #include "draft.h"
 
 #include "failure.h"
+#include "gzip.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,6 +15,9 @@ enum { MOST_LINKS = 40 };
 
 /* `draft` is empty unless that file exists. */
 static char target[PATH_MAX], draft[PATH_MAX + 64];
+
+/* The file itself, if the caller writes to a stream that compresses. */
+static FILE *compressed;
 
 void draft_abandon(void) {
     if (*draft) unlink(draft);
@@ -99,12 +103,19 @@ FILE *draft_open(const char *path) {
     const bool is_direct = is_written_directly(path);
     if (!is_direct) abandon_on_signals();
     FILE *file = is_direct ? fopen(path, "wb") : open_draft(path);
+    compressed = gzip_is_named(path) ? file : NULL;
+    if (compressed) file = gzip_compress_into(compressed);
     if (!file) cannot_write(path);
     return file;
 }
 
 bool draft_close(FILE *file, const char *path) {
-    const bool written = fflush(file) == 0 && !ferror(file) && (!*draft || fsync(fileno(file)) == 0);
+    bool written = fflush(file) == 0 && !ferror(file);
+    if (compressed) {
+        written = fclose(file) == 0 && written;
+        file = compressed;
+    }
+    written = written && (!*draft || fsync(fileno(file)) == 0);
     return ((file == stdout || fclose(file) == 0) && written) || cannot_write(path);
 }
 

@@ -11,7 +11,7 @@
 /* Leaves nothing behind. */
 bool draft_is_possible(const char *path);
 
-/* NULL on failure. From here on, a signal that ends the process removes the draft. */
+/* Compresses if `path` ends in .gz. NULL on failure. From here on, a signal that ends the process removes the draft. */
 FILE *draft_open(const char *path);
 bool draft_close(FILE *file, const char *path);
 

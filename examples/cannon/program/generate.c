@@ -1,5 +1,7 @@
 #include "generate.h"
 
+#include "layout.h"
+
 #include <math.h>
 
 typedef enum { REAL_PART, IMAGINARY_PART, PATTERN, SCALE, PURPOSES } purpose;
@@ -42,18 +44,18 @@ static void fill_block(const cannon_problem *problem, cannon_matrix matrix, cons
 
 /* Draws the gap to each next block, so that the blocks which do not exist cost no time. */
 static bool touch_pattern(cannon *c, cannon_matrix matrix, const generate_recipe *recipe) {
-    const cannon_problem *problem = cannon_problem_of(c);
-    const int rows = matrix == CANNON_B ? problem->k : problem->m;
-    const int columns = matrix == CANNON_A ? problem->k : problem->n;
+    const cannon_axis *rows = cannon_row_axis(c, matrix);
+    const cannon_axis *columns = cannon_column_axis(c, matrix);
     const uint64_t stream = stream_for(recipe, matrix, PATTERN);
     const double log_absent = log1p(-recipe->occupancy);
-    for (int64_t column = 0; column < columns; column += problem->block) {
-        for (int64_t row = 0; row < rows; row += problem->block) {
-            const double gap = problem->block * floor(log1p(-generate_random(stream, row, column)) / log_absent);
-            if (!(gap < (double)(rows - row))) break;
-            row += (int64_t)gap;
+    for (int j = 0; j < columns->count; j++) {
+        const int column = cannon_axis_first(columns, j);
+        for (int i = 0; i < rows->count; i++) {
+            const double gap = floor(log1p(-generate_random(stream, cannon_axis_first(rows, i), column)) / log_absent);
+            if (!(gap < rows->count - i)) break;
+            i += (int)gap;
             cannon_block block;
-            if (!cannon_block_touch(c, matrix, (int)row, (int)column, &block)) return false;
+            if (!cannon_block_touch(c, matrix, cannon_axis_first(rows, i), column, &block)) return false;
         }
     }
     return true;

@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include "blas.h"
 #include "check.h"
 #include "failure.h"
 #include "load.h"
@@ -7,6 +8,7 @@
 #include "progress.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static bool fits(const cannon_problem *problem, const double occupancy[3], const char *what) {
     int ranks = 0;
@@ -26,14 +28,32 @@ static bool choose_type(const options *o, const load_source *source, cannon_prob
     return !complex_scalars || cannon_fail("--alpha or --beta is complex, but --type is %s", name);
 }
 
+static void require_blocks_to_fit(const options *o, const cannon_problem *problem) {
+    sizes_require_fit(&o->patterns[0], "M", problem->m);
+    sizes_require_fit(&o->patterns[1], "N", problem->n);
+    sizes_require_fit(&o->patterns[2], "K", problem->k);
+}
+
+static bool create(const options *o, cannon_problem problem, cannon **c) {
+    const bool ok = sizes_repeat(&o->patterns[0], problem.m, &problem.m_blocks) &&
+                    sizes_repeat(&o->patterns[1], problem.n, &problem.n_blocks) &&
+                    sizes_repeat(&o->patterns[2], problem.k, &problem.k_blocks) &&
+                    cannon_create(MPI_COMM_WORLD, &problem, c);
+    free((void *)problem.m_blocks.sizes);
+    free((void *)problem.n_blocks.sizes);
+    free((void *)problem.k_blocks.sizes);
+    return ok;
+}
+
 static bool create_seeded(const options *o, cannon_problem *problem, cannon **c) {
+    require_blocks_to_fit(o, problem);
     const double p = o->recipe.occupancy;
-    const double reached = problem->block ? 1 - pow(1 - p * p, ceil((double)problem->k / problem->block)) : 1;
+    const double reached =
+        problem->block ? 1 - pow(1 - p * p, sizes_count(&o->patterns[2], problem->k, problem->block)) : 1;
     const double occupancy[] = {p, p, fmax(problem->filter > 0 ? 0 : reached, cannon_is_zero(o->beta) ? 0 : p)};
     char what[96];
     snprintf(what, sizeof what, "--size %d,%d,%d", problem->m, problem->n, problem->k);
-    if (!choose_type(o, NULL, problem) || !fits(problem, occupancy, what) || !cannon_create(MPI_COMM_WORLD, problem, c))
-        return false;
+    if (!choose_type(o, NULL, problem) || !fits(problem, occupancy, what) || !create(o, *problem, c)) return false;
     return cannon_agree(MPI_COMM_WORLD, generate_matrix(*c, CANNON_A, &o->recipe) &&
                                             generate_matrix(*c, CANNON_B, &o->recipe) &&
                                             (cannon_is_zero(o->beta) || generate_matrix(*c, CANNON_C, &o->recipe)));
@@ -86,7 +106,8 @@ static bool create_from_files(const options *o, cannon_problem *problem, cannon 
         return false;
     for (int i = 0; i < 3 && o->paths[i]; i++)
         if (!load_is_long_enough(&sources[i])) return false;
-    if (!cannon_create(MPI_COMM_WORLD, problem, c)) return false;
+    require_blocks_to_fit(o, problem);
+    if (!create(o, *problem, c)) return false;
     for (int i = 0; i < 3 && o->paths[i]; i++)
         if (!load_matrix(&sources[i], *c, (cannon_matrix)i)) return false;
     return true;
@@ -95,6 +116,7 @@ static bool create_from_files(const options *o, cannon_problem *problem, cannon 
 bool input_create(const options *o, cannon **c) {
     cannon_problem problem = o->problem;
     problem.most_bytes = machine_memory_per_rank();
+    problem.threads = blas_team();
     problem.progress = progress_show;
     return o->paths[CANNON_A] ? create_from_files(o, &problem, c) : create_seeded(o, &problem, c);
 }

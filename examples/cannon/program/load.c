@@ -7,14 +7,20 @@
 #include <errno.h>
 #include <float.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { PIECE = 16384 };
 
+/* A damaged archive gives wrong text long before zlib can tell, so its fault goes before the reader's. */
+static bool fail_to_read(load_source *source) {
+    const char *fault = gzip_fault(&source->input);
+    if (fault) return cannon_fail("cannot read %s: %s", source->path, fault);
+    return cannon_fail("%s", *source->reader.error ? source->reader.error : "a file has changed while it was read");
+}
+
 static bool open_on_root(load_source *source) {
-    FILE *file = strcmp(source->path, "-") == 0 ? stdin : fopen(source->path, "rb");
-    if (!file) return cannon_fail("cannot read %s: %s", source->path, strerror(errno));
-    return market_open(&source->reader, file, source->path) || cannon_fail("%s", source->reader.error);
+    if (!gzip_open(source->path, &source->input))
+        return cannon_fail("cannot read %s: %s", source->path, strerror(errno));
+    return market_open(&source->reader, source->input.text, source->path) || fail_to_read(source);
 }
 
 bool load_open(load_source *source, const char *path) {
@@ -26,25 +32,23 @@ bool load_open(load_source *source, const char *path) {
 }
 
 /* An entry takes two bytes or more, so a shorter file has an error, and is read up to it. */
-static bool is_long_enough(market_reader *reader) {
-    struct stat status;
-    if (fstat(fileno(reader->file), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-        status.st_size / 2 >= reader->header.entries)
-        return true;
-    for (market_entry entry; market_next(reader, &entry);) continue;
-    return cannon_fail("%s", *reader->error ? reader->error : "a file has changed while it was read");
+static bool is_long_enough(load_source *source) {
+    if (source->input.most_bytes / 2 >= (double)source->header.entries) return true;
+    for (market_entry entry; market_next(&source->reader, &entry);) continue;
+    return fail_to_read(source);
 }
 
 bool load_is_long_enough(load_source *source) {
-    return cannon_agree(MPI_COMM_WORLD, !cli_is_root() || is_long_enough(&source->reader));
+    return cannon_agree(MPI_COMM_WORLD, !cli_is_root() || is_long_enough(source));
 }
 
 /* Zeros are left out, so that they make no blocks. */
-static bool read_piece(market_reader *reader, market_entry entries[], int *count) {
+static bool read_piece(load_source *source, market_entry entries[], int *count) {
+    market_reader *reader = &source->reader;
     while (*count < PIECE && market_next(reader, &entries[*count]))
         *count += entries[*count].re != 0 || entries[*count].im != 0;
     if (*count == PIECE) progress_show((double)reader->listed / (double)reader->header.entries, NULL);
-    return !*reader->error || cannon_fail("%s", reader->error);
+    return !*reader->error || fail_to_read(source);
 }
 
 static bool add_own_entries(cannon *c, cannon_matrix matrix, const market_entry entries[], int count) {
@@ -69,11 +73,11 @@ bool load_matrix(load_source *source, cannon *c, cannon_matrix matrix) {
     bool ok = true;
     for (int count = PIECE; ok && count == PIECE;) {
         count = 0;
-        ok = !cli_is_root() || read_piece(&source->reader, entries, &count);
+        ok = !cli_is_root() || read_piece(source, entries, &count);
         MPI_Bcast(&count, 1, MPI_INT, 0, MPI_COMM_WORLD);
         MPI_Bcast(entries, count * (int)sizeof *entries, MPI_BYTE, 0, MPI_COMM_WORLD);
         ok = cannon_agree(MPI_COMM_WORLD, ok && add_own_entries(c, matrix, entries, count));
     }
-    if (cli_is_root() && source->reader.file != stdin) fclose(source->reader.file);
+    if (cli_is_root()) fclose(source->input.text);
     return ok;
 }

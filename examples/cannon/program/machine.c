@@ -1,7 +1,9 @@
 #include "machine.h"
 
 #include "blas.h"
+#include "cli.h"
 #include "failure.h"
+#include "gpu.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -18,6 +20,12 @@ bool machine_start(void) {
     MPI_Comm_free(&node);
     const int share = (int)sysconf(_SC_NPROCESSORS_ONLN) / ranks_on_node;
     return cannon_agree(MPI_COMM_WORLD, blas_start(share > 1 ? share : 1));
+}
+
+bool machine_open(machine_device device) {
+    if (device == DEVICE_HOST) return true;
+    const gpu_vendor vendor = device == DEVICE_CUDA ? GPU_CUDA : device == DEVICE_HIP ? GPU_HIP : GPU_ANY;
+    return cannon_agree(MPI_COMM_WORLD, gpu_open(vendor, cli_rank_on_node()) || cannon_fail("%s", gpu_error()));
 }
 
 /* Infinite if the file is missing, or says "max". */

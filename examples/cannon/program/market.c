@@ -42,7 +42,9 @@ static bool read_line(market_reader *reader, bool keep_comment) {
     if (character != EOF) reader->line++;
     const bool any = character != EOF;
     for (; character != EOF && character != '\n'; character = next_character(reader->file)) {
-        if (character == '\0') return fail(reader, "this is not plain text: is the file compressed, or UTF-16?");
+        if (character == '\0')
+            return fail(reader, "this is not plain text: is the file a tar archive, UTF-16, or compressed in a way "
+                                "that this build cannot read?");
         in_comment = in_comment || character == '%';
         const bool full = length + 1 == sizeof reader->text;
         if (in_comment && (full || !keep_comment)) continue;
@@ -141,12 +143,18 @@ static bool parse_as_fortran(const char *word, const char *exponent, double *num
     return !*end;
 }
 
-static bool parse_real(market_reader *reader, int index, double *number) {
+static bool parse_number(market_reader *reader, int index, double *number) {
     const char *word = reader->words[index];
     char *end = NULL;
     *number = strtod(word, &end);
     if (*end && !parse_as_fortran(word, end, number))
         return fail(reader, "\"%.40s\" is not a number%s", word, *end == ',' ? ": write 1.5, with no commas" : "");
+    return true;
+}
+
+static bool parse_real(market_reader *reader, int index, double *number) {
+    const char *word = reader->words[index];
+    if (!parse_number(reader, index, number)) return false;
     if (!(fabs(*number) <= reader->largest))
         return fail(reader, "%.40s is not a finite number of at most %g", word, reader->largest);
     if (reader->header.field == MARKET_INTEGER && *number != floor(*number))
@@ -209,7 +217,11 @@ static bool parse_entry(market_reader *reader, market_entry *entry) {
     const int places = header->is_array ? 0 : 2;
     const int values = header->field == MARKET_PATTERN ? 0 : header->field == MARKET_COMPLEX ? 2 : 1;
     static const char *const names[] = {"no value", "one value", "a real and an imaginary part"};
-    if (reader->nwords != places + values)
+    /* Many a pattern file was made by changing the banner alone. SciPy ignores its values, and so do we. */
+    const bool has_spare = header->field == MARKET_PATTERN && reader->nwords > places && reader->nwords <= places + 2;
+    for (int i = places; has_spare && i < reader->nwords; i++)
+        if (!parse_number(reader, i, &entry->re)) return false;
+    if (reader->nwords != places + values && !has_spare)
         return fail(reader, "expected %s%s, but the line has %d item%s", places ? "a row, a column and " : "",
                     names[values], reader->nwords, reader->nwords == 1 ? "" : "s");
     *entry = (market_entry){.re = 1};
@@ -223,9 +235,13 @@ static bool obeys_symmetry(market_reader *reader, const market_entry *entry) {
     const market_symmetry symmetry = reader->header.symmetry;
     if (symmetry == MARKET_GENERAL) return true;
     if (entry->row == entry->column) {
-        if (symmetry == MARKET_SKEW && (entry->re != 0 || entry->im != 0))
-            return fail(reader, "a skew-symmetric matrix has only zeros on its diagonal");
-        return symmetry != MARKET_HERMITIAN || entry->im == 0 || fail(reader, "a Hermitian matrix has a real diagonal");
+        const bool skew = symmetry == MARKET_SKEW;
+        return symmetry == MARKET_SYMMETRIC || (entry->im == 0 && (!skew || entry->re == 0)) ||
+               fail(reader,
+                    "either this entry or the banner is wrong, because a %s: correct the entry, or list both triangles "
+                    "and say general",
+                    skew ? "skew-symmetric matrix has only zeros on its diagonal"
+                         : "Hermitian matrix has a real diagonal");
     }
     const bool above = entry->row < entry->column;
     reader->line_on_side[above] = reader->line;

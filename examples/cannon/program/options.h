@@ -4,19 +4,19 @@
 
 #include "cannon.h"
 #include "generate.h"
-
-typedef enum { DEVICE_HOST, DEVICE_GPU, DEVICE_CUDA, DEVICE_HIP } options_device;
+#include "sizes.h"
 
 typedef struct {
     cannon_problem problem; /* with files, the sizes are still to be filled in, and the type if it is 0 */
     generate_recipe recipe;
-    const char *paths[3]; /* by matrix, or NULL */
+    sizes_pattern patterns[3]; /* of M, N and K */
+    const char *paths[3];      /* by matrix, or NULL */
     const char *out;
     cannon_scalar alpha, beta;
-    int device; /* an options_device */
+    int device; /* a machine_device */
     int repeat;
     double progress_seconds;
-    bool compare, json;
+    bool drop, compare, gemm, json;
 } options;
 
 /* Returns only if the flags make sense together. */

@@ -1,11 +1,12 @@
 set(here "${CMAKE_CURRENT_SOURCE_DIR}")
 set(all_ranks 1 2 3 4 6 7 9)
 
-halo_add_suite(test_cannon MPI SOURCES fixture.cpp gpu_test.cpp market_test.cpp multiply_test.cpp
+halo_add_suite(test_cannon MPI SOURCES fixture.cpp gpu_test.cpp market_test.cpp multiply_test.cpp sparse_test.cpp
                LIBRARIES halo_cannon_parts halo_test_oracle)
 halo_add_test(cannon.market LABELS cannon COMMAND test_cannon [market])
 halo_add_test(cannon.host LABELS cannon COMMAND test_cannon [exact],[shapes],[host] RANKS ${all_ranks})
 halo_add_test(cannon.host_mpi LABELS cannon COMMAND test_cannon [exact],[host] RANKS 4 ENVIRONMENT HALO_TRANSPORT=mpi)
+halo_add_test(cannon.threads LABELS cannon COMMAND test_cannon [threads] RANKS 1 2 ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 add_executable(cannon_usage usage_test.c)
 set_target_properties(cannon_usage PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
@@ -19,6 +20,14 @@ set(launch ENVIRONMENT "TEST_MPIEXEC=${MPIEXEC_EXECUTABLE} ${preflags} ${MPIEXEC
            "TEST_BIN=$<TARGET_FILE_DIR:halo-cannon>" "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/programs")
 if(HALO_HAVE_JANSSON)
   halo_add_test(cannon.program LABELS cannon ${script} Results Failures ${launch} TEST_SCALAPACK=${HALO_HAVE_SCALAPACK})
+  halo_add_test(cannon.sparse LABELS cannon ${script} Sparse ${launch} OMP_WAIT_POLICY=passive
+                TEST_XSMM=${HALO_HAVE_XSMM} TEST_OPENMP=${HALO_HAVE_OPENMP})
+endif()
+if(HALO_HAVE_ZLIB)
+  halo_add_test(cannon.archives LABELS cannon ${script} Archives ${launch})
+endif()
+if(HALO_HAVE_LAPACK)
+  halo_add_test(cannon.sign LABELS cannon ${script} Sign ${launch})
 endif()
 # A sanitizer needs more address space than any limit leaves.
 if(NOT HALO_SANITIZE)

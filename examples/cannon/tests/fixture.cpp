@@ -19,6 +19,7 @@ cannon_problem problem_of(int m, int n, int k, halo_datatype type, int block) {
     problem.k = k;
     problem.type = type;
     problem.block = block;
+    problem.threads = 1;
     problem.on_gpu = std::getenv("TEST_CANNON_GPU") != nullptr;
     if (problem.on_gpu) open_gpu();
     return problem;
@@ -29,9 +30,19 @@ static unsigned scramble(int salt, int row, int column) {
     return (x ^ x >> 15) * 2246822519U >> 12;
 }
 
+Cuts::Cuts(int extent, int side, cannon_sizes list) {
+    for (int block = 0; int(number.size()) < extent && (side > 0 || list.count > 0); block++) {
+        number.resize(std::min<size_t>(extent, number.size() + (list.count > 0 ? list.sizes[block] : side)), block);
+        first.push_back(int(number.size()));
+    }
+}
+
 Fixture::Fixture(const cannon_problem &wanted, int percent) : problem(wanted), percent_(percent) {
     REQUIRE_TRUE(cannon_create(MPI_COMM_WORLD, &wanted, &c));
     problem = *cannon_problem_of(c);
+    m_ = Cuts(wanted.m, wanted.block, wanted.m_blocks);
+    n_ = Cuts(wanted.n, wanted.block, wanted.n_blocks);
+    k_ = Cuts(wanted.k, wanted.block, wanted.k_blocks);
     for (const cannon_matrix matrix : {CANNON_A, CANNON_B, CANNON_C}) fill(matrix);
     REQUIRE_TRUE(cannon_commit(c));
 }
@@ -56,7 +67,8 @@ cannon_stats Fixture::multiply(Number alpha, Number beta, decltype(cannon_multip
 }
 
 bool Fixture::exists(cannon_matrix matrix, int row, int column) const {
-    return problem.block == 0 || int(scramble(matrix, row / problem.block, column / problem.block) % 100) < percent_;
+    if (problem.block == 0) return true;
+    return int(scramble(matrix, row_cuts(matrix).number[row], column_cuts(matrix).number[column]) % 100) < percent_;
 }
 
 Number Fixture::given(cannon_matrix matrix, int row, int column) const {
@@ -66,10 +78,10 @@ Number Fixture::given(cannon_matrix matrix, int row, int column) const {
 }
 
 double Fixture::norm(cannon_matrix matrix, int row, int column) const {
-    const int side = problem.block;
+    const Cuts &down = row_cuts(matrix), &across = column_cuts(matrix);
     double squares = 0;
-    for (int i = row / side * side; i < std::min(rows(matrix), (row / side + 1) * side); i++)
-        for (int j = column / side * side; j < std::min(columns(matrix), (column / side + 1) * side); j++)
+    for (int i = down.first[down.number[row]]; i < down.first[down.number[row] + 1]; i++)
+        for (int j = across.first[across.number[column]]; j < across.first[across.number[column] + 1]; j++)
             squares += std::norm(given(matrix, i, j));
     return std::sqrt(squares);
 }
@@ -105,4 +117,24 @@ int64_t Fixture::stored_bytes(cannon_matrix matrix) const {
         elements += block.stride * (problem.block != 0 ? std::min(problem.block, columns(matrix)) : block.columns);
     }
     return elements * int64_t(halo_datatype_size(problem.type));
+}
+
+// The second multiply shows that A and B kept their values, and that the plans run again.
+void require_exact(const cannon_problem &problem, int percent) {
+    CAPTURE(problem.m, problem.n, problem.k, problem.type, problem.block, problem.grid[0], percent);
+    Fixture f(problem, percent);
+    const Number alpha(2, cannon_is_complex(problem.type) ? -1 : 0), beta(-3, alpha.imag());
+    f.multiply(alpha, beta);
+    REQUIRE(f.count_wrong(CANNON_C, [&](int i, int j) {
+        return alpha * f.product(i, j, 0) + beta * f.given(CANNON_C, i, j);
+    }) == 0);
+    const cannon_stats stats = f.multiply(1, 0, cannon_multiply_apart);
+    REQUIRE(f.count_wrong(CANNON_C, [&](int i, int j) { return f.product(i, j, 0); }) == 0);
+    if (f.problem.block != 0) return;
+    REQUIRE(sum_over_ranks(int64_t(stats.flops)) ==
+            int64_t{cannon_is_complex(problem.type) ? 8 : 2} * problem.m * problem.n * problem.k);
+}
+
+bool reason_has(const char *words) {
+    return std::string(cannon_error()).find(words) != std::string::npos;
 }

@@ -8,6 +8,7 @@
 
 #include <complex>
 #include <functional>
+#include <vector>
 
 #define REQUIRE_TRUE(call)                                                                                             \
     do {                                                                                                               \
@@ -26,6 +27,15 @@ void open_gpu();
 
 // On the GPU if TEST_CANNON_GPU is set.
 cannon_problem problem_of(int m, int n, int k, halo_datatype type, int block = 0);
+
+// The blocks along one dimension.
+struct Cuts {
+    Cuts() = default;
+    Cuts(int extent, int side, cannon_sizes list);
+
+    std::vector<int> number;   // by index
+    std::vector<int> first{0}; // by number, and the extent last
+};
 
 class Fixture {
 public:
@@ -57,10 +67,18 @@ public:
 private:
     int rows(cannon_matrix matrix) const { return matrix == CANNON_B ? problem.k : problem.m; }
     int columns(cannon_matrix matrix) const { return matrix == CANNON_A ? problem.k : problem.n; }
+    const Cuts &row_cuts(cannon_matrix matrix) const { return matrix == CANNON_B ? k_ : m_; }
+    const Cuts &column_cuts(cannon_matrix matrix) const { return matrix == CANNON_A ? k_ : n_; }
     double norm(cannon_matrix matrix, int row, int column) const;
     void fill(cannon_matrix matrix);
 
     int percent_;
+    Cuts m_, n_, k_;
 };
+
+// Multiplies twice, and requires every element to be exact.
+void require_exact(const cannon_problem &problem, int percent = 50);
+
+bool reason_has(const char *words);
 
 #endif

@@ -59,24 +59,28 @@ TEST_CASE("an MPI that is not GPU-aware takes each shift through the host", "[st
 
 TEST_CASE("the norm kernel agrees with its twin, where squares would overflow or vanish", "[kernels]") {
     open_gpu();
-    const std::vector<double> values = {3, -4, 0, 0, 3e200, 4e200, -3e-200, 4e-200};
-    const std::vector<double> expected = {5, 0, 5e200, 5e-200};
-    std::vector<double> norms(4);
-    cannon_store store{};
-    store.rows = 2;
-    store.columns = 1;
-    store.count = 4;
-    void *on_gpu = nullptr, *norms_on_gpu = nullptr;
-    REQUIRE((cannon_build_norm() && gpu_alloc(64, &on_gpu) && gpu_alloc(32, &norms_on_gpu) &&
-             gpu_copy(GPU_UPLOAD, on_gpu, values.data(), 64, nullptr) &&
-             cannon_norms_on_gpu(HALO_TYPE_F64, &store, on_gpu, static_cast<double *>(norms_on_gpu), nullptr) &&
-             gpu_copy(GPU_DOWNLOAD, norms.data(), norms_on_gpu, 32, nullptr) && gpu_stream_wait(nullptr)));
-    for (size_t i = 0; i < 4; i++) {
-        REQUIRE(std::abs(norms[i] - expected[i]) <= 1e-15 * expected[i]);
-        REQUIRE(std::abs(cannon_norm_on_host(HALO_TYPE_F64, &values[2 * i], 16) - expected[i]) <= 1e-15 * expected[i]);
+    const std::vector<double> pairs = {3, -4, 0, 0, 3e200, 4e200, -3e-200, 4e-200};
+    const std::vector<double> lengths = {5, 0, 5e200, 5e-200};
+    for (const int root : {1, 3, 7}) { // these take one, two and three launches
+        const int rows = 2 * root * root;
+        std::vector<double> values(4 * rows), norms(4);
+        for (int i = 0; i < 4 * rows; i++) values[i] = pairs[i / rows * 2 + i % 2];
+        const size_t bytes = values.size() * 8;
+        void *on_gpu = nullptr, *results = nullptr;
+        REQUIRE((cannon_build_norm() && gpu_alloc(bytes, &on_gpu) && gpu_alloc(32 * CANNON_NORM_ROOM, &results) &&
+                 gpu_copy(GPU_UPLOAD, on_gpu, values.data(), bytes, nullptr) &&
+                 cannon_norms_on_gpu(HALO_TYPE_F64, {on_gpu, nullptr, 4, rows, 1}, static_cast<double *>(results),
+                                     nullptr) &&
+                 gpu_copy(GPU_DOWNLOAD, norms.data(), results, 32, nullptr) && gpu_stream_wait(nullptr)));
+        for (size_t i = 0; i < 4; i++) {
+            const double expected = root * lengths[i];
+            REQUIRE(std::abs(norms[i] - expected) <= 1e-14 * expected);
+            REQUIRE(std::abs(cannon_norm_on_host(HALO_TYPE_F64, &values[rows * i], bytes / 4) - expected) <=
+                    1e-14 * expected);
+        }
+        gpu_free(on_gpu);
+        gpu_free(results);
     }
-    gpu_free(on_gpu);
-    gpu_free(norms_on_gpu);
 }
 
 TEST_CASE("the 3-D copy follows each end's pitch and rows", "[kernels]") {
@@ -123,6 +127,8 @@ TEST_CASE("a GPU that could not be opened is not taken for open", "[faults]") {
 TEST_CASE("an allocation that fails on one rank fails the set-up on all, and leaks nothing", "[faults]") {
     test_gpu_require();
     cannon_problem problem = problem_of(8, 8, 8, HALO_TYPE_F64, 4);
+    const int sizes[] = {3, 5};
+    problem.k_blocks = {2, sizes};
     problem.filter = 1;
     int failures = 0;
     for (bool injected = true; injected; failures++) {

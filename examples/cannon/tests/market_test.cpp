@@ -59,6 +59,7 @@ TEST_CASE("arrays run down their columns", "[market]") {
 TEST_CASE("coordinates come in any order, and repeats are summed", "[market]") {
     require_values(kind("coordinate real general") + "2 2 3\n2 1 1.5\n1 2 -2\n2 1 1\n", {0, -2, 2.5, 0});
     require_values(kind("coordinate pattern symmetric") + "2 2 2\n1 2\n2 2\n", {0, 1, 1, 1});
+    require_values(kind("coordinate pattern general") + "2 2 3\n1 2 7.5\n2 2\n1 1 0 0\n", {1, 1, 0, 1});
     require_values(kind("coordinate complex symmetric") + "2 2 1\n2 1 1 2\n", {0, {1, 2}, {1, 2}, 0});
     require_values(kind("coordinate complex skew-symmetric") + "2 2 1\n2 1 1 2\n", {0, {-1, -2}, {1, 2}, 0});
     require_values(kind("coordinate integer general") + "1 2 0\n", {0, 0});
@@ -100,6 +101,7 @@ TEST_CASE("a bad entry is refused with its line", "[market]") {
     require_error(general + "1.5 1 1\n", 3, "not a whole number");
     require_error(general + "1 1\n", 3, "has 2 items");
     require_error(general + "1 1 1 1 1 1 1 1 1 1\n", 3, "has 10 items");
+    require_error(kind("coordinate pattern general") + "2 2 1\n1 1 x\n", 3, "\"x\" is not a number");
     require_error(general + "1 1 1,5\n", 3, "\"1,5\" is not a number");
     require_error(general + "1 1 1d\n", 3, "\"1d\" is not a number");
     require_error(general + "1 1 1.5-2\n", 3, "\"1.5-2\" is not a number");

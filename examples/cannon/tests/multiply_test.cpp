@@ -10,26 +10,6 @@ namespace {
 
 constexpr halo_datatype types[] = {HALO_TYPE_F32, HALO_TYPE_F64, HALO_TYPE_C64, HALO_TYPE_C128};
 
-// The second multiply shows that A and B kept their values, and that the plans run again.
-void require_exact(const cannon_problem &problem, int percent = 50) {
-    CAPTURE(problem.m, problem.n, problem.k, problem.type, problem.block, problem.grid[0], percent);
-    Fixture f(problem, percent);
-    const Number alpha(2, cannon_is_complex(problem.type) ? -1 : 0), beta(-3, alpha.imag());
-    f.multiply(alpha, beta);
-    REQUIRE(f.count_wrong(CANNON_C, [&](int i, int j) {
-        return alpha * f.product(i, j, 0) + beta * f.given(CANNON_C, i, j);
-    }) == 0);
-    const cannon_stats stats = f.multiply(1, 0, cannon_multiply_apart);
-    REQUIRE(f.count_wrong(CANNON_C, [&](int i, int j) { return f.product(i, j, 0); }) == 0);
-    if (problem.block != 0) return;
-    REQUIRE(sum_over_ranks(int64_t(stats.flops)) ==
-            int64_t{cannon_is_complex(problem.type) ? 8 : 2} * problem.m * problem.n * problem.k);
-}
-
-bool reason_has(const char *words) {
-    return std::string(cannon_error()).find(words) != std::string::npos;
-}
-
 } // namespace
 
 TEST_CASE("every type is exact, dense and sparse", "[exact]") {
@@ -133,7 +113,7 @@ TEST_CASE("the check passes a right result, and finds one wrong element", "[host
         if (block.data != nullptr)
             static_cast<float *>(block.data)[2 * (20 - block.row + (19 - block.column) * block.stride) + 1] +=
                 float(error);
-        const check_result result = check_end(test, f.c, 0);
+        const check_result result = check_end(test, f.c, 0, 0);
         REQUIRE(result.passed == (error == 0));
         if (!result.passed) REQUIRE(result.row == 20);
     }

@@ -1,7 +1,9 @@
 """halo-cannon, run as a user would run it."""
 
+import gzip
 import json
 import os
+import re
 import shlex
 import subprocess
 import tempfile
@@ -43,6 +45,20 @@ class Case(unittest.TestCase):
     def multiply(self, *flags: object, ranks: int) -> tuple[Matrix, dict]:
         report = json.loads(run("halo-cannon", *flags, "--out", self.out, "--json", ranks=ranks).stdout)
         return parse(self.out.read_text()), report
+
+    def require_failure(self, words: str, *flags: object, ranks: int = 2) -> None:
+        """Every rank exits non-zero, the message comes once, and the output file is as it was."""
+        self.out.write_text("precious")
+        known = set(self.folder.iterdir())
+        command = shlex.join(map(str, [BIN / "halo-cannon", "--out", self.out, *flags]))
+        launcher = [*os.environ["TEST_MPIEXEC"].split(), str(ranks)]
+        result = subprocess.run(
+            [*launcher, "sh", "-c", f"{command} || echo failed"], capture_output=True, text=True, timeout=200
+        )
+        self.assertEqual(result.stdout.split(), ["failed"] * ranks, result.stderr)
+        self.assertEqual(result.stderr.count(words), 1, result.stderr)
+        self.assertEqual(self.out.read_text(), "precious")
+        self.assertEqual(set(self.folder.iterdir()), known)
 
 
 class Results(Case):
@@ -103,20 +119,6 @@ class Results(Case):
 
 
 class Failures(Case):
-    def require_failure(self, words: str, *flags: object, ranks: int = 2) -> None:
-        """Every rank exits non-zero, the message comes once, and the output file is as it was."""
-        self.out.write_text("precious")
-        known = set(self.folder.iterdir())
-        command = shlex.join(map(str, [BIN / "halo-cannon", "--out", self.out, *flags]))
-        launcher = [*os.environ["TEST_MPIEXEC"].split(), str(ranks)]
-        result = subprocess.run(
-            [*launcher, "sh", "-c", f"{command} || echo failed"], capture_output=True, text=True, timeout=200
-        )
-        self.assertEqual(result.stdout.split(), ["failed"] * ranks, result.stderr)
-        self.assertEqual(result.stderr.count(words), 1, result.stderr)
-        self.assertEqual(self.out.read_text(), "precious")
-        self.assertEqual(set(self.folder.iterdir()), known)
-
     def file(self, text: str) -> Path:
         path = self.folder / "in.mtx"
         path.write_text("%%MatrixMarket matrix " + text)
@@ -177,6 +179,78 @@ class Failures(Case):
         self.require_failure("is complex, but --type is f32", "--alpha", "1,1", "--type", "f32", ranks=1)
 
 
+class Sparse(Case):
+    def test_listed_sizes_give_the_dense_product(self) -> None:
+        flags = ["--size", "46,12,9", "--values", "integers", "--beta", 2]
+        expected = self.multiply(*flags, ranks=0)[0]
+        lists = ["--blocks", "13, 5 5\n", "--n-blocks", "4,2", "--k-blocks", "2,3,4"]
+        result, report = self.multiply(*flags, *lists, "--gemm", ranks=3)
+        self.assertEqual(result, expected)
+        self.assertEqual((report["axis_blocks"], report["blocks"], report["block"]), ([6, 4, 3], [18, 12, 24], 13))
+        self.assertAlmostEqual(report["gemm_share"], report["gflops"] / report["gemm_gflops"])
+        self.assertEqual(bool(report["small_kernels"]), os.environ["TEST_XSMM"] == "ON")
+
+    def test_bad_flags(self) -> None:
+        self.require_failure("--k-blocks add up to 18, but K is 40", "--size", 40, "--k-blocks", "13,5")
+        for flag, words in ("--blocks=13,,5", "size 2 of"), ("--blocks=2.5", '"2.5"'), ("--drop", "needs --filter"):
+            self.assertIn(words, run("halo-cannon", flag, code=2).stderr)
+
+    def test_drop(self) -> None:
+        flags = ["--size", 60, "--block", 1, "--occupancy", 0.2, "--values", "graded", "--filter", 1e-4, "--alpha", 0.1]
+        whole, before = self.multiply(*flags, ranks=2)
+        result, after = self.multiply(*flags, "--drop", ranks=2)
+        self.assertEqual(result, [[x if abs(x) >= 1e-4 else 0 for x in row] for row in whole])
+        self.assertGreater(after["blocks_dropped"], 0)
+        self.assertEqual(after["blocks"][2] + after["blocks_dropped"], before["blocks"][2])
+
+    def test_threads_change_no_byte_of_the_output(self) -> None:
+        flags = ["--size", "230,115,690", "--blocks", "13,5,5", "--occupancy", 0.7, "--out", self.out, "--json"]
+        texts = set()
+        for threads in 1, 3:
+            report = json.loads(run("halo-cannon", *flags, OMP_NUM_THREADS=str(threads)).stdout)
+            self.assertEqual(report["threads"], threads if os.environ["TEST_OPENMP"] == "ON" else 1)
+            texts.add(self.out.read_text())
+        self.assertEqual(len(texts), 1)
+
+
+class Archives(Case):
+    def test_input_and_output(self) -> None:
+        a, out = self.folder / "a.mtx.gz", self.folder / "c.mtx.gz"
+        a.write_bytes(gzip.compress((SAMPLES / "symmetric.mtx").read_bytes()))
+        with a.open("rb") as stdin:
+            command = [BIN / "halo-cannon", "--a", a, "--b", "-", "--out", out]
+            subprocess.run(command, stdin=stdin, stdout=subprocess.DEVNULL, check=True, timeout=200)
+        self.assertEqual(parse(gzip.decompress(out.read_bytes()).decode()), times(SYMMETRIC, SYMMETRIC))
+
+    def test_cut_and_damaged_archives(self) -> None:
+        """Level 0 stores the text, so a changed byte is a wrong number, or a word, that only the checksum shows."""
+        whole = gzip.compress(b"%%MatrixMarket matrix array real general\n200 200\n" + b"1\n" * 40000, 0)
+        path = self.folder / "in.mtx.gz"
+        cases = [(whole[:end], "cut short") for end in (5, len(whole) // 2, -1)]
+        cases += [(whole.replace(b"1\n1", wrong + b"\n1", 1), "damaged") for wrong in (b"2", b"x")]
+        for index, (data, fault) in enumerate(cases):
+            path.write_bytes(data)
+            words = f"in.mtx.gz: the gzip archive is {fault}"
+            self.require_failure(words, "--a", path, "--b", path, ranks=1 + index % 2)
+
+    def test_a_full_disk(self) -> None:
+        out = self.folder / "full.gz"
+        out.symlink_to("/dev/full")
+        self.assertIn("No space left", run("halo-cannon", "--size", 3, "--out", out, code=1).stderr)
+
+
+class Sign(unittest.TestCase):
+    def test_the_sign_is_lapacks_and_stays_sparse(self) -> None:
+        text = run("halo-cannon-sign", "--size", 460, "--band", 8, "--check", ranks=3).stdout
+        self.assertIn("check      passed", text)
+        occupancies = [float(x) for x in re.findall(r"^ +\d+ .* (\S+)$", text, re.MULTILINE)]
+        self.assertGreater(len(occupancies), 3)
+        self.assertLess(max(occupancies), 0.3)
+
+    def test_a_filter_that_drops_everything(self) -> None:
+        self.assertIn("does not converge", run("halo-cannon-sign", "--size", 46, "--filter", 9, code=1).stderr)
+
+
 class Limits(unittest.TestCase):
     def test_a_limit_on_address_space_gives_a_result_or_a_message(self) -> None:
         for megabytes in (100, 200, 300, 400, 500, 4000):
@@ -200,7 +274,9 @@ class Device(Case):
         self.assertEqual(parse(self.out.read_text()), expected)
         self.assertIn(f"{70 * 20 * 8 / 1e6} MB uploaded, {40 * 30 * 8 / 1e6} MB downloaded", text)
         if os.environ["TEST_JANSSON"] == "ON":
-            report = self.multiply(*flags, *device, ranks=2)[1]
+            report = self.multiply(*flags, *device, "--gemm", ranks=2)[1]
+            self.assertAlmostEqual(report["gemm_share"], report["gemm_seconds"] / report["device_seconds"])
+            self.assertLess(report["device_seconds"], report["seconds"])
             self.assertEqual((report["bytes_uploaded"], report["bytes_downloaded"]), (70 * 20 * 8, 40 * 30 * 8))
 
 

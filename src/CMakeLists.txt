@@ -10,6 +10,8 @@ target_include_directories(halo_objects SYSTEM PUBLIC "${HALO_HWLOC_INCLUDE_DIR}
 target_link_libraries(halo_objects PUBLIC MPI::MPI_C halo_dependencies)
 # Sums must round at each step, as they do on a GPU.
 target_compile_options(halo_objects PRIVATE -ffp-contract=off)
+# GCC 12 may rewrite a loop's address as an offset from NULL, then take the function for one that stores nothing.
+target_compile_options(halo_objects PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-delete-null-pointer-checks>)
 if(HALO_ASSERTIONS)
   target_compile_options(halo_objects PUBLIC -UNDEBUG)
 endif()

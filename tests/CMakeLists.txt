@@ -1,5 +1,6 @@
 foreach(folder support sim core plan kernels comm transport runtime diagnostics gpu fortran message cxx programs faults
-               hosts mpi)
+               hosts mpi
+               geometry)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(moves)

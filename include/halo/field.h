@@ -56,8 +56,13 @@ HALO_API halo_status halo_field_add_direction(halo_field *field, const int direc
  * rule. In a corner, a ghost beyond any end that is left alone is left alone; otherwise the walls apply in axis
  * order, a later one seeing the result of the earlier ones.
  *
- * `value` points at one element of the field's type for ::HALO_WALL_CONSTANT, and is otherwise ignored.
- * ::HALO_WALL_MIRROR_ODD is refused for types that have no sign.
+ * A mirror through the centres needs 2 cells on the axis. It makes cell -k the image of cell k, and on a staggered axis
+ * point -k the image of point k + 1. No wall writes a point within the grid. With ::HALO_POINTS_HIGH or
+ * ::HALO_POINTS_LOW, the point on one of the walls is a ghost; a mirror on that wall leaves it alone.
+ *
+ * `value` points at one element of the field's type for ::HALO_WALL_CONSTANT and ::HALO_WALL_MIRROR_VALUE, and is
+ * otherwise ignored. The latter and the odd mirrors are refused for types that have no sign, and the latter for F16.
+ * On patches, the wall stands at that end of every patch, wherever the face is not joined.
  */
 HALO_API halo_status halo_field_set_wall(halo_field *field, int axis, halo_side side, halo_wall wall,
                                          const void *value);
@@ -83,8 +88,9 @@ HALO_API halo_status halo_field_set_hole_record(halo_field *field, size_t bytes,
  *
  * A point's owner is the block of the first cell around it that a block owns. Cell i comes before cell i - 1, and
  * earlier axes change slowest: in two dimensions (i, j), (i, j - 1), (i - 1, j), (i - 1, j - 1). The two ends of a
- * periodic axis are the same point, also within one block. A block's own shared points are updated whatever the
- * stencil, depth and directions.
+ * periodic axis are the same point, also within one block. With ::HALO_SHARED_OWNER_BELOW, cell i - 1 comes before
+ * cell i. On a join, the patch with the first such cell owns the point, and of several the one with the lowest number.
+ * A block's own shared points are updated whatever the stencil, depth and directions.
  */
 HALO_API halo_status halo_field_set_shared(halo_field *field, halo_shared shared);
 
@@ -93,6 +99,19 @@ HALO_API halo_status halo_field_set_shared(halo_field *field, halo_shared shared
  * join reverses that axis. Refused for types that have no sign. See also halo_plan_set_vector().
  */
 HALO_API halo_status halo_field_set_component(halo_field *field, int axis);
+
+/**
+ * Makes the field change sign each time that it wraps round a periodic axis, on every rank alike. Refused for types
+ * that have no sign, and for an axis along which a fold runs.
+ */
+HALO_API halo_status halo_field_set_antiperiodic(halo_field *field, int axis);
+
+/**
+ * Sets to zero the points that folds or joins turn onto themselves, and their ghosts, on every rank alike: the pivots
+ * of a fold, and the corners of a cube. A vector has no direction there. Without this call such a point keeps its
+ * value.
+ */
+HALO_API halo_status halo_field_set_zero_pivots(halo_field *field);
 
 /**
  * Sends only the first `count` elements of a face from now on; the receiver's other elements stay as they are.

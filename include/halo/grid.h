@@ -46,14 +46,17 @@ HALO_API halo_status halo_grid_create_blocks(halo_context *ctx, int ndim, const 
  * `axis` must not be periodic. `along` must be periodic, with an even number of cells N. With M cells on `axis`,
  * cell (i, j), where i lies on `along`, is the same place as:
  *
- * | Pivot  | High side                  | Low side          |
- * |--------|----------------------------|-------------------|
- * | CORNER | (N - 1 - i, 2M - 1 - j)    | (N - 1 - i, -1 - j) |
- * | CENTER | ((N - i) mod N, 2M - 2 - j) | ((N - i) mod N, -j) |
+ * | Pivot  | High side                       | Low side                    |
+ * |--------|---------------------------------|-----------------------------|
+ * | CORNER | (N - 1 - i, 2M - 1 - j)         | (N - 1 - i, -1 - j)         |
+ * | CENTER | ((N - i) mod N, 2M - 2 - j)     | ((N - i) mod N, -j)         |
+ * | SIDE   | (N - 1 - i, 2M - 2 - j)         | (N - 1 - i, -j)             |
+ * | POLE   | ((i + N / 2) mod N, 2M - 1 - j) | ((i + N / 2) mod N, -1 - j) |
  *
  * Staggered points turn about the same pivot. Whatever lies beyond the line through the pivot is a ghost. Two
  * places on that line that the fold lays on one another are a shared point (halo_field_set_shared()), owned by the
- * one with the lower i. Vectors change sign across a fold: see halo_plan_set_vector().
+ * one with the lower array index. The components of a vector along `axis` and `along` change sign across a fold, and
+ * also across a pole: see halo_plan_set_vector().
  */
 HALO_API halo_status halo_grid_add_fold(halo_grid *grid, int axis, halo_side side, int along, halo_pivot pivot);
 

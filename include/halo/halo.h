@@ -18,6 +18,7 @@
 #include <halo/list.h>
 #include <halo/message.h>
 #include <halo/move.h>
+#include <halo/patches.h>
 #include <halo/pattern.h>
 #include <halo/plan.h>
 #include <halo/sweep.h>

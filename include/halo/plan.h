@@ -44,9 +44,9 @@ HALO_API halo_status halo_plan_add_field(halo_plan *plan, const halo_grid *grid,
 /**
  * As halo_plan_add_field(), for values on the faces, edges or nodes of cells.
  *
- * `staggered` holds 0 or 1 for each axis of the grid, the same on every rank. On a staggered axis, point i is the
- * low side of cell i, a block of `count` cells holds `count + 1` points, and the view covers `lo + count + 1 + hi`.
- * Blocks that touch thus share points: see halo_field_set_shared().
+ * `staggered` holds a ::halo_points for each axis of the grid, the same on every rank. With ::HALO_POINTS_BOTH, which
+ * is 1, a block of `count` cells holds `count + 1` points, and the view covers `lo + count + 1 + hi`. Blocks that touch
+ * thus share points: see halo_field_set_shared(). With the others, the view has the shape of one for cells.
  */
 HALO_API halo_status halo_plan_add_staggered(halo_plan *plan, const halo_grid *grid, const halo_view views[],
                                              const int staggered[], const int lo[], const int hi[],
@@ -65,8 +65,10 @@ HALO_API halo_status halo_plan_add_recv(halo_plan *plan, const halo_view *face, 
 
 /**
  * Declares fields of one grid to be the components of a vector: `components[a]` points along axis `a`, and may be
- * NULL. A component changes sign across a fold that reverses its axis. Walls take their sign from ::halo_wall
- * alone. `count` is at most the grid's number of axes. Refused for types that have no sign.
+ * NULL. A component changes sign across a fold or a join that reverses its axis. Across a join that turns its axis into
+ * another, it takes the values of that component, which must then be there, with the turned staggering and the same
+ * type, further axes and rule for shared points, on every rank alike. Walls take their sign from ::halo_wall alone.
+ * `count` is at most the grid's number of axes. Refused for types that have no sign.
  */
 HALO_API halo_status halo_plan_set_vector(halo_plan *plan, int count, halo_field *const components[]);
 

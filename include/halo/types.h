@@ -96,13 +96,16 @@ typedef enum {
 /** An end of an axis. */
 typedef enum { HALO_SIDE_LOW = 1, HALO_SIDE_HIGH, HALO_SIDE_RESERVED = 0x7fffffff } halo_side;
 
-/** What the ghosts beyond an end of an axis that is neither periodic nor folded receive. */
+/** What the ghosts beyond an end of an axis that is neither periodic, folded nor joined receive. */
 typedef enum {
-    HALO_WALL_NONE = 0,   /**< Nothing: they are left alone. */
-    HALO_WALL_CONSTANT,   /**< A given value. */
-    HALO_WALL_NEAREST,    /**< The nearest value inside the grid. */
-    HALO_WALL_MIRROR,     /**< Their mirror image in the wall. */
-    HALO_WALL_MIRROR_ODD, /**< Their mirror image, negated. */
+    HALO_WALL_NONE = 0,          /**< Nothing: they are left alone. */
+    HALO_WALL_CONSTANT,          /**< A given value. */
+    HALO_WALL_NEAREST,           /**< The nearest value inside the grid. */
+    HALO_WALL_MIRROR,            /**< Their mirror image in the wall. */
+    HALO_WALL_MIRROR_ODD,        /**< Their mirror image, negated. */
+    HALO_WALL_MIRROR_CENTER,     /**< Their mirror image in the centres of the last cells. */
+    HALO_WALL_MIRROR_CENTER_ODD, /**< That image, negated. */
+    HALO_WALL_MIRROR_VALUE,      /**< 2U - u, where u is their mirror image in the wall, and U the wall's value. */
     HALO_WALL_RESERVED = 0x7fffffff
 } halo_wall;
 
@@ -117,9 +120,10 @@ typedef enum {
 
 /** What happens to a point of which several blocks hold a copy that is not a ghost. */
 typedef enum {
-    HALO_SHARED_KEEP = 0, /**< Each keeps its own value. Ghosts receive the owner's. */
-    HALO_SHARED_OWNER,    /**< Every copy and every ghost receives the owner's value. */
-    HALO_SHARED_SUM,      /**< Every copy and every ghost receives the sum of the copies, with the same bits. */
+    HALO_SHARED_KEEP = 0,    /**< Each keeps its own value. Ghosts receive the owner's. */
+    HALO_SHARED_OWNER,       /**< Every copy and every ghost receives the owner's value. */
+    HALO_SHARED_SUM,         /**< Every copy and every ghost receives the sum of the copies, with the same bits. */
+    HALO_SHARED_OWNER_BELOW, /**< As OWNER, but the block below a point comes before the one above it. */
     HALO_SHARED_RESERVED = 0x7fffffff
 } halo_shared;
 
@@ -127,6 +131,8 @@ typedef enum {
 typedef enum {
     HALO_PIVOT_CENTER = 1, /**< The centre of a cell in the last row: an ocean model's T-point pivot. */
     HALO_PIVOT_CORNER,     /**< A corner on the grid's edge: an F-point pivot. */
+    HALO_PIVOT_SIDE,       /**< The side between two cells of the last row: a U-point pivot. */
+    HALO_PIVOT_POLE,       /**< None: the edge is the pole of a sphere, beyond which lies the opposite longitude. */
     HALO_PIVOT_RESERVED = 0x7fffffff
 } halo_pivot;
 

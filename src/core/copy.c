@@ -18,7 +18,7 @@ int64_t halo_copy_bytes(const halo_copy *copy) {
 }
 
 bool halo_copy_is_move(const halo_copy *copy) {
-    return copy->nfrom == 1 && !copy->from[0].negate;
+    return copy->nfrom == 1 && !copy->from[0].negate && !copy->adds;
 }
 
 bool halo_copy_is_indexed(const halo_copy *copy) {

@@ -25,6 +25,7 @@ typedef struct {
  *   no source:     `value`
  *   one source:    its element
  *   more sources:  op(... op(op(from[0], from[1]), from[2]) ...), each step rounded to the type
+ * With `adds`, `value` is then added, as one more step of a sum. That is for types with a sign, other than F16.
  * A source may be `to` itself, element for element. Apart from that, no copy of a list reads or writes what one
  * of them writes, so their elements may be visited in any order, or all at once.
  *
@@ -37,6 +38,7 @@ typedef struct {
     halo_op op; /* only with several sources */
     int ndim;   /* 1 or more */
     int nfrom;
+    bool adds;                     /* only with a source, and with several only for a sum */
     int64_t extent[HALO_MAX_DIMS]; /* each 1 or more */
     halo_end to;
     halo_end *from;
@@ -48,7 +50,7 @@ typedef HALO_ARRAY(halo_copy) halo_copy_list;
 int64_t halo_copy_count(const halo_copy *copy);
 int64_t halo_copy_bytes(const halo_copy *copy);
 
-/* Whether it only moves bytes: one source, not negated. */
+/* Whether it only moves bytes: one source, not negated, and nothing added. */
 bool halo_copy_is_move(const halo_copy *copy);
 
 /* Whether any end has an index. */

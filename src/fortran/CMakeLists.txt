@@ -6,6 +6,7 @@ set(module_sources
   arguments.f90 axes.f90 context.F90 element.f90 field.f90 field_query.f90 grid.f90 grid_query.f90 halo_f08.f90
   library.f90 outcome.f90 plan.f90 request.f90 types.f90 view.f90
   move.f90
+  patches.f90
   generated/c_library.f90 generated/c_shim.f90 generated/constants.f90)
 list(APPEND module_sources sweep.f90)
 set(shim_sources

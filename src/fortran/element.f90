@@ -5,13 +5,14 @@ module halo_f08_element
     use halo_f08_arguments, only: flag_of, read_integer
     use halo_f08_c_shim, only: shim_field_datatype
     use halo_f08_constants, only: HALO_TYPE_BYTE, HALO_TYPE_C64, HALO_TYPE_C128, HALO_TYPE_F16, HALO_TYPE_F32, &
-        HALO_TYPE_F64, HALO_TYPE_I8, HALO_TYPE_I16, HALO_TYPE_I32, HALO_TYPE_I64, HALO_TYPE_U8, HALO_TYPE_U64
+        HALO_TYPE_F64, HALO_TYPE_I8, HALO_TYPE_I16, HALO_TYPE_I32, HALO_TYPE_I64, HALO_TYPE_U8, HALO_TYPE_U64, &
+        HALO_WALL_CONSTANT, HALO_WALL_MIRROR_VALUE
     use halo_f08_library, only: halo_datatype_size
     use halo_f08_outcome, only: refuse
     use halo_f08_types, only: halo_field
     implicit none
     private
-    public :: element, element_for
+    public :: element, element_for, wall_value
 
     type :: element
         integer(c_int64_t), allocatable :: bits(:)
@@ -19,6 +20,22 @@ module halo_f08_element
     end type element
 
 contains
+
+    ! Zero for a wall that has no value.
+    type(element) function wall_value(field, wall, value) result(made)
+        type(halo_field), intent(in) :: field
+        integer, intent(in) :: wall
+        class(*), intent(in), optional :: value
+        made = element([0_c_int64_t])
+        if (wall /= HALO_WALL_CONSTANT .and. wall /= HALO_WALL_MIRROR_VALUE) return
+        if (present(value)) then
+            made = element_for(field, value)
+        else if (wall == HALO_WALL_CONSTANT) then
+            call refuse("HALO_WALL_CONSTANT needs a `value`")
+        else
+            call refuse("HALO_WALL_MIRROR_VALUE needs a `value`")
+        end if
+    end function wall_value
 
     ! Integers and logicals may have any kind. No real is converted: 0.1 in single precision is not the 0.1 that a
     ! double-precision field wants.

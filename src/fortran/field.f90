@@ -5,10 +5,11 @@ module halo_f08_field
     use halo_f08_axes, only: read_small_axes
     use halo_f08_c_library, only: c_field_add_direction, c_field_add_recv, c_field_add_send, &
         c_field_set_count, c_field_set_depth, c_field_set_hole, c_field_set_hole_record, c_field_set_name, &
-        c_field_set_component, c_field_set_shared, c_field_set_wall, c_field_set_wall_record
+        c_field_set_antiperiodic, c_field_set_component, c_field_set_zero_pivots, &
+        c_field_set_shared, c_field_set_wall, c_field_set_wall_record
     use halo_f08_c_shim, only: shim_field_axes, shim_field_fail_commit
     use halo_f08_constants, only: HALO_MAX_DIMS, HALO_OK, HALO_TYPE_I64, HALO_WALL_CONSTANT
-    use halo_f08_element, only: element, element_for
+    use halo_f08_element, only: element, element_for, wall_value
     use halo_f08_integers, only: read_list
     use halo_f08_outcome, only: enter, refuse, refused, settle
     use halo_f08_types, only: halo_field
@@ -16,6 +17,7 @@ module halo_f08_field
     private
     public :: halo_field_set_name, halo_field_set_depth, halo_field_add_direction, halo_field_set_wall
     public :: halo_field_set_wall_record, halo_field_set_hole_record, halo_field_set_component
+    public :: halo_field_set_antiperiodic, halo_field_set_zero_pivots
     public :: halo_field_set_hole, halo_field_set_shared, halo_field_set_count, halo_field_add_send, halo_field_add_recv
 
 contains
@@ -86,7 +88,7 @@ contains
     end subroutine halo_field_add_direction
 
     !> Says what the ghosts beyond one `side` of the grid's `axis` receive: `wall` is a `HALO_WALL_*`.
-    !! `HALO_WALL_CONSTANT` needs a `value` of the field's type and kind.
+    !! `HALO_WALL_CONSTANT` and `HALO_WALL_MIRROR_VALUE` need a `value` of the field's type and kind.
     subroutine halo_field_set_wall(field, axis, side, wall, value, stat, errmsg)
         type(halo_field), intent(in) :: field
         class(*), intent(in) :: axis, side, wall
@@ -117,12 +119,10 @@ contains
 
         c_axis = int_of("axis", axis) - 1
         c_side = int_of("side", side)
-        constant = element([0_c_int64_t])
-        if (wall == HALO_WALL_CONSTANT .and. present(value)) constant = element_for(field, value)
-        if (wall == HALO_WALL_CONSTANT .and. .not. present(value)) call refuse("HALO_WALL_CONSTANT needs a `value`")
+        constant = wall_value(field, wall, value)
         if (refused()) then
             status = shim_field_fail_commit(field)
-        else if (constant%record_bytes > 0) then
+        else if (constant%record_bytes > 0 .and. wall == HALO_WALL_CONSTANT) then
             status = c_field_set_wall_record(field%handle, c_axis, c_side, constant%record_bytes, constant%bits)
         else
             status = c_field_set_wall(field%handle, c_axis, c_side, wall, constant%bits)
@@ -184,6 +184,26 @@ contains
         call settle("halo_field_set_component", c_field_set_component(field%handle, int_of("axis", axis) - 1), stat, &
                     errmsg)
     end subroutine halo_field_set_component
+
+    !> Makes the field change sign each time that it wraps round the periodic `axis`, on every rank alike.
+    subroutine halo_field_set_antiperiodic(field, axis, stat, errmsg)
+        type(halo_field), intent(in) :: field
+        class(*), intent(in) :: axis
+        class(*), intent(inout), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        call enter()
+        call settle("halo_field_set_antiperiodic", c_field_set_antiperiodic(field%handle, int_of("axis", axis) - 1), &
+                    stat, errmsg)
+    end subroutine halo_field_set_antiperiodic
+
+    !> Sets to zero the points that a fold or a join lays on themselves, and their ghosts, on every rank alike.
+    subroutine halo_field_set_zero_pivots(field, stat, errmsg)
+        type(halo_field), intent(in) :: field
+        class(*), intent(inout), optional :: stat
+        character(len=*), intent(inout), optional :: errmsg
+        call enter()
+        call settle("halo_field_set_zero_pivots", c_field_set_zero_pivots(field%handle), stat, errmsg)
+    end subroutine halo_field_set_zero_pivots
 
     !> Sends only the first `count` elements of a contiguous face from now on. The first such call needs a building
     !! plan, and later ones an idle plan.

@@ -14,6 +14,7 @@ module halo_f08
     use halo_f08_library
     use halo_f08_message
     use halo_f08_move
+    use halo_f08_patches
     use halo_f08_plan
     use halo_f08_request
     use halo_f08_sweep

@@ -107,6 +107,8 @@ static void write_element(const halo_copy *copy, char *const base[], const int64
                      : real ? combine_reals(copy->op, result, value, size)
                             : combine_integers(copy->op, result, value, type->kind == HALO_CLASS_SIGNED ? top : 0);
         }
+        const bits added = load((const char *)copy->value + part, size);
+        if (copy->adds) result = real ? add_reals(result, added, size) : result + added;
         store(element(copy, &copy->to, base, at) + part, size, result);
     }
 }

@@ -32,14 +32,15 @@ static bool is_destination(const halo_copy *copy, const halo_end *from) {
 }
 
 static halo_copy_fn *sum_loop(const halo_copy *copy) {
-    return copy->nfrom > 1 && copy->op == HALO_OP_SUM && !halo_copy_is_indexed(copy) ? halo_loop_for_sum(copy->type)
-                                                                                     : NULL;
+    const bool sums = copy->adds || (copy->nfrom > 1 && copy->op == HALO_OP_SUM);
+    return sums && !halo_copy_is_indexed(copy) ? halo_loop_for_sum(copy->type) : NULL;
 }
 
 /* Combining into the destination, source by source, would overwrite it before a later turn of its own. */
 static bool combines_in_passes(const halo_copy *copy) {
     enum { FEW_ELEMENTS = 4 }; /* a corner, where starting each pass would be all of the work */
     enum { MANY_SOURCES = 32 };
+    if (copy->adds) return false;
     if (copy->nfrom > 2 && sum_loop(copy) && halo_copy_count(copy) <= FEW_ELEMENTS) return false;
     /* Preparing a pass looks at every source, which must not outweigh the pass. */
     if (copy->nfrom > MANY_SOURCES && copy->nfrom > halo_copy_count(copy)) return false;
@@ -188,8 +189,8 @@ halo_step halo_step_make_slice(const halo_copy *copy, const halo_copy *partner, 
         if (combines_in_passes(copy)) step.loop = halo_loop_for_combine(copy->type, copy->op);
         if (pass > 0) ends[1] = &copy->to;
         ends[step.nends++] = &copy->from[pass + 1];
-    } else if (ends[1]->negate) {
-        step.loop = halo_loop_for_negate(copy->type);
+    } else if (ends[1]->negate || copy->adds) {
+        if (!copy->adds) step.loop = halo_loop_for_negate(copy->type);
         ends[step.nends++] = ends[1];
     }
     lay_out(&step, copy, ends, repeats);

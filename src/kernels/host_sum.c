@@ -134,6 +134,8 @@ HALO_INLINE char *element(const halo_copy *copy, const halo_end *end, char *cons
                     sums[i] = end == copy->from ? term : sums[i] + term;                                               \
                 }                                                                                                      \
             } while (++end < copy->from + copy->nfrom);                                                                \
+            memcpy(&term, copy->value, sizeof term);                                                                   \
+            for (int64_t i = 0; copy->adds && i < length; i++) sums[i] += term;                                        \
             char *to = element(copy, &copy->to, base, at);                                                             \
             for (int64_t i = 0; i < length; i++)                                                                       \
                 memcpy(to + i * copy->to.stride[last], &(real){isnan(sums[i]) ? NAN : sums[i]}, sizeof term);          \

@@ -8,6 +8,7 @@
 #include "plan/match/directory.h"
 #include "plan/match/faces.h"
 #include "plan/match/facts.h"
+#include "plan/match/join_facts.h"
 #include "plan/match/requests.h"
 #include "plan/schedule/build.h"
 #include "plan/schedule/direct.h"
@@ -74,6 +75,16 @@ const int64_t *halo_planner_facts(const halo_planner *planner, int set, size_t *
 
 halo_status halo_planner_explain(const halo_planner *planner, int set, const halo_dispute *dispute) {
     return halo_facts_explain(&planner->common, set, dispute);
+}
+
+const int64_t *halo_planner_details(const halo_planner *planner, int set, const halo_dispute *dispute, size_t *count) {
+    const halo_spec_entry *entry = halo_facts_disputed_joins(&planner->common, set, dispute);
+    return entry ? halo_join_facts(halo_domain_joins(entry->grid->domain), count) : NULL;
+}
+
+halo_status halo_planner_explain_detail(const halo_planner *planner, int set, const halo_dispute *dispute,
+                                        const halo_dispute *detail) {
+    return halo_join_facts_explain(halo_entry_label(halo_facts_disputed_joins(&planner->common, set, dispute)), detail);
 }
 
 int halo_planner_rounds(const halo_planner *planner) {

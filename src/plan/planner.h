@@ -26,6 +26,14 @@ const int64_t *halo_planner_facts(const halo_planner *planner, int set, size_t *
 /* Returns HALO_ERR_MISMATCH, with an error message that names the field, the ranks and the values. */
 halo_status halo_planner_explain(const halo_planner *planner, int set, const halo_dispute *dispute);
 
+/*
+ * Some facts are digests. If the dispute is about one, these are the facts behind it, as many on every rank; otherwise
+ * NULL. Their own dispute gives a better error message.
+ */
+const int64_t *halo_planner_details(const halo_planner *planner, int set, const halo_dispute *dispute, size_t *count);
+halo_status halo_planner_explain_detail(const halo_planner *planner, int set, const halo_dispute *dispute,
+                                        const halo_dispute *detail);
+
 /* The number of deliveries that planning takes: the same on every rank, once the facts are agreed. */
 int halo_planner_rounds(const halo_planner *planner);
 

@@ -2,6 +2,7 @@ target_sources(halo_objects PRIVATE context.c meeting.c
   api/commit.c api/context.c api/context_describe.c api/field.c api/grid.c api/locate.c api/memory.c api/plan.c
   api/rebind.c api/run.c api/stats.c api/update.c api/update_cache.c
   api/pattern.c api/update_call.c api/update_plan.c
+  api/patches.c
   commit/agreement.c commit/buffers.c commit/commit.c commit/compile.c commit/single_copy.c commit/stand_in.c
   commit/kernels.c
   commit/tasks.c commit/tune.c

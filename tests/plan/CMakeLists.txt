@@ -3,6 +3,8 @@ target_link_libraries(halo_test_world PUBLIC halo_test_main halo_internal)
 
 halo_add_suite(test_plan INTERNAL SOURCES grids.cpp faces.cpp mistakes.cpp overlap.cpp scale.cpp
                LIBRARIES halo_test_world)
+halo_add_suite(test_plan_patches INTERNAL SOURCES patches.cpp LIBRARIES halo_test_world)
+halo_add_test(plan.patches LABELS unit COMMAND test_plan_patches)
 halo_add_test(plan LABELS unit COMMAND test_plan)
 halo_add_test(plan.stress LABELS stress COMMAND test_plan "[stress]" TIMEOUT 1200)
 

@@ -211,3 +211,13 @@ TEST_CASE("input beyond the limits is refused with next to no work or memory") {
     CHECK(cost.steps < 20000);
     CHECK(cost.requested < 64 << 10);
 }
+
+TEST_CASE("work and memory grow in step with the patches, also where one face has all the joins") {
+    check_growth("a ring of patches", cost_of_patches(300, false), cost_of_patches(3000, false), 14, 20);
+    check_growth("a comb", cost_of_patches(300, true), cost_of_patches(3000, true), 14, 20);
+}
+
+TEST_CASE("10,000 patches take at most 20 times the work of 1,000", "[.][stress]") {
+    for (const bool comb : {false, true})
+        check_growth("patches", cost_of_patches(1000, comb), cost_of_patches(10000, comb), 20, 20);
+}

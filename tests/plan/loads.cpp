@@ -40,7 +40,8 @@ std::vector<halo_block> cube_of_blocks(int64_t side, int nranks) {
     for (const Numbers &at : indices_of({side, side, side}))
         blocks.push_back({int(int64_t(blocks.size()) * nranks / (side * side * side)),
                           {4 * at[0], 4 * at[1], 4 * at[2]},
-                          {4, 4, 4}});
+                          {4, 4, 4},
+                          0});
     return blocks;
 }
 
@@ -94,4 +95,30 @@ Cost cost_of_faces(int count) {
     }
     REQUIRE_OK(world.commit());
     return world[0].cost;
+}
+
+Cost cost_of_patches(int count, bool comb) {
+    Numbers cells(2 * size_t(count), 4);
+    if (comb) cells.insert(cells.end(), {4 * int64_t{count}, 4});
+    const halo_patches patches{2, int(cells.size() / 2), cells.data()};
+    const halo_seating seating{1, 1, 1, 0, nullptr};
+    const int turn[] = {2, -1}, upright[] = {1, 2}, width[] = {1, 1};
+    World world(1);
+    Cost &cost = world[0].cost;
+    halo_domain *made = nullptr;
+    REQUIRE_OK(cost.add([&] { return halo_domain_split_patches(&patches, 0, &seating, &made); }));
+    for (const int patch : Dice(1).shuffled(count)) {
+        const int64_t east[] = {4, 0, 4, 4}, south[] = {0, 0, 4, 0}, backwards[] = {4, 0, 0, 0};
+        const int64_t tooth[] = {4 * int64_t{patch}, 4, 4 * int64_t{patch} + 4, 4};
+        REQUIRE_OK(cost.add([&] {
+            return comb ? halo_domain_join(&made, patch, south, count, tooth, upright)
+                        : halo_domain_join(&made, patch, east, (patch + 1) % count, backwards, turn);
+        }));
+    }
+    const Domain domain = own(made);
+    std::vector<halo_view> views;
+    for (size_t i = 0; i < cells.size(); i += 2) views.push_back(dense(nullptr, {cells[i] + 2, cells[i + 1] + 2}));
+    REQUIRE_OK(halo_spec_add_grid(world[0].spec, made, 0, views.data(), nullptr, width, nullptr, HALO_STENCIL_BOX));
+    REQUIRE_OK(world.commit());
+    return cost;
 }

@@ -30,6 +30,10 @@ Cost cost_of_placing(int nranks);
 // With `planned`, one rank holds all the blocks and plans a field on them.
 Cost cost_of_blocks(int64_t side, bool planned);
 
+// One rank joins `count` small patches, in a shuffled order, and plans a field on them. They form a ring, or with
+// `comb` each is joined to one face of a long patch.
+Cost cost_of_patches(int count, bool comb);
+
 // Two ranks with shuffled numbers, each of which has a ghost of every number of the other.
 Cost cost_of_numbers(int count);
 

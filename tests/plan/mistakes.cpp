@@ -60,7 +60,7 @@ TEST_CASE("bad grids are refused") {
     REFUSED(halo_shape_check_blocks(&shape, -1, cells, cells), "`nblocks` is -1");
     REFUSED(halo_shape_check_blocks(&shape, 1, nullptr, cells), "`first` is NULL");
     REFUSED(halo_shape_check_blocks(&shape, 1, Numbers{0, 2}.data(), Numbers{8, INT64_MAX}.data()), "not fit axis 1");
-    std::vector<halo_block> blocks{{0, {0, 0}, {5, 4}}, {1, {9, 9}, {0, 0}}, {1, {4, 2}, {4, 2}}};
+    std::vector<halo_block> blocks{{0, {0, 0}, {5, 4}, 0}, {1, {9, 9}, {0, 0}, 0}, {1, {4, 2}, {4, 2}, 0}};
     REQUIRE_FAILS(halo_domain_from_blocks(&shape, blocks.data(), 3, 0, &domain), HALO_ERR_MISMATCH,
                   "block 0 of rank 0 and block 1 of rank 1 overlap at cell (4, 2)");
     blocks.push_back({1, {7, 3}, {1, 1}});
@@ -82,7 +82,7 @@ TEST_CASE("bad folds are refused") {
     REFUSED(fold(1, HALO_SIDE_LOW, -1), "`along` is -1");
     REFUSED(fold(1, HALO_SIDE_LOW, 3), "axis 3 is not periodic");
     REFUSED(fold(1, HALO_SIDE_LOW, 2), "axis 2 has 5");
-    REFUSED(fold(1, HALO_SIDE_LOW, 0, 3), "`pivot` is 3");
+    REFUSED(fold(1, HALO_SIDE_LOW, 0, 5), "`pivot` is 5");
     REQUIRE_OK(fold(1, HALO_SIDE_LOW, 0));
     REFUSED(fold(1, HALO_SIDE_LOW, 0), "low end of axis 1 is folded already");
     REFUSED(fold(1, HALO_SIDE_HIGH, 0), "axis 1 has 1 cell");
@@ -98,7 +98,7 @@ TEST_CASE("a bad field is refused, and changes nothing") {
     };
     REFUSED(add(world, 0, dense(nullptr, {6, 7})), "field 0: block 0: the view has extent 7 on axis 1, but needs 6");
     REFUSED(add(world, 0, good, ones), "1 + 5 staggered points + 1");
-    REFUSED(add(world, 0, good, Ints{0, 2}.data()), "`staggered` is 2 on axis 1");
+    REFUSED(add(world, 0, good, Ints{0, 4}.data()), "`staggered` is 4 on axis 1");
     REFUSED(add(world, 0, dense(nullptr, {6})), "the view has 1 axes, but the grid has 2");
     REFUSED(add(world, 0, halo_view_dense(nullptr, HALO_TYPE_F32, 2, good.extent, HALO_ORDER_C)), "must be named");
     REFUSED(add_with(nullptr, ones, HALO_STENCIL_BOX), "`views` is NULL");
@@ -137,7 +137,7 @@ TEST_CASE("bad settings are refused") {
     REFUSED(halo_spec_set_wall(spec, 0, 0, HALO_SIDE_LOW, HALO_WALL_MIRROR, nullptr), "axis 0 is periodic");
     REFUSED(halo_spec_set_wall(spec, 0, 1, HALO_SIDE_LOW, HALO_WALL_MIRROR_ODD, nullptr), "BYTE has no sign");
     REFUSED(halo_spec_set_wall(spec, 0, 1, HALO_SIDE_LOW, HALO_WALL_CONSTANT, nullptr), "`value` is NULL");
-    REFUSED(halo_spec_set_wall(spec, 0, 1, HALO_SIDE_LOW, halo_wall(5), nullptr), "`wall` is 5");
+    REFUSED(halo_spec_set_wall(spec, 0, 1, HALO_SIDE_LOW, halo_wall(8), nullptr), "`wall` is 8");
     REFUSED(halo_spec_set_hole(spec, 0, nullptr), "`value` is NULL");
     REFUSED(halo_spec_set_hole_record(spec, 0, 0, ""), "`bytes` is 0");
     REFUSED(halo_spec_set_hole_record(spec, 0, 2, "ab"), "the value has 2 bytes, but");

@@ -18,6 +18,7 @@ endforeach()
 # The oracle. It sees only the public headers, and leaves linking halo to the suite.
 add_library(halo_test_oracle STATIC process.cpp world.cpp oracle/add.cpp oracle/arrays.cpp oracle/buffer.cpp oracle/generate.cpp
   oracle/generate_fields.cpp oracle/generate_lists.cpp oracle/ghosts.cpp oracle/grid.cpp oracle/links.cpp
+  oracle/generate_patches.cpp oracle/holders.cpp oracle/patches.cpp
   oracle/scenario.cpp oracle/trial.cpp oracle/value.cpp)
 target_include_directories(halo_test_oracle PUBLIC "${PROJECT_SOURCE_DIR}/tests"
                                                    $<TARGET_PROPERTY:halo,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -100,12 +100,26 @@ public:
         check(halo_field_set_wall(handle_, axis, side, wall, nullptr));
     }
 
-    /** A wall of ::HALO_WALL_CONSTANT. `value` has exactly the field's type, which may be a structure. */
+    /** A wall that has a value. That has exactly the field's type, which for a constant may be a structure. */
     template <class T>
-    void set_wall_value(int axis, halo_side side, const T &value) const {
+    void set_wall_value(int axis, halo_side side, const T &value, halo_wall wall = HALO_WALL_CONSTANT) const {
         const void *bytes = element(value);
-        check(is_record<T> ? halo_field_set_wall_record(handle_, axis, side, sizeof(T), &value)
-                           : halo_field_set_wall(handle_, axis, side, HALO_WALL_CONSTANT, bytes));
+        check(is_record<T> && wall == HALO_WALL_CONSTANT
+                  ? halo_field_set_wall_record(handle_, axis, side, sizeof(T), &value)
+                  : halo_field_set_wall(handle_, axis, side, wall, bytes));
+    }
+
+    /** See halo_field_set_patch_wall(), for a wall that has no value. */
+    void set_patch_wall(int patch, int axis, halo_side side, halo_wall wall) const {
+        check(halo_field_set_patch_wall(handle_, patch, axis, side, wall, nullptr));
+    }
+
+    /** The same for one that has a value, of exactly the field's type. */
+    template <class T>
+    void set_patch_wall_value(int patch, int axis, halo_side side, const T &value,
+                              halo_wall wall = HALO_WALL_CONSTANT) const {
+        static_assert(!is_record<T>, "a record can only be the wall of all patches");
+        check(halo_field_set_patch_wall(handle_, patch, axis, side, wall, element(value)));
     }
 
     /** See halo_field_set_hole(). `value` has exactly the field's type, which may be a structure. */
@@ -124,6 +138,15 @@ public:
 
     /** See halo_field_set_source(). */
     void set_source(const field &source) const { check(halo_field_set_source(handle_, source.handle_)); }
+
+    /** See halo_field_set_pair_component(). */
+    void set_pair_component(int axis) const { check(halo_field_set_pair_component(handle_, axis)); }
+
+    /** See halo_field_set_antiperiodic(). */
+    void set_antiperiodic(int axis) const { check(halo_field_set_antiperiodic(handle_, axis)); }
+
+    /** See halo_field_set_zero_pivots(). */
+    void set_zero_pivots() const { check(halo_field_set_zero_pivots(handle_)); }
 
     /** See halo_field_set_count(). */
     void set_count(int64_t count) const { check(halo_field_set_count(handle_, count)); }

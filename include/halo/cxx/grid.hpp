@@ -1,6 +1,6 @@
 /**
  * @file
- * Grids. See grid.h.
+ * Grids. See grid.h and patches.h.
  */
 #ifndef HALO_CXX_GRID_HPP
 #define HALO_CXX_GRID_HPP
@@ -13,6 +13,18 @@ namespace halo {
 struct box {
     std::vector<int64_t> first; /**< The lowest cell. */
     std::vector<int64_t> count; /**< The size. */
+};
+
+/** A block of a grid of patches. */
+struct patch_box {
+    int patch; /**< The patch. */
+    box cells; /**< Within it. */
+};
+
+/** Two nodes that span a piece of a patch's face. */
+struct node_range {
+    std::vector<int64_t> first; /**< One corner. */
+    std::vector<int64_t> last;  /**< The opposite one. */
 };
 
 /** Ghost layers below and above a block. */
@@ -128,12 +140,97 @@ public:
         return block;
     }
 
+    /** See halo_grid_create_patches(). `cells` holds the size of each patch. */
+    static grid of_patches(const context &ctx, const std::vector<std::vector<int64_t>> &cells) {
+        detail::lengths of;
+        const patch_list all(of, cells);
+        of.share();
+        return made_by(all.ndim, halo_grid_create_patches, ctx.get(), all.axes(), all.count, all.cells.data());
+    }
+
+    /** See halo_grid_create_patch_blocks(). */
+    static grid of_patch_blocks(const context &ctx, const std::vector<std::vector<int64_t>> &cells,
+                                const std::vector<patch_box> &blocks) {
+        detail::lengths of;
+        const patch_list all(of, cells);
+        std::vector<int> patch;
+        std::vector<int64_t> first, count;
+        for (const patch_box &block : blocks) {
+            patch.push_back(block.patch);
+            append(of, "first", block.cells.first, all.ndim, first);
+            append(of, "count", block.cells.count, all.ndim, count);
+        }
+        of.share();
+        return made_by(all.ndim, halo_grid_create_patch_blocks, ctx.get(), all.axes(), all.count, all.cells.data(),
+                       static_cast<int>(patch.size()), patch.data(), first.data(), count.data());
+    }
+
+    /** See halo_grid_create_cube(). */
+    static grid cube(const context &ctx, int64_t n) { return made_by(size_t{2}, halo_grid_create_cube, ctx.get(), n); }
+
+    /** See halo_grid_preview_patches(). */
+    static std::vector<patch_box> preview_patches(const std::vector<std::vector<int64_t>> &cells, int nranks,
+                                                  int rank) {
+        detail::lengths of;
+        const patch_list all(of, cells);
+        of.raise();
+        std::vector<int> patch(cells.size());
+        std::vector<int64_t> first = all.cells, count = all.cells;
+        int nblocks = 0;
+        check(halo_grid_preview_patches(all.axes(), all.count, all.cells.data(), nranks, rank, &nblocks, patch.data(),
+                                        first.data(), count.data()));
+        std::vector<patch_box> blocks(static_cast<size_t>(nblocks));
+        for (size_t i = 0; i < blocks.size(); i++) {
+            const int64_t *low = &first[i * all.ndim], *size = &count[i * all.ndim];
+            blocks[i] = {patch[i], {{low, low + all.ndim}, {size, size + all.ndim}}};
+        }
+        return blocks;
+    }
+
     /** The handle of C's. */
     halo_grid *get() const noexcept { return handle_.get(); }
 
     /** See halo_grid_add_fold(). */
     void add_fold(int axis, halo_side side, int along, halo_pivot pivot) {
         check(halo_grid_add_fold(get(), axis, side, along, pivot));
+    }
+
+    /** See halo_grid_add_join(). */
+    void add_join(int patch, const node_range &range, int donor, const node_range &donor_range,
+                  const std::vector<int> &transform) {
+        detail::lengths of;
+        std::vector<int64_t> nodes, donor_nodes;
+        append(of, "range.first", range.first, ndim_, nodes);
+        append(of, "range.last", range.last, ndim_, nodes);
+        append(of, "donor_range.first", donor_range.first, ndim_, donor_nodes);
+        append(of, "donor_range.last", donor_range.last, ndim_, donor_nodes);
+        const int *turn = of("transform", transform, ndim_);
+        of.raise();
+        check(halo_grid_add_join(get(), patch, nodes.data(), donor, donor_nodes.data(), turn));
+    }
+
+    /** See halo_grid_join_cube(). */
+    void join_cube() { check(halo_grid_join_cube(get())); }
+
+    /** See halo_grid_patch_count(). */
+    int patch_count() const { return detail::output_of<int>(halo_grid_patch_count, get()); }
+
+    /** See halo_grid_patch_cells(). */
+    std::vector<int64_t> patch_cells(int patch) const {
+        std::vector<int64_t> result(ndim_);
+        check(halo_grid_patch_cells(get(), patch, result.data()));
+        return result;
+    }
+
+    /** See halo_grid_block_patch(). */
+    int block_patch(int index = 0) const { return detail::output_of<int>(halo_grid_block_patch, get(), index); }
+
+    /** See halo_grid_patch_owner(). */
+    int patch_owner(int patch, const std::vector<int64_t> &cell) const {
+        detail::lengths of;
+        const int64_t *place = of("cell", cell, ndim_);
+        of.raise();
+        return detail::output_of<int>(halo_grid_patch_owner, get(), patch, place);
     }
 
     /** The number of axes. */
@@ -186,6 +283,32 @@ public:
     }
 
 private:
+    static void append(detail::lengths &of, const char *name, const std::vector<int64_t> &numbers, size_t ndim,
+                       std::vector<int64_t> &all) {
+        if (of(name, numbers, ndim)) all.insert(all.end(), numbers.begin(), numbers.end());
+    }
+
+    // The sizes of patches, as C takes them.
+    struct patch_list {
+        patch_list(detail::lengths &of, const std::vector<std::vector<int64_t>> &sizes)
+            : ndim(sizes.empty() ? 1 : sizes[0].size()), count(static_cast<int>(sizes.size())) {
+            for (const std::vector<int64_t> &size : sizes) append(of, "cells", size, ndim, cells);
+        }
+        int axes() const { return static_cast<int>(ndim); }
+
+        size_t ndim;
+        int count;
+        std::vector<int64_t> cells;
+    };
+
+    template <class Call, class... Arguments>
+    static grid made_by(size_t ndim, Call call, Arguments... arguments) {
+        grid result;
+        result.handle_.reset(detail::output_of<halo_grid *>(call, arguments...));
+        result.ndim_ = ndim;
+        return result;
+    }
+
     template <class Call, class... Arguments>
     void create(Call call, const context &ctx, const std::vector<int64_t> &cells, Arguments... arguments) {
         const int ndim = static_cast<int>(cells.size());

@@ -76,11 +76,10 @@ public:
     }
 
     /** See halo_plan_set_vector(). */
-    void set_vector(const std::vector<field> &components) {
-        std::vector<halo_field *> handles(components.size());
-        for (size_t i = 0; i < handles.size(); i++) handles[i] = components[i].get();
-        check(halo_plan_set_vector(get(), static_cast<int>(handles.size()), handles.data()));
-    }
+    void set_vector(const std::vector<field> &components) { set_components(halo_plan_set_vector, components); }
+
+    /** See halo_plan_set_pair(). */
+    void set_pair(const std::vector<field> &components) { set_components(halo_plan_set_pair, components); }
 
     /** See halo_plan_set_reverse(). */
     void set_reverse(halo_op op) { check(halo_plan_set_reverse(get(), op)); }
@@ -157,6 +156,13 @@ private:
             added.type_ = all[i].type;
         }
         return added;
+    }
+
+    template <class Call>
+    void set_components(Call call, const std::vector<field> &components) {
+        std::vector<halo_field *> handles(components.size());
+        for (size_t i = 0; i < handles.size(); i++) handles[i] = components[i].get();
+        check(call(get(), static_cast<int>(handles.size()), handles.data()));
     }
 
     static bool same_layout(const halo_view &a, const halo_view &b) {

@@ -60,8 +60,9 @@ module halo_f08_arrays
 #endif
         end subroutine halo_plan_add_field
 
-        !> As halo_plan_add_field(), for values on faces, edges or nodes. `staggered` holds a logical for each axis of
-        !! the grid. On such an axis point `i` is the low side of cell `i`, and a block has one more point than cells.
+        !> As halo_plan_add_field(), for values on faces, edges or nodes. `staggered` holds a `HALO_POINTS_*` for each
+        !! axis of the grid, or a logical: if it is true, point `i` is the low side of cell `i`, and a block has one
+        !! more point than cells.
         subroutine halo_plan_add_staggered(plan, grid, array, staggered, width, lo, hi, stencil, axes, memory, field, &
             stat, errmsg) bind(C, name="halo_f08_plan_add_staggered")
             import :: c_char, halo_field, halo_grid, halo_plan

@@ -110,6 +110,17 @@ module halo_f08_c_library
             integer(c_int), value :: axis
         end function c_field_set_component
 
+        integer(c_int) function c_field_set_antiperiodic(field, axis) bind(C, name="halo_field_set_antiperiodic")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: field
+            integer(c_int), value :: axis
+        end function c_field_set_antiperiodic
+
+        integer(c_int) function c_field_set_zero_pivots(field) bind(C, name="halo_field_set_zero_pivots")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: field
+        end function c_field_set_zero_pivots
+
         integer(c_int) function c_field_set_count(field, count) bind(C, name="halo_field_set_count")
             import :: c_int, c_int64_t, c_ptr
             type(c_ptr), value :: field
@@ -274,6 +285,109 @@ module halo_f08_c_library
             import :: c_int, c_ptr
             type(c_ptr), value :: field, source
         end function c_field_set_source
+
+        integer(c_int) function c_grid_create_patches(ctx, ndim, npatches, cells, grid) &
+            bind(C, name="halo_grid_create_patches")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: ctx
+            integer(c_int), value :: ndim, npatches
+            integer(c_int64_t), intent(in) :: cells(*)
+            type(c_ptr), intent(inout) :: grid
+        end function c_grid_create_patches
+
+        integer(c_int) function c_grid_create_patch_blocks(ctx, ndim, npatches, cells, nblocks, patch, first, count, &
+            grid) bind(C, name="halo_grid_create_patch_blocks")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: ctx
+            integer(c_int), value :: ndim, npatches
+            integer(c_int64_t), intent(in) :: cells(*)
+            integer(c_int), value :: nblocks
+            integer(c_int), intent(in) :: patch(*)
+            integer(c_int64_t), intent(in) :: first(*), count(*)
+            type(c_ptr), intent(inout) :: grid
+        end function c_grid_create_patch_blocks
+
+        integer(c_int) function c_grid_add_join(grid, patch, range, donor, donor_range, transform) &
+            bind(C, name="halo_grid_add_join")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: grid
+            integer(c_int), value :: patch
+            integer(c_int64_t), intent(in) :: range(*)
+            integer(c_int), value :: donor
+            integer(c_int64_t), intent(in) :: donor_range(*)
+            integer(c_int), intent(in) :: transform(*)
+        end function c_grid_add_join
+
+        integer(c_int) function c_grid_create_cube(ctx, n, grid) bind(C, name="halo_grid_create_cube")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: ctx
+            integer(c_int64_t), value :: n
+            type(c_ptr), intent(inout) :: grid
+        end function c_grid_create_cube
+
+        integer(c_int) function c_grid_join_cube(grid) bind(C, name="halo_grid_join_cube")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: grid
+        end function c_grid_join_cube
+
+        integer(c_int) function c_grid_patch_count(grid, npatches) bind(C, name="halo_grid_patch_count")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: grid
+            integer(c_int), intent(inout) :: npatches
+        end function c_grid_patch_count
+
+        integer(c_int) function c_grid_patch_cells(grid, patch, cells) bind(C, name="halo_grid_patch_cells")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: grid
+            integer(c_int), value :: patch
+            integer(c_int64_t), intent(inout) :: cells(*)
+        end function c_grid_patch_cells
+
+        integer(c_int) function c_grid_block_patch(grid, block, patch) bind(C, name="halo_grid_block_patch")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: grid
+            integer(c_int), value :: block
+            integer(c_int), intent(inout) :: patch
+        end function c_grid_block_patch
+
+        integer(c_int) function c_grid_patch_owner(grid, patch, cell, rank) bind(C, name="halo_grid_patch_owner")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: grid
+            integer(c_int), value :: patch
+            integer(c_int64_t), intent(in) :: cell(*)
+            integer(c_int), intent(inout) :: rank
+        end function c_grid_patch_owner
+
+        integer(c_int) function c_grid_preview_patches(ndim, npatches, cells, nranks, rank, nblocks, patch, first, &
+            count) bind(C, name="halo_grid_preview_patches")
+            import :: c_int, c_int64_t
+            integer(c_int), value :: ndim, npatches
+            integer(c_int64_t), intent(in) :: cells(*)
+            integer(c_int), value :: nranks, rank
+            integer(c_int), intent(inout) :: nblocks, patch(*)
+            integer(c_int64_t), intent(inout) :: first(*), count(*)
+        end function c_grid_preview_patches
+
+        integer(c_int) function c_plan_set_pair(plan, count, components) bind(C, name="halo_plan_set_pair")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: plan
+            integer(c_int), value :: count
+            type(c_ptr), intent(in) :: components(*)
+        end function c_plan_set_pair
+
+        integer(c_int) function c_field_set_pair_component(field, axis) bind(C, name="halo_field_set_pair_component")
+            import :: c_int, c_ptr
+            type(c_ptr), value :: field
+            integer(c_int), value :: axis
+        end function c_field_set_pair_component
+
+        integer(c_int) function c_field_set_patch_wall(field, patch, axis, side, wall, value) &
+            bind(C, name="halo_field_set_patch_wall")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: field
+            integer(c_int), value :: patch, axis, side, wall
+            integer(c_int64_t), intent(in) :: value(*)
+        end function c_field_set_patch_wall
 
         integer(c_int) function c_grid_add_pattern(grid, points, lo, hi, stencil, pattern) &
             bind(C, name="halo_grid_add_pattern")

@@ -41,16 +41,18 @@ module halo_f08_constants
 
     !> The values of ::halo_wall.
     integer, parameter :: HALO_WALL_NONE = 0, HALO_WALL_CONSTANT = 1, HALO_WALL_NEAREST = 2, HALO_WALL_MIRROR = 3, &
-        HALO_WALL_MIRROR_ODD = 4
+        HALO_WALL_MIRROR_ODD = 4, HALO_WALL_MIRROR_CENTER = 5, HALO_WALL_MIRROR_CENTER_ODD = 6, &
+        HALO_WALL_MIRROR_VALUE = 7
 
     !> The values of ::halo_points.
     integer, parameter :: HALO_POINTS_CENTER = 0, HALO_POINTS_BOTH = 1, HALO_POINTS_HIGH = 2, HALO_POINTS_LOW = 3
 
     !> The values of ::halo_shared.
-    integer, parameter :: HALO_SHARED_KEEP = 0, HALO_SHARED_OWNER = 1, HALO_SHARED_SUM = 2
+    integer, parameter :: HALO_SHARED_KEEP = 0, HALO_SHARED_OWNER = 1, HALO_SHARED_SUM = 2, &
+        HALO_SHARED_OWNER_BELOW = 3
 
     !> The values of ::halo_pivot.
-    integer, parameter :: HALO_PIVOT_CENTER = 1, HALO_PIVOT_CORNER = 2
+    integer, parameter :: HALO_PIVOT_CENTER = 1, HALO_PIVOT_CORNER = 2, HALO_PIVOT_SIDE = 3, HALO_PIVOT_POLE = 4
 
     !> The values of ::halo_stat.
     integer, parameter :: HALO_STAT_EXCHANGES = 1, HALO_STAT_BYTES_SENT = 2, HALO_STAT_BYTES_RECEIVED = 3, &

@@ -85,6 +85,11 @@ bool halo_f08_read_flags(const char *name, const halo_f08_descriptor *argument, 
     return true;
 }
 
+bool halo_f08_read_points(const char *name, const halo_f08_descriptor *argument, int count, int values[]) {
+    const bool integers = halo_f08_given(argument) && halo_f08_classify(argument) == HALO_F08_INTEGER;
+    return (integers ? halo_f08_read_per_axis : halo_f08_read_flags)(name, argument, count, values);
+}
+
 bool halo_f08_read_stream(const halo_f08_descriptor *argument, void **stream) {
     *stream = NULL;
     if (!halo_f08_given(argument)) return !is_value(argument);

@@ -32,6 +32,9 @@ int halo_f08_read_int(const halo_f08_int *argument, int absent);
 bool halo_f08_read_per_axis(const char *name, const halo_f08_descriptor *argument, int count, int values[]);
 bool halo_f08_read_flags(const char *name, const halo_f08_descriptor *argument, int count, int values[]);
 
+/* Reads a halo_points for each axis, or a logical that stands for BOTH. */
+bool halo_f08_read_points(const char *name, const halo_f08_descriptor *argument, int count, int values[]);
+
 /* Reads a type(c_ptr) or an integer; NULL if absent. */
 bool halo_f08_read_stream(const halo_f08_descriptor *argument, void **stream);
 

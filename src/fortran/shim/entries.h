@@ -54,8 +54,9 @@ HALO_API void halo_f08_plan_add_field(const halo_f08_plan *plan, halo_grid *cons
                                       HALO_F08_OPTIONAL halo_f08_field *field, HALO_F08_OUTCOME_PARAMETERS);
 
 /**
- * As halo_plan_add_field(), for values on faces, edges or nodes. `staggered` holds a logical for each axis of the grid.
- * On such an axis point `i` is the low side of cell `i`, and a block has one more point than cells.
+ * As halo_plan_add_field(), for values on faces, edges or nodes. `staggered` holds a `HALO_POINTS_*` for each axis of
+ * the grid, or a logical: if it is true, point `i` is the low side of cell `i`, and a block has one more point than
+ * cells.
  */
 HALO_API void halo_f08_plan_add_staggered(const halo_f08_plan *plan, halo_grid *const *grid,
                                           HALO_F08_OPTIONAL const halo_f08_kept_array *array,

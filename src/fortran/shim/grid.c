@@ -12,7 +12,7 @@ static halo_status add(const halo_f08_plan *plan, const halo_grid *grid, const h
     int flags[HALO_MAX_DIMS] = {0};
     halo_f08_binding *binding = NULL;
     if (halo_f08_ghosts_read(grid, given, false, &request) &&
-        (!staggered || halo_f08_read_flags("staggered", staggered, request.ndim, flags)))
+        (!staggered || halo_f08_read_points("staggered", staggered, request.ndim, flags)))
         binding = halo_f08_ghosts_bind(plan, grid, array, &request);
 
     halo_status status = HALO_OK;

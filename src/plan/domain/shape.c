@@ -20,6 +20,15 @@ halo_status halo_shape_init(halo_shape *shape, int ndim, const int64_t cells[], 
     return HALO_OK;
 }
 
+halo_status halo_block_check(int ndim, const int64_t cells[], int block, const int64_t first[], const int64_t count[]) {
+    for (int axis = 0; axis < ndim; axis++)
+        if (first[axis] < 0 || count[axis] < 0 || count[axis] > cells[axis] - first[axis])
+            return HALO_REFUSE("block " HALO_INDEX "%d, with first " HALO_INDEX "%" PRId64 " and count %" PRId64
+                               ", does not fit axis " HALO_INDEX "%d, of %" PRId64 " cells",
+                               block, first[axis], count[axis], axis, cells[axis]);
+    return HALO_OK;
+}
+
 halo_status halo_shape_check_blocks(const halo_shape *shape, int nblocks, const int64_t first[],
                                     const int64_t count[]) {
     if (nblocks < 0) return HALO_REFUSE("`nblocks` is %d, not 0 or more", nblocks);
@@ -27,11 +36,7 @@ halo_status halo_shape_check_blocks(const halo_shape *shape, int nblocks, const 
     HALO_REQUIRE(first);
     HALO_REQUIRE(count);
     for (int block = 0; block < nblocks; block++, first += shape->ndim, count += shape->ndim)
-        for (int axis = 0; axis < shape->ndim; axis++)
-            if (first[axis] < 0 || count[axis] < 0 || count[axis] > shape->cells[axis] - first[axis])
-                return HALO_REFUSE("block " HALO_INDEX "%d, with first " HALO_INDEX "%" PRId64 " and count %" PRId64
-                                   ", does not fit axis " HALO_INDEX "%d, of %" PRId64 " cells",
-                                   block, first[axis], count[axis], axis, shape->cells[axis]);
+        HALO_TRY(halo_block_check(shape->ndim, shape->cells, block, first, count));
     return HALO_OK;
 }
 

@@ -1,8 +1,11 @@
 #include "plan/ghosts/ghosts.h"
 
 #include "plan/ghosts/holders.h"
+#include "plan/ghosts/resolve.h"
+#include "plan/spec/partners.h"
 
 #include <assert.h>
+#include <string.h>
 
 typedef struct {
     const halo_spec *spec;
@@ -10,21 +13,13 @@ typedef struct {
     halo_ghost_fn *visit;
     void *user;
     halo_fill_list *fills;
-    halo_holder_memory memory;
-    int block;
+    halo_finder finder;
+    int field, block;
     halo_box points;  /* the block's own */
     halo_piece whole; /* the block's array, narrowed to the components in hand */
-    int64_t image;    /* numbers the block's images, whatever its layout and whoever holds them */
+    bool keeps;       /* the points in hand are the block's own, and keep their values unless they are pivots */
+    int64_t number;   /* rises with the block's images, whatever its layout and whoever holds them */
 } asker;
-
-static bool is_itself(const asker *a, const halo_image *image, const halo_owner *owner) {
-    if (a->grid->holders || owner->rank != a->spec->rank || owner->block != a->block) return false;
-    for (int axis = 0; axis < a->grid->ndim; axis++)
-        if (image->origin[axis] != image->points.first[axis] ||
-            (image->step[axis] != 1 && image->points.count[axis] > 1))
-            return false;
-    return true;
-}
 
 static halo_box box_in_view(const asker *a, const halo_box *points) {
     halo_box box = a->whole.box;
@@ -34,21 +29,6 @@ static halo_box box_in_view(const asker *a, const halo_box *points) {
         box.count[axis] = points->count[axis];
     }
     return box;
-}
-
-/* Integers wrap, and each floating-point part has its sign bit flipped. */
-static void negate_value(halo_value *value, const halo_type_info *type) {
-    const int little_endian = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-    if (type->kind == HALO_CLASS_SIGNED) {
-        for (int i = 0, carry = 1; i < type->size; i++, carry >>= 8) {
-            unsigned char *byte = &value->bytes[little_endian ? i : type->size - 1 - i];
-            carry += 0xff - *byte;
-            *byte = (unsigned char)carry;
-        }
-        return;
-    }
-    const int part = type->kind == HALO_CLASS_COMPLEX ? type->size / 2 : type->size;
-    for (int at = 0; at < type->size; at += part) value->bytes[little_endian ? at + part - 1 : at] ^= 0x80;
 }
 
 /* A fill has one value, so a record takes one for each run of equal bytes: {0, 0, 0, 7} takes two. */
@@ -65,46 +45,63 @@ static halo_status fill_records(const asker *a, const halo_box *box, const unsig
 }
 
 static halo_status fill(const asker *a, const halo_image *image) {
-    const halo_spec *spec = a->spec;
-    if (spec->reverse) return HALO_OK;
-    halo_fill filled = {a->whole.array, box_in_view(a, &image->points), *image->value};
+    if (a->spec->reverse) return HALO_OK;
+    const halo_effect *effect = &image->effect;
+    halo_fill filled = {a->whole.array, box_in_view(a, &image->points), *effect->constant};
     if (filled.value.record) return fill_records(a, &filled.box, filled.value.record);
-    if (image->negate) negate_value(&filled.value, halo_datatype_info(halo_piece_view(spec, &a->whole)->type));
+    if (effect->negate) filled.value = halo_value_negated(filled.value, a->finder.type);
+    if (effect->adds) filled.value = halo_value_sum(filled.value, &effect->added, a->finder.type);
     return HALO_PUSH(a->fills, filled);
 }
 
-static halo_status ask_holder(void *user, const halo_image *image, const halo_owner *owner, int turn) {
-    const asker *a = user;
+/* Also marks the piece's axes that run backwards or stand still. */
+static halo_held locate(const asker *a, const halo_image *image, const halo_owner *owner, halo_piece *piece) {
+    const int field = image->component < 0 ? a->field : halo_spec_partner(a->spec, a->field, image->component);
+    assert(field >= 0);
+    halo_held held = {field, owner->block, piece->box, {0}};
+    const halo_box places = halo_image_places(a->grid, image);
+    unsigned char turned[HALO_MAX_DIMS];
+    for (int axis = 0; axis < HALO_MAX_DIMS; axis++) turned[axis] = (unsigned char)axis;
+    for (int axis = 0; axis < a->grid->ndim; axis++) {
+        const int own = (unsigned char)image->source[axis];
+        turned[own] = (unsigned char)axis;
+        held.box.first[axis] = places.first[axis] - owner->cells.first[axis];
+        held.box.count[axis] = places.count[axis];
+        if (piece->box.count[own] > 1 && image->step[axis] < 0) piece->flipped |= (unsigned char)(1 << own);
+        if (piece->box.count[own] > 1 && image->step[axis] == 0) piece->repeated |= (unsigned char)(1 << own);
+    }
+    for (int i = 0; i < HALO_MAX_DIMS; i++) held.order[i] = turned[piece->order[i]];
+    return held;
+}
+
+static halo_status ask_holder(void *user, const halo_image *image, const halo_owner *owner, int64_t turn) {
+    asker *a = user;
     if (!owner) return fill(a, image);
+    if (a->keeps && !image->crossed) return HALO_OK;
     halo_piece piece = a->whole;
-    piece.itself = is_itself(a, image, owner);
+    piece.itself = halo_image_is_itself(a->grid, a->block, image, owner);
     if (piece.itself && a->grid->shared != HALO_SHARED_SUM) return HALO_OK;
     piece.peer = owner->rank;
-    piece.negate = image->negate;
+    piece.negate = image->effect.negate;
+    piece.adds = image->effect.adds;
+    memcpy(piece.added, image->effect.added.bytes, sizeof piece.added);
     piece.box = box_in_view(a, &image->points);
     piece.key[0] = a->spec->reverse ? halo_domain_block_order(a->grid->domain, a->block) : turn;
-    piece.key[1] = a->image;
-
-    const halo_box places = halo_image_places(a->grid->ndim, image);
-    halo_box held = piece.box;
-    for (int axis = 0; axis < a->grid->ndim; axis++) {
-        held.first[axis] = places.first[axis] - owner->cells.first[axis];
-        held.count[axis] = places.count[axis];
-        if (piece.box.count[axis] > 1 && image->step[axis] < 0) piece.flipped |= (unsigned char)(1 << axis);
-        if (piece.box.count[axis] > 1 && image->step[axis] == 0) piece.repeated |= (unsigned char)(1 << axis);
-    }
-    return a->visit(a->user, &piece, owner->block, &held);
+    piece.key[1] = ++a->number;
+    /* Among patches, two components of one block may add to the same point. */
+    if (halo_domain_has_patches(a->grid->domain)) piece.key[1] += (a->grid->vector_axis + 1) * (INT64_C(1) << 40);
+    const halo_held held = locate(a, image, owner, &piece);
+    return a->visit(a->user, &piece, &held);
 }
 
 static halo_status ask_image(void *user, const halo_image *image) {
     asker *a = user;
-    a->image++;
-    return image->value ? fill(a, image) : halo_image_find_holders(a->grid, image, &a->memory, ask_holder, a);
+    return image->effect.constant ? fill(a, image) : halo_image_find_holders(&a->finder, image, ask_holder, a);
 }
 
 static halo_status ask_points(asker *a, const halo_box *points) {
     if (halo_box_is_empty(a->grid->ndim, points)) return HALO_OK;
-    return halo_image_resolve(a->grid, points, a->spec->reverse != 0, ask_image, a);
+    return halo_image_resolve(&a->finder, halo_domain_block(a->grid->domain, a->block)->patch, points, ask_image, a);
 }
 
 static halo_status ask_side(asker *a, const int side[]) {
@@ -116,7 +113,7 @@ static halo_status ask_side(asker *a, const int side[]) {
         ghosts.count[axis] = a->grid->depth[side[axis] > 0][axis];
         ghosts.first[axis] += side[axis] > 0 ? a->points.count[axis] : -ghosts.count[axis];
     }
-    a->image = (number + 1) << 32;
+    a->number = (number + 1) << 32;
     return ask_points(a, &ghosts);
 }
 
@@ -152,11 +149,13 @@ static halo_status ask_directions(asker *a) {
 static halo_status ask_block(asker *a) {
     halo_view_memory_order(halo_piece_view(a->spec, &a->whole), a->whole.order);
     a->points = halo_grid_field_points(a->grid, a->block);
-    a->image = 0;
+    a->number = 0;
     const halo_box core = halo_grid_field_core(a->grid, a->block);
     halo_box shell[2 * HALO_MAX_DIMS];
     const int count = halo_box_shell(a->grid->ndim, &a->points, &core, shell);
+    a->keeps = a->grid->shared == HALO_SHARED_KEEP && !a->grid->holders;
     for (int i = 0; i < count; i++) HALO_TRY(ask_points(a, &shell[i]));
+    a->keeps = false;
     return a->grid->directions.count > 0 ? ask_directions(a) : ask_stencil(a, (int[HALO_MAX_DIMS]){0}, 0, false);
 }
 
@@ -164,7 +163,10 @@ halo_status halo_ghosts_find(const halo_spec *spec, int field, int group, halo_g
                              halo_fill_list *fills) {
     const halo_spec_entry *entry = spec->fields.items[field];
     assert(entry->grid);
-    asker a = {.spec = spec, .grid = entry->grid, .visit = visit, .user = user, .fills = fills};
+    asker a = {.spec = spec, .grid = entry->grid, .visit = visit, .user = user, .fills = fills, .field = field};
+    a.finder = (halo_finder){.grid = a.grid, .type = entry->type, .reverse = spec->reverse != 0};
+    for (int axis = 0; axis < HALO_PATCH_DIMS; axis++)
+        if (a.grid->partners[axis] >= 0) a.finder.partners[axis] = spec->fields.items[a.grid->partners[axis]]->grid;
     halo_status status = HALO_OK;
     for (; a.block < entry->info.narrays && status == HALO_OK; a.block++) {
         const int array = entry->info.first_array + a.block;
@@ -172,6 +174,6 @@ halo_status halo_ghosts_find(const halo_spec *spec, int field, int group, halo_g
         a.whole = halo_piece_of(spec, array, 0, group);
         if (halo_piece_count(&a.whole) > 0) status = ask_block(&a);
     }
-    halo_holder_memory_clear(&a.memory);
+    halo_finder_clear(&a.finder);
     return status;
 }

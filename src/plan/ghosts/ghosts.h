@@ -13,8 +13,14 @@ typedef struct {
 
 typedef HALO_ARRAY(halo_fill) halo_fill_list;
 
-/* The piece takes its values from the box `held` of its peer's `block`, counted from that block's first point. */
-typedef halo_status halo_ghost_fn(void *user, const halo_piece *piece, int block, const halo_box *held);
+/* Where the peer holds a piece's values. Beyond a turned join that is in other axes, and perhaps in another field. */
+typedef struct {
+    int field, block;
+    halo_box box; /* counted from the block's first point */
+    unsigned char order[HALO_MAX_DIMS];
+} halo_held;
+
+typedef halo_status halo_ghost_fn(void *user, const halo_piece *piece, const halo_held *held);
 
 /* Visits the pieces that fill a grid field's ghosts and shared points, and appends those that take a constant. */
 halo_status halo_ghosts_find(const halo_spec *spec, int field, int group, halo_ghost_fn *visit, void *user,

@@ -22,8 +22,8 @@ static halo_status add_faces(halo_accesses *accesses, halo_flow flow) {
     return HALO_OK;
 }
 
-static halo_status add_piece(void *user, const halo_piece *piece, int block, const halo_box *held) {
-    (void)block, (void)held;
+static halo_status add_piece(void *user, const halo_piece *piece, const halo_held *held) {
+    (void)held;
     return piece->itself ? HALO_OK : add_box(user, piece->array, &piece->box, NULL, true);
 }
 

@@ -57,6 +57,13 @@ halo_end halo_piece_end(const halo_spec *spec, const halo_piece *piece) {
     return end;
 }
 
+halo_end halo_piece_end_for(const halo_spec *spec, const halo_piece *piece, const halo_piece *other) {
+    const halo_end own = halo_piece_end(spec, piece);
+    halo_end end = own;
+    for (int i = 0; i < piece->ndim; i++) end.stride[other->order[i]] = own.stride[piece->order[i]];
+    return end;
+}
+
 halo_end halo_piece_dense_end(const halo_spec *spec, const halo_piece *piece, int slot, int64_t offset) {
     halo_end end = {.slot = slot, .offset = offset};
     int64_t stride = halo_piece_element_bytes(spec, piece);
@@ -80,8 +87,9 @@ int64_t halo_piece_row(const halo_spec *spec, const halo_piece *piece) {
 }
 
 bool halo_piece_fits_in_place(const halo_spec *spec, const halo_piece *piece, halo_flow flow) {
-    if (flow == HALO_FLOW_SEND ? halo_array_is_volatile(spec, piece->array)
-                               : piece->negate || piece->repeated || halo_array_combines(spec, piece->array))
+    if (flow == HALO_FLOW_SEND
+            ? halo_array_is_volatile(spec, piece->array)
+            : piece->negate || piece->adds || piece->repeated || halo_array_combines(spec, piece->array))
         return false;
     return halo_piece_row(spec, piece) == halo_piece_count(piece);
 }

@@ -31,12 +31,14 @@ typedef struct {
     unsigned char flipped;              /* a bit for each axis on which the box runs against the piece */
     unsigned char repeated;             /* and for each on which one layer of the piece fills the box */
     bool negate;                        /* at the end that receives */
+    bool adds;                          /* `added`, at the end that receives, after any sign and sum */
     bool itself;                        /* both ends are the same points: one copy in their sum */
     bool same_shape;                    /* at the other end */
     bool variable;
     bool in_place, peer_in_place; /* each end could do without a buffer, with the layouts at commit */
     bool bulk;                    /* it fills a field from its source */
     halo_turn_note turn;
+    unsigned char added[HALO_MAX_TYPE_BYTES];
 } halo_piece;
 
 typedef HALO_ARRAY(halo_piece) halo_piece_list;
@@ -59,6 +61,9 @@ int64_t halo_piece_count(const halo_piece *piece);
 /* Where the piece lies in its array; and where it lies in a slot that holds it densely from `offset`. */
 halo_end halo_piece_end(const halo_spec *spec, const halo_piece *piece);
 halo_end halo_piece_dense_end(const halo_spec *spec, const halo_piece *piece, int slot, int64_t offset);
+
+/* Where the piece lies in its array, by the axes of its `other` end, which has the same shape but may be turned. */
+halo_end halo_piece_end_for(const halo_spec *spec, const halo_piece *piece, const halo_piece *other);
 
 /* How many elements of the piece follow one another in the array, as they do in travel. */
 int64_t halo_piece_row(const halo_spec *spec, const halo_piece *piece);

@@ -9,6 +9,7 @@
 #include "plan/ghosts/sources.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { GROUP_SHIFT = 46 }; /* above the number of any image */
 
@@ -17,7 +18,7 @@ typedef struct {
     const halo_grid_field *grid;
     halo_ghost_fn *visit;
     void *user;
-    int block;
+    int field, block;
     halo_piece whole; /* the block's array */
 } asker;
 
@@ -31,12 +32,12 @@ typedef struct {
 } turn;
 
 /* In reverse, several fields may be combined into one source, in the order of these keys. */
-static halo_status pass_on(void *user, const halo_piece *piece, int block, const halo_box *held) {
+static halo_status pass_on(void *user, const halo_piece *piece, const halo_held *held) {
     const asker *a = user;
     halo_piece bulk = *piece;
     bulk.bulk = true;
     bulk.key[1] += (int64_t)((uint64_t)piece->group << GROUP_SHIFT);
-    return a->visit(a->user, &bulk, block, held);
+    return a->visit(a->user, &bulk, held);
 }
 
 static halo_status ask_owner(void *user, const halo_owner *owner) {
@@ -47,17 +48,18 @@ static halo_status ask_owner(void *user, const halo_owner *owner) {
     if (!halo_box_intersect(grid->ndim, &t->cells, &owner->cells, &points)) return HALO_OK;
     const halo_box own = halo_grid_field_points(grid, a->block);
     halo_piece piece = a->whole;
-    halo_box held = piece.box;
+    halo_held held = {a->field, owner->block, piece.box, {0}};
+    memcpy(held.order, piece.order, sizeof held.order);
     for (int axis = 0; axis < grid->ndim; axis++) {
         points.first[axis] += t->below[axis];
         piece.box.first[axis] = points.first[axis] - own.first[axis] + grid->width[0][axis];
-        held.first[axis] = points.first[axis] - owner->cells.first[axis];
-        piece.box.count[axis] = held.count[axis] = points.count[axis];
+        held.box.first[axis] = points.first[axis] - owner->cells.first[axis];
+        piece.box.count[axis] = held.box.count[axis] = points.count[axis];
     }
     piece.peer = owner->rank;
     piece.key[0] = halo_domain_block_order(grid->domain, a->block);
     HALO_TRY(HALO_PUSH(&t->held, points));
-    return pass_on((void *)a, &piece, owner->block, &held);
+    return pass_on((void *)a, &piece, &held);
 }
 
 static halo_status take_turn(const asker *a, const halo_box *points, int number);
@@ -86,7 +88,8 @@ static halo_status take_turn(const asker *a, const halo_box *points, int number)
         t.cells.first[axis] -= t.below[axis];
         turns *= 2;
     }
-    halo_status status = halo_domain_search(grid->holders, &t.cells, ask_owner, &t);
+    const int patch = halo_domain_block(grid->domain, a->block)->patch;
+    halo_status status = halo_domain_search(grid->holders, patch, &t.cells, ask_owner, &t);
     if (status == HALO_OK) status = leave_rest(&t, points, number + 1 == turns);
     free(t.held.items);
     return status;
@@ -96,7 +99,7 @@ halo_status halo_sources_find(const halo_spec *spec, int field, int group, halo_
                               halo_fill_list *fills) {
     const halo_spec_entry *entry = spec->fields.items[field];
     if (!entry->source) return entry->is_source ? HALO_OK : halo_ghosts_find(spec, field, group, visit, user, fills);
-    asker a = {.spec = spec, .grid = entry->grid, .visit = visit, .user = user};
+    asker a = {.spec = spec, .grid = entry->grid, .visit = visit, .user = user, .field = field};
     for (; a.block < entry->info.narrays; a.block++) {
         const int array = entry->info.first_array + a.block;
         if (spec->arrays.items[array].ignored) continue;

@@ -1,5 +1,15 @@
 #include "plan/match/common.h"
 
+#include "core/sorted.h"
+
+static int compare_fields(const void *key, const void *item) {
+    return *(const int *)key - *(const int *)item;
+}
+
+int halo_common_group(const halo_common *common, int field) {
+    return (int)HALO_PLACE(&common->fields, &field, compare_fields);
+}
+
 halo_status halo_common_list(const halo_spec *spec, halo_common *common) {
     *common = (halo_common){.spec = spec};
     for (int field = 0; field < halo_spec_field_count(spec); field++) {
@@ -12,15 +22,5 @@ halo_status halo_common_list(const halo_spec *spec, halo_common *common) {
 
 int halo_common_giver(const halo_common *common, int group) {
     const halo_spec_entry *source = halo_common_entry(common, group)->source;
-    if (!source) return group;
-    /* Fields lie in the order of their numbers. */
-    int low = 0, high = halo_common_count(common) - 1;
-    while (low < high) {
-        const int middle = low + (high - low) / 2;
-        if (common->fields.items[middle] < source->number)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return source ? halo_common_group(common, source->number) : group;
 }

@@ -20,6 +20,9 @@ halo_status halo_common_list(const halo_spec *spec, halo_common *common);
 /* The group whose arrays fill this one's: that of its source, or itself. */
 int halo_common_giver(const halo_common *common, int group);
 
+/* The group of a field that is among them. */
+int halo_common_group(const halo_common *common, int field);
+
 static inline int halo_common_count(const halo_common *common) {
     return (int)common->fields.count;
 }

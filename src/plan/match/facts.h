@@ -13,4 +13,7 @@ halo_status halo_facts_list(const halo_common *common, halo_fact_list *plan, hal
 /* Returns HALO_ERR_MISMATCH, with an error message that names the field, the ranks and the values. */
 halo_status halo_facts_explain(const halo_common *common, int set, const halo_dispute *dispute);
 
+/* The field whose grid has as many joins on all ranks, but not the same, if that is the dispute; otherwise NULL. */
+const halo_spec_entry *halo_facts_disputed_joins(const halo_common *common, int set, const halo_dispute *dispute);
+
 #endif

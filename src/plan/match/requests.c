@@ -13,8 +13,9 @@
 typedef struct {
     int64_t key[2];
     int group, block;
+    int held_group; /* whose block that is */
     unsigned char order[HALO_MAX_DIMS];
-    int negate, itself;
+    short negate, itself;
 } box_note;
 
 /* After it come the entries. */
@@ -23,16 +24,22 @@ typedef struct {
 } entries_note;
 
 typedef struct {
+    const halo_common *common;
     halo_piece_list *pieces;
     halo_drafts *outbox;
 } box_writer;
 
-static halo_status request_box(void *user, const halo_piece *piece, int block, const halo_box *box) {
+static halo_status request_box(void *user, const halo_piece *piece, const halo_held *held) {
     const box_writer *writer = user;
     halo_drafts *outbox = writer->outbox;
-    box_note note = {
-        {piece->key[0], piece->key[1]}, piece->group, block, .negate = piece->negate, .itself = piece->itself};
-    memcpy(note.order, piece->order, sizeof note.order);
+    const halo_box *box = &held->box;
+    box_note note = {.key = {piece->key[0], piece->key[1]},
+                     .group = piece->group,
+                     .block = held->block,
+                     .held_group = halo_common_group(writer->common, held->field),
+                     .negate = piece->negate,
+                     .itself = piece->itself};
+    memcpy(note.order, held->order, sizeof note.order);
     HALO_TRY(halo_note_write(outbox, piece->peer, HALO_NOTE_BOX, &note, sizeof note));
     HALO_TRY(halo_drafts_write(outbox, piece->peer, box->first, (size_t)piece->ndim * sizeof(int64_t)));
     HALO_TRY(halo_drafts_write(outbox, piece->peer, box->count, (size_t)piece->ndim * sizeof(int64_t)));
@@ -40,15 +47,15 @@ static halo_status request_box(void *user, const halo_piece *piece, int block, c
 }
 
 halo_status halo_request_ghosts(const halo_common *common, halo_matches *matches, int group, halo_drafts *outbox) {
-    box_writer writer = {halo_matches_pieces(matches, common->spec, HALO_FLOW_RECV), outbox};
+    box_writer writer = {common, halo_matches_pieces(matches, common->spec, HALO_FLOW_RECV), outbox};
     return halo_sources_find(common->spec, common->fields.items[group], group, request_box, &writer, &matches->fills);
 }
 
 static halo_status serve_box(const halo_common *common, halo_matches *matches, int peer, halo_reader *letter) {
     box_note note;
     HALO_TRY(halo_note_read(letter, &note, sizeof note));
-    assert(note.group >= 0 && note.group < halo_common_count(common));
-    const halo_spec_entry *asker = halo_common_entry(common, note.group), *entry = halo_entry_giver(asker);
+    assert(note.held_group >= 0 && note.held_group < halo_common_count(common));
+    const halo_spec_entry *asker = halo_common_entry(common, note.held_group), *entry = halo_entry_giver(asker);
     /* The facts were agreed, so the peer has the same blocks in mind. */
     assert(entry->grid && note.block >= 0 && note.block < entry->info.narrays);
     halo_piece piece = halo_piece_of(common->spec, entry->info.first_array + note.block, peer, note.group);

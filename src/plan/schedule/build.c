@@ -118,7 +118,10 @@ static halo_status add_own(builder *b, size_t sent_piece, size_t received_piece)
     const halo_fragment received = {.piece = received_piece, .end = sent.end};
     const bool direct = on_device(b, out) == on_device(b, in) && !halo_array_is_volatile(b->spec, out->array);
     halo_end place = halo_piece_end(b->spec, out);
-    if (in->itself || (direct && in->same_shape)) return receive(b, &received, &place);
+    if (in->itself || (direct && in->same_shape)) {
+        place = halo_piece_end_for(b->spec, out, in);
+        return receive(b, &received, &place);
+    }
     if (direct && halo_piece_fits_in_place(b->spec, out, HALO_FLOW_SEND)) {
         place = halo_piece_dense_end(b->spec, in, out->array, place.offset);
         return receive(b, &received, &place);

@@ -28,6 +28,7 @@ static halo_status add_part(void *user, const halo_box *part, const size_t membe
     halo_copy copy = halo_copy_to(c->spec, c->terms[0].base, part, NULL);
     copy.op = c->spec->reverse ? c->spec->reverse : HALO_OP_SUM;
     copy.from = c->sources;
+    halo_term_add_value(&c->terms[members[0]], &copy);
 
     /* A summed point has its own value among its terms, in the place that all of its holders give it. */
     bool own_first = c->spec->reverse != 0;

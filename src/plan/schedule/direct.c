@@ -14,7 +14,8 @@ typedef struct {
     int in_place; /* at the sender */
 } offer;
 
-/* Where a whole piece lies. A dense one has no strides, so that it can take the receiver's shape. */
+/* Where a whole piece lies, by its axes of travel. A dense one has no strides, so that it can take the receiver's
+ * shape. */
 typedef struct {
     int array, dense;
     int64_t offset, stride[HALO_MAX_DIMS];
@@ -57,7 +58,7 @@ halo_status halo_direct_offer(const halo_spec *spec, const halo_traffic *traffic
         const halo_piece *piece = &traffic->pieces.items[traffic->fragments.items[contents->first + i].piece];
         const halo_end end = halo_piece_end(spec, piece);
         source described = {place_in(arrays, made.narrays, piece->array), !piece->same_shape, end.offset, {0}};
-        for (int axis = 0; axis < piece->ndim; axis++) described.stride[axis] = end.stride[axis];
+        for (int axis = 0; axis < piece->ndim; axis++) described.stride[axis] = end.stride[piece->order[axis]];
         HALO_TRY(halo_mail_write(outbox, contents->peer, &described, sizeof described));
     }
     return HALO_OK;
@@ -75,7 +76,8 @@ static bool can_accept(const halo_spec *spec, const halo_traffic *traffic, const
 static halo_status add_copies(const halo_spec *spec, const halo_piece *piece, const halo_fragment *fragment,
                               const source *from, int slot, halo_pool *pool, halo_copy_list *copies) {
     halo_end place = halo_piece_dense_end(spec, piece, slot, from->offset);
-    for (int axis = 0; !from->dense && axis < piece->ndim; axis++) place.stride[axis] = from->stride[axis];
+    for (int axis = 0; !from->dense && axis < piece->ndim; axis++)
+        place.stride[piece->order[axis]] = from->stride[axis];
     halo_piece_part parts[HALO_MAX_RUN_BOXES];
     const int count = halo_piece_split(piece, fragment->begin, fragment->end, parts);
     for (int i = 0; i < count; i++) {

@@ -11,6 +11,7 @@ halo_term halo_term_of(const halo_piece *piece, const halo_box *part, const halo
                       .index = piece->index,
                       .from = halo_end_advance(*place, piece->ndim, part),
                       .itself = piece->itself,
+                      .added = piece->adds ? piece->added : NULL,
                       .key = {piece->key[0], piece->key[1]}};
     term.from.negate = piece->negate;
     for (int axis = 0; axis < piece->ndim; axis++) {
@@ -97,6 +98,7 @@ halo_status halo_term_emit(const halo_spec *spec, halo_term *term, halo_copy_lis
     halo_copy copy = halo_copy_to(spec, term->array, &term->box, term->index);
     copy.nfrom = 1;
     copy.from = &term->from;
+    halo_term_add_value(term, &copy);
     return halo_copy_emit(list, pool, &copy);
 }
 

@@ -9,16 +9,22 @@ typedef struct {
     int array, ndim;
     int base; /* the array through which it is written */
     halo_box box;
-    const int64_t *index; /* as in a piece */
-    halo_end from;        /* with the axes of the box */
-    bool itself;          /* the source is the box */
-    int64_t key[2];       /* its place among the terms that it meets */
+    const int64_t *index;       /* as in a piece */
+    halo_end from;              /* with the axes of the box */
+    bool itself;                /* the source is the box */
+    const unsigned char *added; /* unless NULL, a value that is added last */
+    int64_t key[2];             /* its place among the terms that it meets */
 } halo_term;
 
 typedef HALO_ARRAY(halo_term) halo_term_list;
 
 /* For a part of a piece that receives. `place` says where the whole piece lies. */
 halo_term halo_term_of(const halo_piece *piece, const halo_box *part, const halo_end *place);
+
+static inline void halo_term_add_value(const halo_term *term, halo_copy *copy) {
+    copy->adds = term->added != NULL;
+    for (int byte = 0; copy->adds && byte < HALO_MAX_TYPE_BYTES; byte++) copy->value[byte] = term->added[byte];
+}
 
 /* Appends a copy, simplified, with its indices in `pool`. Long runs of indices become copies of their own. */
 halo_status halo_copy_emit(halo_copy_list *list, halo_pool *pool, const halo_copy *copy);

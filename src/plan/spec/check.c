@@ -1,6 +1,7 @@
 #include "plan/spec/check.h"
 
 #include "core/sort.h"
+#include "plan/spec/partners.h"
 #include "plan/spec/sources.h"
 
 #include <inttypes.h>
@@ -16,10 +17,13 @@ static halo_status check_reverse(const halo_spec_entry *entry, halo_op op) {
     return HALO_OK;
 }
 
-static halo_status check_field(const halo_spec *spec, const halo_spec_entry *entry) {
+static halo_status check_field(const halo_spec *spec, int field) {
+    const halo_spec_entry *entry = spec->fields.items[field];
     HALO_TRY(halo_spec_check_source(entry));
     if (spec->reverse) HALO_TRY(check_reverse(entry, spec->reverse));
-    return entry->grid ? halo_grid_field_check_images(entry->grid, spec->reverse != 0) : HALO_OK;
+    if (!entry->grid) return HALO_OK;
+    HALO_TRY(halo_grid_field_check_images(entry->grid, spec->reverse != 0));
+    return halo_spec_check_partners(spec, field);
 }
 
 /* Lists are numbered with the receives first. */
@@ -125,6 +129,6 @@ static halo_status check_lists(const halo_spec *spec) {
 
 halo_status halo_spec_check_fields(const halo_spec *spec) {
     for (int field = 0; field < halo_spec_field_count(spec); field++)
-        HALO_TRY(halo_spec_blame(spec, field, check_field(spec, spec->fields.items[field])));
+        HALO_TRY(halo_spec_blame(spec, field, check_field(spec, field)));
     return check_lists(spec);
 }

@@ -17,6 +17,12 @@ halo_status halo_spec_find(const halo_spec *spec, int field, halo_field_kind kin
     return (*entry)->info.kind == kind ? HALO_OK : HALO_REFUSE("it is not %s", wanted);
 }
 
+halo_status halo_entry_check_signed(const halo_spec_entry *entry, const char *use) {
+    const halo_type_info *type = halo_datatype_info(entry->type);
+    if (entry->type == 0 || (type->kind != HALO_CLASS_NONE && type->kind != HALO_CLASS_UNSIGNED)) return HALO_OK;
+    return HALO_REFUSE("type %s has no sign, which %s needs", type->name, use);
+}
+
 bool halo_entries_are_consecutive(const int64_t index[], int64_t count) {
     if (count > 0 && index[count - 1] - index[0] != count - 1) return false;
     int64_t differences = 0;

@@ -68,4 +68,11 @@ halo_status halo_spec_append(halo_spec *spec, const halo_spec_entry *entry, halo
 halo_status halo_spec_find(const halo_spec *spec, int field, halo_field_kind kind, const char *wanted,
                            halo_spec_entry **entry);
 
+static inline halo_status halo_spec_find_grid(const halo_spec *spec, int field, halo_spec_entry **entry) {
+    return halo_spec_find(spec, field, HALO_FIELD_GRID, "a field on a grid", entry);
+}
+
+/* Refuses a type that has no sign. `use` says what needs one. */
+halo_status halo_entry_check_signed(const halo_spec_entry *entry, const char *use);
+
 #endif

@@ -102,12 +102,10 @@ static halo_status convert(halo_datatype type, halo_value *value) {
 }
 
 static halo_status copy_settings(halo_grid_field *grid, const halo_grid_field *pattern) {
-    halo_domain *domain = grid->domain;
-    *grid = *pattern;
-    grid->domain = domain;
-    memset(&grid->directions, 0, sizeof grid->directions);
-    for (size_t i = 0; i < pattern->directions.count; i++)
-        HALO_TRY(HALO_PUSH(&grid->directions, pattern->directions.items[i]));
+    halo_grid_field like = *pattern, before = *grid;
+    like.domain = grid->domain;
+    HALO_TRY(halo_grid_field_copy(grid, &like));
+    halo_grid_field_clear(&before);
     return HALO_OK;
 }
 
@@ -135,6 +133,8 @@ static halo_status suit_type(const halo_spec_entry *entry) {
     }
     for (int end = 0; end < 2; end++)
         for (int axis = 0; axis < grid->ndim; axis++) HALO_TRY(convert(entry->type, &grid->wall_value[end][axis]));
+    for (size_t i = 0; i < grid->patch_walls.count; i++)
+        HALO_TRY(convert(entry->type, &grid->patch_walls.items[i].value));
     return convert(entry->type, &grid->hole_value);
 }
 
@@ -162,15 +162,22 @@ halo_status halo_spec_follow_pattern(halo_spec *spec, int field, const halo_spec
                                             grid->wall[end][axis], value.bytes));
         }
     }
-    if (grid->vector_axis >= 0) HALO_TRY(halo_spec_set_component(spec, field, grid->vector_axis));
+    for (size_t i = 0; i < grid->patch_walls.count; i++) {
+        const halo_patch_wall own = grid->patch_walls.items[i];
+        HALO_TRY(halo_spec_set_patch_wall(spec, field, own.face.patch, own.face.axis,
+                                          own.face.end ? HALO_SIDE_HIGH : HALO_SIDE_LOW, own.wall, own.value.bytes));
+    }
+    for (int axis = 0; axis < grid->ndim; axis++)
+        if (grid->antiperiodic >> axis & 1) HALO_TRY(halo_spec_set_antiperiodic(spec, field, axis));
+    if (grid->vector_axis >= 0 && !grid->is_pair) HALO_TRY(halo_spec_set_component(spec, field, grid->vector_axis));
     return halo_spec_set_shared(spec, field, grid->shared);
 }
 
 static bool continues(const halo_spec *spec, int field, const halo_view kinds[], size_t step) {
     const halo_grid_field *before = spec->fields.items[field - 1]->grid, *grid = spec->fields.items[field]->grid;
     const halo_view *is = &kinds[(size_t)field * step], *was = is - step;
-    return before->vector_axis >= 0 && grid->vector_axis > before->vector_axis && is->type == was->type &&
-           is->ndim == was->ndim &&
+    return before->vector_axis >= 0 && grid->vector_axis > before->vector_axis && grid->is_pair == before->is_pair &&
+           is->type == was->type && is->ndim == was->ndim &&
            memcmp(is->extent + grid->ndim, was->extent + grid->ndim,
                   (size_t)(is->ndim - grid->ndim) * sizeof(int64_t)) == 0;
 }
@@ -183,7 +190,8 @@ halo_status halo_spec_group_components(halo_spec *spec, const halo_view kinds[],
         int fields[HALO_MAX_DIMS];
         for (int axis = 0; axis < HALO_MAX_DIMS; axis++) fields[axis] = -1;
         for (int field = first; field < end; field++) fields[entries[field]->grid->vector_axis] = field;
-        HALO_TRY(halo_spec_set_vector(spec, entries[first]->grid->ndim, fields));
+        const halo_grid_field *grid = entries[first]->grid;
+        HALO_TRY((grid->is_pair ? halo_spec_set_pair : halo_spec_set_vector)(spec, grid->ndim, fields));
     }
     return HALO_OK;
 }

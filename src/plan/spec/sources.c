@@ -36,6 +36,9 @@ static halo_status check_grids(const halo_grid_field *own, const halo_grid_field
     if (a->ndim != b->ndim || memcmp(a->cells, b->cells, (size_t)a->ndim * sizeof a->cells[0]) != 0)
         return HALO_REFUSE("its grid has the cells %s, but that of its source, %s, has %s",
                            halo_tuple_of(a->ndim, a->cells).chars, source, halo_tuple_of(b->ndim, b->cells).chars);
+    if (!halo_domain_same_cells(own->domain, theirs->domain))
+        return HALO_REFUSE("the %d patches of its grid do not have the cells of the %d of its source, %s",
+                           halo_domain_patches(own->domain)->count, halo_domain_patches(theirs->domain)->count, source);
     if (memcmp(own->staggered, theirs->staggered, (size_t)own->ndim * sizeof own->staggered[0]) != 0)
         return HALO_REFUSE("it is staggered as %s, but its source, %s, as %s", staggering_of(own).chars, source,
                            staggering_of(theirs).chars);

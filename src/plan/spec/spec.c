@@ -22,9 +22,7 @@ void halo_spec_destroy(halo_spec *spec) {
     for (size_t i = 0; i < spec->fields.count; i++) {
         const halo_spec_entry *entry = spec->fields.items[i];
         free(entry->name_label);
-        if (!entry->grid) continue;
-        halo_domain_release(entry->grid->domain);
-        free(entry->grid->directions.items);
+        if (entry->grid) halo_grid_field_clear(entry->grid);
     }
     free(spec->fields.items);
     free(spec->arrays.items);

@@ -26,15 +26,21 @@ halo_status halo_spec_add_direction(halo_spec *spec, int field, const int direct
                                     const int components[]);
 halo_status halo_spec_set_depth(halo_spec *spec, int field, const int lo[], const int hi[]);
 halo_status halo_spec_set_wall(halo_spec *spec, int field, int axis, halo_side side, halo_wall wall, const void *value);
+halo_status halo_spec_set_patch_wall(halo_spec *spec, int field, int patch, int axis, halo_side side, halo_wall wall,
+                                     const void *value);
 halo_status halo_spec_set_hole(halo_spec *spec, int field, const void *value);
 halo_status halo_spec_set_wall_record(halo_spec *spec, int field, int axis, halo_side side, size_t bytes,
                                       const void *record);
 halo_status halo_spec_set_hole_record(halo_spec *spec, int field, size_t bytes, const void *record);
 halo_status halo_spec_set_shared(halo_spec *spec, int field, halo_shared shared);
 halo_status halo_spec_set_component(halo_spec *spec, int field, int axis);
+halo_status halo_spec_set_pair_component(halo_spec *spec, int field, int axis);
+halo_status halo_spec_set_antiperiodic(halo_spec *spec, int field, int axis);
+halo_status halo_spec_set_zero_pivots(halo_spec *spec, int field, bool zero);
 halo_status halo_spec_set_variable(halo_spec *spec, int field);
 halo_status halo_spec_set_name(halo_spec *spec, int field, const char *name);
 halo_status halo_spec_set_vector(halo_spec *spec, int count, const int fields[]); /* -1 for no component */
+halo_status halo_spec_set_pair(halo_spec *spec, int count, const int fields[]);
 halo_status halo_spec_set_reverse(halo_spec *spec, halo_op op);
 
 /* Gives a grid field views of another layout or kind of memory, with the same type and extents. */

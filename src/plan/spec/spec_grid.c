@@ -7,10 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static halo_status find(const halo_spec *spec, int field, halo_spec_entry **entry) {
-    return halo_spec_find(spec, field, HALO_FIELD_GRID, "a field on a grid", entry);
-}
-
 static bool is_empty_block(const halo_grid_field *grid, int block) {
     const halo_box cells = halo_block_box(halo_domain_block(grid->domain, block));
     return halo_box_is_empty(grid->ndim, &cells);
@@ -43,7 +39,8 @@ static halo_status check_block_view(halo_spec_entry *entry, int block, const hal
             return HALO_REFUSE("the view has extent %" PRId64 " on axis " HALO_INDEX "%d, but needs %" PRId64
                                ": %d + %" PRId64 " %s + %d",
                                view->extent[axis], axis, needed, grid->width[0][axis], points.count[axis],
-                               grid->staggered[axis] ? "staggered points" : "cells", grid->width[1][axis]);
+                               grid->staggered[axis] == HALO_POINTS_BOTH ? "staggered points" : "cells",
+                               grid->width[1][axis]);
     }
     if (entry->type == 0) halo_spec_note_element(entry, view, grid->ndim);
     if (view->type != entry->type)
@@ -75,15 +72,25 @@ static void store_views(const halo_spec_entry *entry, const halo_view views[], h
     }
 }
 
+static halo_status read_points(halo_grid_field *grid, const int staggered[]) {
+    for (int axis = 0; axis < grid->ndim; axis++) {
+        if (staggered[axis] < HALO_POINTS_CENTER || staggered[axis] > HALO_POINTS_LOW)
+            return HALO_REFUSE("`staggered` is %d on axis " HALO_INDEX "%d, which is no halo_points", staggered[axis],
+                               axis);
+        grid->staggered[axis] = staggered[axis];
+        const int lean = halo_points_lean(staggered[axis]);
+        const halo_join *fold = lean != 0 ? halo_domain_fold_at(grid->domain, axis, lean < 0) : NULL;
+        if (fold && halo_pivot_is_inset(fold->pivot) && halo_domain_thinnest(grid->domain, axis) == 1)
+            return HALO_REFUSE("axis " HALO_INDEX "%d has 1 cell, so all of its points lie beyond the fold", axis);
+    }
+    return HALO_OK;
+}
+
 static halo_status add_grid(halo_spec *spec, halo_grid_field *grid, const halo_view views[], const int staggered[],
                             const int lo[], const int hi[]) {
     if (grid->stencil != HALO_STENCIL_STAR && grid->stencil != HALO_STENCIL_BOX)
         return HALO_REFUSE("`stencil` is %d, which is no halo_stencil", grid->stencil);
-    for (int axis = 0; staggered && axis < grid->ndim; axis++) {
-        if (staggered[axis] != 0 && staggered[axis] != 1)
-            return HALO_REFUSE("`staggered` is %d on axis " HALO_INDEX "%d, not 0 or 1", staggered[axis], axis);
-        grid->staggered[axis] = staggered[axis];
-    }
+    if (staggered) HALO_TRY(read_points(grid, staggered));
     HALO_TRY(read_layers(grid->ndim, lo, hi, grid->width));
     memcpy(grid->depth, grid->width, sizeof grid->depth);
     halo_spec_entry entry = {.info = {.kind = HALO_FIELD_GRID, .narrays = halo_domain_block_count(grid->domain)},
@@ -106,14 +113,15 @@ halo_status halo_spec_add_grid(halo_spec *spec, halo_domain *domain, int64_t gri
                             .id = grid_id,
                             .ndim = halo_domain_shape(domain)->ndim,
                             .stencil = stencil,
-                            .vector_axis = -1};
+                            .vector_axis = -1,
+                            .partners = {-1, -1, -1}};
     const int field = halo_spec_field_count(spec);
     return halo_spec_blame(spec, field, add_grid(spec, &grid, views, staggered, lo, hi));
 }
 
 static halo_status set_views(halo_spec *spec, int field, const halo_view views[]) {
     halo_spec_entry *entry;
-    HALO_TRY(find(spec, field, &entry));
+    HALO_TRY(halo_spec_find_grid(spec, field, &entry));
     HALO_TRY(check_views(entry, views));
     store_views(entry, views, spec->arrays.items + entry->info.first_array);
     return HALO_OK;
@@ -125,7 +133,7 @@ halo_status halo_spec_set_views(halo_spec *spec, int field, const halo_view view
 
 static halo_status set_depth(halo_spec *spec, int field, const int lo[], const int hi[]) {
     halo_spec_entry *entry;
-    HALO_TRY(find(spec, field, &entry));
+    HALO_TRY(halo_spec_find_grid(spec, field, &entry));
     halo_grid_field *grid = entry->grid;
     int depth[2][HALO_MAX_DIMS] = {0};
     HALO_TRY(read_layers(grid->ndim, lo, hi, depth));
@@ -189,7 +197,7 @@ static halo_status add_runs(halo_spec_entry *entry, halo_direction run, const in
 static halo_status add_direction(halo_spec *spec, int field, const int direction[], int ncomponents,
                                  const int components[]) {
     halo_spec_entry *entry;
-    HALO_TRY(find(spec, field, &entry));
+    HALO_TRY(halo_spec_find_grid(spec, field, &entry));
     halo_direction all = {.count = -1};
     HALO_TRY(read_direction(entry->grid, direction, &all));
     if (!components) return HALO_PUSH(&entry->grid->directions, all);
@@ -209,100 +217,11 @@ halo_status halo_spec_add_direction(halo_spec *spec, int field, const int direct
     return halo_spec_blame(spec, field, add_direction(spec, field, direction, ncomponents, components));
 }
 
-static halo_status check_signed(const halo_spec_entry *entry, const char *use) {
-    const halo_type_info *type = halo_datatype_info(entry->type);
-    if (entry->type == 0 || (type->kind != HALO_CLASS_NONE && type->kind != HALO_CLASS_UNSIGNED)) return HALO_OK;
-    return HALO_REFUSE("type %s has no sign, which %s needs", type->name, use);
-}
-
-static halo_status read_value(const halo_spec_entry *entry, const void *value, halo_value *read) {
-    HALO_REQUIRE(value);
-    read->record = NULL;
-    memcpy(read->bytes, value, (size_t)halo_datatype_info(entry->type)->size);
-    return HALO_OK;
-}
-
-static halo_status set_wall(halo_spec *spec, int field, int axis, halo_side side, halo_wall wall, const void *value) {
-    halo_spec_entry *entry;
-    HALO_TRY(find(spec, field, &entry));
-    halo_grid_field *grid = entry->grid;
-    int end;
-    HALO_TRY(halo_shape_check_end(halo_domain_shape(grid->domain), axis, side, &end));
-    if (halo_domain_fold_at(grid->domain, axis, end))
-        return HALO_REFUSE("the %s end of axis " HALO_INDEX "%d is folded, so it has no wall", halo_end_name(end),
-                           axis);
-    if ((unsigned)wall > HALO_WALL_MIRROR_ODD) return HALO_REFUSE("`wall` is %d, which is no halo_wall", wall);
-    if (wall == HALO_WALL_MIRROR_ODD) HALO_TRY(check_signed(entry, "an odd mirror"));
-    if (wall == HALO_WALL_CONSTANT) HALO_TRY(read_value(entry, value, &grid->wall_value[end][axis]));
-    grid->wall[end][axis] = wall;
-    return HALO_OK;
-}
-
-halo_status halo_spec_set_wall(halo_spec *spec, int field, int axis, halo_side side, halo_wall wall,
-                               const void *value) {
-    return halo_spec_blame(spec, field, set_wall(spec, field, axis, side, wall, value));
-}
-
-static halo_status set_hole(halo_spec *spec, int field, const void *value) {
-    halo_spec_entry *entry;
-    HALO_TRY(find(spec, field, &entry));
-    HALO_TRY(read_value(entry, value, &entry->grid->hole_value));
-    entry->grid->fills_holes = true;
-    return HALO_OK;
-}
-
-halo_status halo_spec_set_hole(halo_spec *spec, int field, const void *value) {
-    return halo_spec_blame(spec, field, set_hole(spec, field, value));
-}
-
-/* A rank with no cells knows no type, and fills nothing. */
-static halo_status keep_record(halo_spec *spec, const halo_spec_entry *entry, size_t bytes, const void *record,
-                               const unsigned char **kept) {
-    HALO_REQUIRE(record);
-    if (bytes == 0) return HALO_REFUSE("`bytes` is 0, not 1 or more");
-    if (entry->type == 0) return HALO_OK;
-    if (entry->type != HALO_TYPE_BYTE || entry->nfurther == 0)
-        return HALO_REFUSE("a record needs type BYTE and a further axis, but it has type %s and %d further axes",
-                           halo_datatype_info(entry->type)->name, entry->nfurther);
-    const int64_t extent = entry->further[entry->nfurther - 1];
-    if (bytes != (size_t)extent)
-        return HALO_REFUSE("the value has %zu bytes, but the field's records have %" PRId64, bytes, extent);
-    *kept = halo_pool_copy(&spec->pool, record, bytes, 1);
-    return *kept ? HALO_OK : HALO_ERR_MEMORY;
-}
-
-static halo_status set_wall_record(halo_spec *spec, int field, int axis, halo_side side, size_t bytes,
-                                   const void *record) {
-    halo_spec_entry *entry;
-    const unsigned char *kept = NULL;
-    HALO_TRY(find(spec, field, &entry));
-    HALO_TRY(keep_record(spec, entry, bytes, record, &kept));
-    HALO_TRY(set_wall(spec, field, axis, side, HALO_WALL_CONSTANT, record));
-    entry->grid->wall_value[side == HALO_SIDE_HIGH][axis].record = kept;
-    return HALO_OK;
-}
-
-halo_status halo_spec_set_wall_record(halo_spec *spec, int field, int axis, halo_side side, size_t bytes,
-                                      const void *record) {
-    return halo_spec_blame(spec, field, set_wall_record(spec, field, axis, side, bytes, record));
-}
-
-static halo_status set_hole_record(halo_spec *spec, int field, size_t bytes, const void *record) {
-    halo_spec_entry *entry;
-    HALO_TRY(find(spec, field, &entry));
-    HALO_TRY(keep_record(spec, entry, bytes, record, &entry->grid->hole_value.record));
-    entry->grid->fills_holes = true;
-    return HALO_OK;
-}
-
-halo_status halo_spec_set_hole_record(halo_spec *spec, int field, size_t bytes, const void *record) {
-    return halo_spec_blame(spec, field, set_hole_record(spec, field, bytes, record));
-}
-
 static halo_status set_shared(halo_spec *spec, int field, halo_shared shared) {
     halo_spec_entry *entry;
-    HALO_TRY(find(spec, field, &entry));
-    if ((unsigned)shared > HALO_SHARED_SUM) return HALO_REFUSE("`shared` is %d, which is no halo_shared", shared);
+    HALO_TRY(halo_spec_find_grid(spec, field, &entry));
+    if ((unsigned)shared > HALO_SHARED_OWNER_BELOW)
+        return HALO_REFUSE("`shared` is %d, which is no halo_shared", shared);
     if (shared == HALO_SHARED_SUM && entry->type == HALO_TYPE_BYTE) return HALO_REFUSE("type BYTE has no SUM");
     entry->grid->shared = shared;
     return HALO_OK;
@@ -312,50 +231,32 @@ halo_status halo_spec_set_shared(halo_spec *spec, int field, halo_shared shared)
     return halo_spec_blame(spec, field, set_shared(spec, field, shared));
 }
 
-static halo_status set_component(halo_spec *spec, int field, int axis) {
+static halo_status set_antiperiodic(halo_spec *spec, int field, int axis) {
     halo_spec_entry *entry;
-    HALO_TRY(find(spec, field, &entry));
+    HALO_TRY(halo_spec_find_grid(spec, field, &entry));
     halo_grid_field *grid = entry->grid;
     if (axis < 0 || axis >= grid->ndim)
         return HALO_REFUSE("`axis` is " HALO_INDEX "%d, but the grid has %d axes", axis, grid->ndim);
-    if (grid->vector_axis >= 0 && grid->vector_axis != axis)
-        return HALO_REFUSE("it points along axis " HALO_INDEX "%d already, not along axis " HALO_INDEX "%d",
-                           grid->vector_axis, axis);
-    HALO_TRY(check_signed(entry, "a vector"));
-    grid->vector_axis = axis;
+    if (!halo_domain_shape(grid->domain)->periodic[axis])
+        return HALO_REFUSE("axis " HALO_INDEX "%d of the grid is not periodic", axis);
+    for (int face = 0; face < 2 * grid->ndim; face++) {
+        const halo_join *fold = halo_domain_fold_at(grid->domain, face / 2, face % 2);
+        if (fold && fold->along == axis)
+            return HALO_FAIL(HALO_ERR_UNSUPPORTED,
+                             "a fold runs along axis " HALO_INDEX "%d, so it cannot be antiperiodic", axis);
+    }
+    HALO_TRY(halo_entry_check_signed(entry, "an antiperiodic axis"));
+    grid->antiperiodic |= (unsigned char)(1 << axis);
     return HALO_OK;
 }
 
-halo_status halo_spec_set_component(halo_spec *spec, int field, int axis) {
-    return halo_spec_blame(spec, field, set_component(spec, field, axis));
+halo_status halo_spec_set_antiperiodic(halo_spec *spec, int field, int axis) {
+    return halo_spec_blame(spec, field, set_antiperiodic(spec, field, axis));
 }
 
-static halo_status check_component(const halo_spec *spec, int count, const int fields[], int axis) {
+halo_status halo_spec_set_zero_pivots(halo_spec *spec, int field, bool zero) {
     halo_spec_entry *entry;
-    HALO_TRY(find(spec, fields[axis], &entry));
-    const halo_grid_field *grid = entry->grid;
-    if (count > grid->ndim)
-        return HALO_REFUSE("a vector of %d components does not fit a grid of %d axes", count, grid->ndim);
-    if (grid->vector_axis >= 0 && grid->vector_axis != axis)
-        return HALO_REFUSE("it points along axis " HALO_INDEX "%d already, not along axis " HALO_INDEX "%d",
-                           grid->vector_axis, axis);
-    for (int other = 0; other < axis; other++) {
-        if (fields[other] < 0) continue;
-        if (fields[other] == fields[axis])
-            return HALO_REFUSE("it is both component " HALO_INDEX "%d and component " HALO_INDEX "%d", other, axis);
-        if (spec->fields.items[fields[other]]->grid->id != grid->id)
-            return HALO_REFUSE("it lies on another grid than %s", halo_spec_label(spec, fields[other]));
-    }
-    return check_signed(entry, "a vector");
-}
-
-halo_status halo_spec_set_vector(halo_spec *spec, int count, const int fields[]) {
-    if (count < 0 || count > HALO_MAX_DIMS) return HALO_REFUSE("`count` is %d, not 0 to %d", count, HALO_MAX_DIMS);
-    if (count > 0 && !fields) return HALO_REFUSE("`components` is NULL");
-    for (int axis = 0; axis < count; axis++)
-        if (fields[axis] >= 0)
-            HALO_TRY(halo_spec_blame(spec, fields[axis], check_component(spec, count, fields, axis)));
-    for (int axis = 0; axis < count; axis++)
-        if (fields[axis] >= 0) spec->fields.items[fields[axis]]->grid->vector_axis = axis;
+    HALO_TRY(halo_spec_blame(spec, field, halo_spec_find_grid(spec, field, &entry)));
+    entry->grid->zero_pivots = zero;
     return HALO_OK;
 }

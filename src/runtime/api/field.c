@@ -4,6 +4,7 @@
 
 #include <halo/field.h>
 #include <halo/list.h>
+#include <halo/patches.h>
 #include <inttypes.h>
 
 static halo_status require(const halo_field *field, halo_plan_state state) {
@@ -37,6 +38,11 @@ halo_status halo_field_set_wall(halo_field *field, int axis, halo_side side, hal
     SHAPE(halo_spec_set_wall, axis, side, wall, value);
 }
 
+halo_status halo_field_set_patch_wall(halo_field *field, int patch, int axis, halo_side side, halo_wall wall,
+                                      const void *value) {
+    SHAPE(halo_spec_set_patch_wall, patch, axis, side, wall, value);
+}
+
 halo_status halo_field_set_hole(halo_field *field, const void *value) {
     SHAPE(halo_spec_set_hole, value);
 }
@@ -55,6 +61,18 @@ halo_status halo_field_set_shared(halo_field *field, halo_shared shared) {
 
 halo_status halo_field_set_component(halo_field *field, int axis) {
     SHAPE(halo_spec_set_component, axis);
+}
+
+halo_status halo_field_set_pair_component(halo_field *field, int axis) {
+    SHAPE(halo_spec_set_pair_component, axis);
+}
+
+halo_status halo_field_set_antiperiodic(halo_field *field, int axis) {
+    SHAPE(halo_spec_set_antiperiodic, axis);
+}
+
+halo_status halo_field_set_zero_pivots(halo_field *field) {
+    SHAPE(halo_spec_set_zero_pivots, true);
 }
 
 static halo_status add_indices(halo_field *field, halo_flow flow, int peer, int tag, halo_datatype index_type,

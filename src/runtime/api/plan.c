@@ -5,6 +5,7 @@
 #include "runtime/exchange/exchange.h"
 
 #include <halo/list.h>
+#include <halo/patches.h>
 #include <stdlib.h>
 
 halo_status halo_plan_require(const halo_plan *plan, halo_plan_state state) {
@@ -182,7 +183,7 @@ halo_status halo_plan_add_numbered(halo_plan *plan, const halo_view *view, halo_
     return halo_plan_note(plan, __func__, status == HALO_OK ? adopt(plan, field) : status);
 }
 
-static halo_status set_vector(halo_plan *plan, int count, halo_field *const components[]) {
+static halo_status set_components(halo_plan *plan, int count, halo_field *const components[], bool pair) {
     HALO_TRY(halo_plan_require(plan, HALO_PLAN_BUILDING));
     HALO_REQUIRE(components);
     int fields[HALO_MAX_DIMS] = {0};
@@ -191,11 +192,15 @@ static halo_status set_vector(halo_plan *plan, int count, halo_field *const comp
             return HALO_FAIL(HALO_ERR_ARGUMENT, "component " HALO_INDEX "%d belongs to another plan", i);
         fields[i] = components[i] ? components[i]->index : -1;
     }
-    return halo_spec_set_vector(plan->spec, count, fields);
+    return (pair ? halo_spec_set_pair : halo_spec_set_vector)(plan->spec, count, fields);
 }
 
 halo_status halo_plan_set_vector(halo_plan *plan, int count, halo_field *const components[]) {
-    return halo_plan_note(plan, __func__, set_vector(plan, count, components));
+    return halo_plan_note(plan, __func__, set_components(plan, count, components, false));
+}
+
+halo_status halo_plan_set_pair(halo_plan *plan, int count, halo_field *const components[]) {
+    return halo_plan_note(plan, __func__, set_components(plan, count, components, true));
 }
 
 halo_status halo_plan_set_reverse(halo_plan *plan, halo_op op) {

@@ -44,13 +44,22 @@ static bool is_unanimous(const ballot *all) {
     return amiss == 0;
 }
 
+static halo_status explain(halo_group *group, const halo_planner *planner, int set, const halo_dispute *dispute) {
+    size_t count = 0;
+    const int64_t *details = halo_planner_details(planner, set, dispute, &count);
+    halo_dispute detail = {.index = count};
+    if (details) (void)halo_group_compare(group, HALO_OK, details, count, &detail);
+    return detail.index < count ? halo_planner_explain_detail(planner, set, dispute, &detail)
+                                : halo_planner_explain(planner, set, dispute);
+}
+
 static halo_status compare_facts(halo_group *group, const halo_planner *planner, int set) {
     size_t count;
     const int64_t *facts = halo_planner_facts(planner, set, &count);
     if (count == 0) return HALO_OK;
     halo_dispute dispute = {.index = count};
     const halo_status status = halo_group_compare(group, HALO_OK, facts, count, &dispute);
-    return dispute.index < count ? halo_planner_explain(planner, set, &dispute) : status;
+    return dispute.index < count ? explain(group, planner, set, &dispute) : status;
 }
 
 halo_status halo_agree_on_plan(const halo_commit_input *input, halo_status own, const halo_planner *planner,

@@ -150,7 +150,7 @@ static halo_status compile(const grouping *work, halo_task *task) {
     const halo_copy_list *copies = &work->gathered;
     if (copies->count == 0) return HALO_OK;
     for (const halo_copy *copy = copies->items; copy < copies->items + copies->count; copy++)
-        program->has_sums |= copy->nfrom > 1 && copy->op == HALO_OP_SUM;
+        program->has_sums |= copy->adds || (copy->nfrom > 1 && copy->op == HALO_OP_SUM);
     if (task->on_device)
         return halo_gpu_program_prepare(program->device, copies->items, copies->count, program->options,
                                         program->stream, &task->gpu);

@@ -25,6 +25,7 @@ typedef struct halo_race_check {
 
 static halo_status add_poison(halo_exchange *exchange, halo_copy copy, halo_copy_list *list) {
     copy.nfrom = 0;
+    copy.adds = false;
     memset(copy.value, POISON, sizeof copy.value);
     halo_copy_simplify(&copy);
     return halo_copy_append(list, exchange->races->pool, &copy);
@@ -32,7 +33,7 @@ static halo_status add_poison(halo_exchange *exchange, halo_copy copy, halo_copy
 
 static halo_status add_gather(halo_exchange *exchange, halo_copy copy) {
     halo_end from = copy.from[0];
-    from.negate = false;
+    from.negate = copy.adds = false;
     copy.from = &from;
     copy.to = (halo_end){.slot = halo_snapshot_slot(exchange->program), .offset = (int64_t)exchange->races->bytes};
     int64_t stride = halo_datatype_info(copy.type)->size;

@@ -33,7 +33,17 @@ const int *unless_same(const Ints &hi, const Ints &lo) {
     return hi == lo ? nullptr : hi.data();
 }
 
-void set_choices(halo_field *field, const Choices &choices) {
+// Each patch gets the box's wall on the faces that look its way, whether or not they are joined.
+void set_wall(halo_field *field, const Grid &grid, Heading outward, const Wall &wall) {
+    const auto side = [](Heading heading) { return heading.sign < 0 ? HALO_SIDE_LOW : HALO_SIDE_HIGH; };
+    if (grid.patches.empty()) ok(halo_field_set_wall(field, outward.axis, side(outward), wall.kind, wall.value.data()));
+    for (int patch = 0; patch < static_cast<int>(grid.patches.size()); patch++) {
+        const Heading own = grid.patches[patch].own(outward);
+        ok(halo_field_set_patch_wall(field, patch, own.axis, side(own), wall.kind, wall.value.data()));
+    }
+}
+
+void set_choices(halo_field *field, const Grid &grid, const Choices &choices) {
     if (!choices.depth_lo.empty())
         ok(halo_field_set_depth(field, choices.depth_lo.data(), unless_same(choices.depth_hi, choices.depth_lo)));
     for (const Direction &direction : choices.directions)
@@ -41,8 +51,7 @@ void set_choices(halo_field *field, const Choices &choices) {
                                     or_null(direction.components)));
     for (int end = 0; end < static_cast<int>(choices.walls.size()); end++)
         if (const Wall &wall = choices.walls[end]; wall.kind != HALO_WALL_NONE)
-            ok(halo_field_set_wall(field, end / 2, end % 2 == 0 ? HALO_SIDE_LOW : HALO_SIDE_HIGH, wall.kind,
-                                   wall.value.data()));
+            set_wall(field, grid, {end / 2, end % 2 == 0 ? -1 : 1}, wall);
     if (choices.hole) ok(halo_field_set_hole(field, choices.hole->data()));
 }
 
@@ -60,7 +69,10 @@ Added add_field(halo_plan *plan, const Arrays &arrays, const Field &field) {
     else
         ok(halo_plan_add_staggered(plan, field.grid->handle, given, field.staggered.data(), lo, hi, choices.stencil,
                                    &added.field));
-    set_choices(added.field, choices);
+    set_choices(added.field, *field.grid, choices);
+    for (int axis = 0; axis < field.grid->ndim(); axis++)
+        if (field.is_antiperiodic(axis)) ok(halo_field_set_antiperiodic(added.field, axis));
+    if (field.zero_pivots) ok(halo_field_set_zero_pivots(added.field));
     if (field.shared != HALO_SHARED_KEEP) ok(halo_field_set_shared(added.field, field.shared));
     return added;
 }
@@ -70,10 +82,15 @@ void add_fields(halo_plan *plan, const Arrays &arrays, std::vector<Added> &added
     for (const Field &field : arrays.scenario().fields) {
         added.push_back(add_field(plan, arrays, field));
         if (field.component < 0) continue;
+        if (field.grid->patches.empty() && my_rank() % 3 == 1) {
+            ok(halo_field_set_component(added.back().field, field.component));
+            continue;
+        }
         vector.resize(std::max<size_t>(vector.size(), field.component + 1));
         vector[field.component] = added.back().field;
     }
-    if (!vector.empty()) ok(halo_plan_set_vector(plan, static_cast<int>(vector.size()), vector.data()));
+    const auto set = arrays.scenario().pair ? halo_plan_set_pair : halo_plan_set_vector;
+    if (!vector.empty()) ok(set(plan, static_cast<int>(vector.size()), vector.data()));
 }
 
 Added add_numbered(halo_plan *plan, const Arrays &arrays, const Numbering &part) {

@@ -194,6 +194,11 @@ Contents Arrays::predict(int64_t round, const std::map<int, int64_t> &limits) co
         value = was_written ? combined(type, scenario_.reverse.value_or(HALO_OP_SUM), value, term) : term;
         was_written = true;
     }
+    if (reverse) return contents;
+    for (const auto &[to, added] : links_.added) {
+        Value &value = contents[to.array][to.position];
+        value = combined(scenario_.arrays[to.array].type, HALO_OP_SUM, value, added);
+    }
     return contents;
 }
 

@@ -44,6 +44,7 @@ Scenario draw_scenario(halo_context *ctx, Random &random, unsigned features) {
     scenario.options = draw_options(random, features);
     if ((features & grids) != 0) draw_fields(ctx, scenario, random, features);
     if ((features & grids) != 0 && random.one_in(6)) draw_fields(ctx, scenario, random, features & ~folds);
+    if ((features & (cut_boxes | cubes)) != 0) draw_patch_fields(ctx, scenario, random, features);
     if ((features & faces) != 0) draw_faces(scenario, random, features);
     if ((features & lists) != 0) draw_lists(scenario, random, features);
     if ((features & numbered_lists) != 0)

@@ -26,6 +26,9 @@ enum Feature : unsigned {
     only_i64 = 1U << 12,
     only_floating = 1U << 13,
     only_sums = 1U << 14,
+    models = 1U << 15,    // with the features above: every kind of point, pivot, wall and owner, and antiperiodic axes
+    cut_boxes = 1U << 16, // turned patches. Neither this nor the next goes with another kind of grid
+    cubes = 1U << 17,
 
     grids = split_grids | block_grids,
     all_geometry = grids | faces | staggering | directions | walls | folds | lists | numbered_lists
@@ -39,9 +42,14 @@ Scenario draw_scenario(halo_context *ctx, Random &random, unsigned features);
 halo_datatype draw_type(const Scenario &scenario, Random &random, unsigned features);
 Index draw_further_axes(Random &random, int most);
 void draw_fields(halo_context *ctx, Scenario &scenario, Random &random, unsigned features);
+void draw_patch_fields(halo_context *ctx, Scenario &scenario, Random &random, unsigned features);
+void draw_directions(Random &random, const Field &field, Choices &choices);
 void draw_faces(Scenario &scenario, Random &random, unsigned features);
 void draw_lists(Scenario &scenario, Random &random, unsigned features);
 void draw_numbered(Scenario &scenario, Random &random, unsigned features);
+
+// Tiles a box by up to `cuts` cuts, each through one of its pieces.
+std::vector<Block> cut_box(Random &random, const Index &cells, int cuts);
 
 // Runs TEST_CASES cases, with the seeds from TEST_SEED on. A failure says how to repeat its case.
 // Cases that `cost` several times the usual are that much fewer.

@@ -45,6 +45,67 @@ Ints draw_widths(Random &random, int ndim) {
     return widths;
 }
 
+halo_wall draw_model_wall(Random &random, const Field &field, int axis) {
+    const auto wall = halo_wall(random.between(HALO_WALL_MIRROR_CENTER, HALO_WALL_MIRROR_VALUE));
+    if (wall == HALO_WALL_MIRROR_VALUE ? field.type == HALO_TYPE_F16 : field.grid->cells[axis] == 1)
+        return HALO_WALL_MIRROR;
+    return wall == HALO_WALL_MIRROR_CENTER || has_sign(field.type) ? wall : HALO_WALL_NEAREST;
+}
+
+void draw_walls(Random &random, const Field &field, Choices &choices, unsigned features) {
+    const Grid &grid = *field.grid;
+    const auto value = [&] { return draw_value(field.type, Numbers::whole, random.bits()); };
+    for (int axis = 0; axis < grid.ndim(); axis++)
+        for (const halo_side side : {HALO_SIDE_LOW, HALO_SIDE_HIGH}) {
+            const auto here = [&](const Fold &fold) { return fold.axis == axis && fold.side == side; };
+            const bool open = grid.periodic[axis] != 0 || std::any_of(grid.folds.begin(), grid.folds.end(), here);
+            const int last = has_sign(field.type) ? HALO_WALL_MIRROR_ODD : HALO_WALL_MIRROR;
+            choices.walls.push_back({open ? HALO_WALL_NONE : halo_wall(random.between(0, last)), value()});
+            if ((features & models) != 0 && !open && random.one_in(2))
+                choices.walls.back().kind = draw_model_wall(random, field, axis);
+        }
+    if (random.one_in(2)) choices.hole = value();
+}
+
+Choices draw_choices(Random &random, const Field &field, unsigned features) {
+    Choices choices;
+    choices.lo = draw_widths(random, field.grid->ndim());
+    choices.hi = random.one_in(2) ? choices.lo : draw_widths(random, field.grid->ndim());
+    choices.stencil = random.one_in(3) ? HALO_STENCIL_STAR : HALO_STENCIL_BOX;
+    if ((features & directions) != 0 && !random.one_in(3)) draw_directions(random, field, choices);
+    if ((features & walls) != 0 && !random.one_in(5)) draw_walls(random, field, choices, features);
+    return choices;
+}
+
+void draw_model_settings(Random &random, Field &field) {
+    const Grid &grid = *field.grid;
+    for (int &points : field.staggered) points = random.between(HALO_POINTS_CENTER, HALO_POINTS_LOW);
+    if (field.shared == HALO_SHARED_OWNER && random.one_in(2)) field.shared = HALO_SHARED_OWNER_BELOW;
+    field.zero_pivots = random.one_in(3);
+    for (int axis = 0; axis < grid.ndim() && has_sign(field.type); axis++) {
+        const bool free = grid.periodic[axis] != 0 && (grid.folds.empty() || grid.folds[0].along != axis);
+        field.antiperiodic.push_back(free ? random.below(2) : 0);
+    }
+}
+
+Field draw_field(const Scenario &scenario, Random &random, const SharedGrid &grid, unsigned features) {
+    Field field{grid, draw_type(scenario, random, features), {}};
+    if ((features & long_rows) == 0) field.further = draw_further_axes(random, HALO_MAX_DIMS - grid->ndim());
+    if (field.further.size() == 2 && random.one_in(20)) field.further[1] = 0;
+    if ((features & staggering) != 0 && !random.one_in(5))
+        for (int axis = 0; axis < grid->ndim(); axis++) field.staggered.push_back(random.below(2));
+    if (!field.staggered.empty() || !grid->folds.empty())
+        field.shared =
+            halo_shared(random.between(0, field.type == HALO_TYPE_BYTE ? HALO_SHARED_OWNER : HALO_SHARED_SUM));
+    if ((features & models) != 0) draw_model_settings(random, field);
+    const bool alike = random.one_in(2);
+    for (int rank = 0; rank < rank_count(); rank++)
+        field.choices.push_back(alike && rank > 0 ? field.choices[0] : draw_choices(random, field, features));
+    return field;
+}
+
+} // namespace
+
 void draw_directions(Random &random, const Field &field, Choices &choices) {
     if (random.one_in(2))
         for (size_t axis = 0; axis < choices.lo.size(); axis++) {
@@ -64,45 +125,20 @@ void draw_directions(Random &random, const Field &field, Choices &choices) {
     }
 }
 
-void draw_walls(Random &random, const Field &field, Choices &choices) {
-    const Grid &grid = *field.grid;
-    const auto value = [&] { return draw_value(field.type, Numbers::whole, random.bits()); };
-    for (int axis = 0; axis < grid.ndim(); axis++)
-        for (const halo_side side : {HALO_SIDE_LOW, HALO_SIDE_HIGH}) {
-            const auto here = [&](const Fold &fold) { return fold.axis == axis && fold.side == side; };
-            const bool open = grid.periodic[axis] != 0 || std::any_of(grid.folds.begin(), grid.folds.end(), here);
-            const int last = has_sign(field.type) ? HALO_WALL_MIRROR_ODD : HALO_WALL_MIRROR;
-            choices.walls.push_back({open ? HALO_WALL_NONE : halo_wall(random.between(0, last)), value()});
-        }
-    if (random.one_in(2)) choices.hole = value();
+std::vector<Block> cut_box(Random &random, const Index &cells, int cuts) {
+    std::vector<Block> pieces{{0, Index(cells.size()), cells}};
+    for (; cuts > 0; cuts--) {
+        Block &low = pieces[random.below(pieces.size())];
+        const int axis = random.below(cells.size());
+        if (low.count[axis] < 2) continue;
+        Block high = low;
+        low.count[axis] = random.between(1, low.count[axis] - 1);
+        high.first[axis] += low.count[axis];
+        high.count[axis] -= low.count[axis];
+        pieces.push_back(high);
+    }
+    return pieces;
 }
-
-Choices draw_choices(Random &random, const Field &field, unsigned features) {
-    Choices choices;
-    choices.lo = draw_widths(random, field.grid->ndim());
-    choices.hi = random.one_in(2) ? choices.lo : draw_widths(random, field.grid->ndim());
-    choices.stencil = random.one_in(3) ? HALO_STENCIL_STAR : HALO_STENCIL_BOX;
-    if ((features & directions) != 0 && !random.one_in(3)) draw_directions(random, field, choices);
-    if ((features & walls) != 0 && !random.one_in(5)) draw_walls(random, field, choices);
-    return choices;
-}
-
-Field draw_field(const Scenario &scenario, Random &random, const SharedGrid &grid, unsigned features) {
-    Field field{grid, draw_type(scenario, random, features), {}};
-    if ((features & long_rows) == 0) field.further = draw_further_axes(random, HALO_MAX_DIMS - grid->ndim());
-    if (field.further.size() == 2 && random.one_in(20)) field.further[1] = 0;
-    if ((features & staggering) != 0 && !random.one_in(5))
-        for (int axis = 0; axis < grid->ndim(); axis++) field.staggered.push_back(random.below(2));
-    if (!field.staggered.empty() || !grid->folds.empty())
-        field.shared =
-            halo_shared(random.between(0, field.type == HALO_TYPE_BYTE ? HALO_SHARED_OWNER : HALO_SHARED_SUM));
-    const bool alike = random.one_in(2);
-    for (int rank = 0; rank < rank_count(); rank++)
-        field.choices.push_back(alike && rank > 0 ? field.choices[0] : draw_choices(random, field, features));
-    return field;
-}
-
-} // namespace
 
 SharedGrid draw_grid(halo_context *ctx, Random &random, unsigned features) {
     const bool long_last = (features & long_rows) != 0, folded = (features & folds) != 0 && !random.one_in(6);
@@ -129,7 +165,9 @@ SharedGrid draw_grid(halo_context *ctx, Random &random, unsigned features) {
     const int sides = folded ? random.pick<int>({HALO_SIDE_LOW, HALO_SIDE_HIGH, HALO_SIDE_HIGH, 3}) : 0;
     for (const halo_side side : {HALO_SIDE_LOW, HALO_SIDE_HIGH})
         if ((sides & side) != 0)
-            grid->add_fold({axis, side, along, random.pick({HALO_PIVOT_CENTER, HALO_PIVOT_CORNER})});
+            grid->add_fold({axis, side, along,
+                            halo_pivot(random.between(
+                                HALO_PIVOT_CENTER, (features & models) != 0 ? HALO_PIVOT_POLE : HALO_PIVOT_CORNER))});
     return grid;
 }
 

@@ -1,31 +1,13 @@
 // Follows each point of a block's array, by its global position, to whatever fills it.
+#include "support/oracle/holders.hpp"
 #include "support/oracle/links.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace oracle {
 
 namespace {
-
-// In half cells: the centre of cell i is at 2i + 1, and its low side at 2i.
-using Position = std::array<int64_t, HALO_MAX_DIMS>;
-
-int64_t modulo(int64_t a, int64_t n) {
-    return (a % n + n) % n;
-}
-
-// A position, and whether the way there changed the sign.
-struct Image {
-    Position at;
-    bool negate;
-};
-
-// A point that a block holds and that is no ghost.
-struct Holder {
-    int array;
-    int64_t point;
-    bool negate;
-};
 
 class BlockLinker {
 public:
@@ -55,82 +37,74 @@ private:
     Links &out_;
     int64_t point_ = 0;
     const Ints *components_ = nullptr;
+    std::optional<Value> constant_, added_; // of the walls on the point's way
 
     int64_t length(int axis) const { return 2 * grid_.cells[axis]; }
 
-    int64_t line_of(const Fold &fold) const {
-        const int inset = fold.pivot == HALO_PIVOT_CENTER ? 1 : 0;
-        return fold.side == HALO_SIDE_LOW ? inset : length(fold.axis) - inset;
-    }
+    const Patch *patch() const { return grid_.patches.empty() ? nullptr : &grid_.patches[block_.patch]; }
+
+    // The field's points on an axis of the grid, or of the box that the patches were cut from.
+    int points_on(int axis) const { return field_.points(patch() == nullptr ? axis : patch()->own({axis, 1}).axis); }
 
     const Fold *fold_crossed(const Position &at, int axis) const {
-        for (const Fold &fold : grid_.folds)
-            if (fold.axis == axis && (fold.side == HALO_SIDE_LOW ? at[axis] < line_of(fold) : at[axis] > line_of(fold)))
-                return &fold;
+        for (const Fold &fold : grid_.folds) {
+            const int64_t line = line_of(grid_, fold);
+            if (fold.axis == axis && (fold.side == HALO_SIDE_LOW ? at[axis] < line : at[axis] > line)) return &fold;
+        }
         return nullptr;
     }
 
-    Image turned(Image image, const Fold &fold) const {
-        const int64_t pivot = fold.pivot == HALO_PIVOT_CENTER ? 1 : 0;
-        image.at[fold.axis] = 2 * line_of(fold) - image.at[fold.axis];
-        image.at[fold.along] = modulo(2 * pivot - image.at[fold.along], length(fold.along));
-        image.negate ^= field_.component == fold.axis || field_.component == fold.along;
-        return image;
+    // False if the point lies on the mirror, and so has no value.
+    bool reflect(Image &image, int axis, const Wall &wall, bool high) {
+        const bool inset = wall.kind == HALO_WALL_MIRROR_CENTER || wall.kind == HALO_WALL_MIRROR_CENTER_ODD;
+        const int64_t line = (high ? length(axis) : 0) + (!inset ? 0 : high ? -1 : 1);
+        if (image.at[axis] == line) return false;
+        image.at[axis] = 2 * line - image.at[axis];
+        if (wall.kind == HALO_WALL_MIRROR_VALUE && !constant_) {
+            const Value twice = combined(field_.type, HALO_OP_SUM, wall.value, wall.value);
+            const Value term = image.negate ? negated(field_.type, twice) : twice;
+            added_ = added_ ? combined(field_.type, HALO_OP_SUM, *added_, term) : term;
+        }
+        image.negate ^= wall.kind != HALO_WALL_MIRROR && wall.kind != HALO_WALL_MIRROR_CENTER;
+        return true;
     }
 
-    // Brings one axis into the grid. Returns the wall that ends the way, if one does.
-    std::optional<Wall> bring_inside(Image &image, int axis) const {
-        int64_t &x = image.at[axis];
-        if (grid_.periodic[axis] != 0) x = modulo(x, length(axis));
-        for (;;) {
+    // Brings an axis that is not periodic into the grid. False if the point is left alone.
+    bool bring_inside(Image &image, int axis) {
+        const int points = points_on(axis);
+        for (int64_t &x = image.at[axis];;) {
             if (const Fold *fold = fold_crossed(image.at, axis)) {
-                image = turned(image, *fold);
+                image = turned(field_, image, *fold);
                 continue;
             }
-            if (x >= 0 && x <= length(axis)) return {};
+            if (x + lean_of(points) >= 0 && x + lean_of(points) <= length(axis)) return true;
             const bool high = x > 0;
             const Wall wall = choices_.walls.empty() ? Wall{} : choices_.walls[2 * axis + (high ? 1 : 0)];
-            if (wall.kind == HALO_WALL_NONE || wall.kind == HALO_WALL_CONSTANT) return wall;
-            const int64_t edge = high ? length(axis) : 0, inset = 1 - field_.stagger(axis);
-            x = wall.kind == HALO_WALL_NEAREST ? edge + (high ? -inset : inset) : 2 * edge - x;
-            image.negate ^= wall.kind == HALO_WALL_MIRROR_ODD;
+            if (wall.kind == HALO_WALL_NONE) return false;
+            if (wall.kind == HALO_WALL_CONSTANT && !constant_)
+                constant_ = image.negate ? negated(field_.type, wall.value) : wall.value;
+            if (wall.kind == HALO_WALL_CONSTANT || wall.kind == HALO_WALL_NEAREST)
+                x = offset_of(points) + (!high ? 0 : length(axis) - (points == HALO_POINTS_BOTH ? 0 : 2));
+            else if (!reflect(image, axis, wall, high))
+                return false;
         }
     }
 
-    // The holders among the cells around one place, in the order that decides the owner.
-    void add_holders(const Image &place, std::vector<Holder> &holders) const {
-        Index cells_around(ndim_);
-        for (int axis = 0; axis < ndim_; axis++) cells_around[axis] = 1 + field_.stagger(axis);
-        Position back{};
-        do {
-            Position cell{};
-            for (int axis = 0; axis < ndim_; axis++) {
-                cell[axis] = place.at[axis] / 2 - back[axis];
-                if (grid_.periodic[axis] != 0) cell[axis] = modulo(cell[axis], grid_.cells[axis]);
-            }
-            const int number = grid_.block_of(cell.data());
-            if (number < 0) continue;
-            const Block &block = grid_.blocks[number];
-            Holder holder{field_.arrays[number], 0, place.negate};
-            for (int axis = 0; axis < ndim_; axis++)
-                holder.point = holder.point * scenario_.arrays[holder.array].extent[axis] +
-                               field_.choices[block.rank].lo[axis] + cell[axis] - block.first[axis] + back[axis];
-            const auto same = [&](const Holder &h) { return h.array == holder.array && h.point == holder.point; };
-            if (std::none_of(holders.begin(), holders.end(), same)) holders.push_back(holder);
-        } while (next_index(back.data(), cells_around));
-    }
-
-    // The owner comes first.
-    std::vector<Holder> holders_of(const Image &image) const {
-        std::vector<Image> places{image};
-        for (const Fold &fold : grid_.folds) {
-            const Image twin = turned(image, fold);
-            if (image.at[fold.axis] == line_of(fold) && twin.at != image.at)
-                places.insert(twin.at[fold.along] < image.at[fold.along] ? places.begin() : places.end(), twin);
+    // Lays a ghost that sticks out over an edge of the cube down on the next panel. False beyond two edges.
+    bool bend_onto_cube(Image &image, const Position &own) const {
+        bool bent = false;
+        for (int axis = 0; axis < ndim_; axis++) {
+            const int64_t cell = own[axis] + lean_of(field_.points(axis));
+            if (cell >= 0 && cell <= length(axis)) continue;
+            if (std::exchange(bent, true)) return false;
+            const Heading out = patch()->axes[axis] * (cell < 0 ? -1 : 1), up = image.outward.value();
+            const int64_t beyond = cell < 0 ? -own[axis] : own[axis] - length(axis);
+            image.at[out.axis] -= out.sign * beyond;
+            image.at[up.axis] -= up.sign * beyond;
+            if (image.heading) image.heading = over_edge(*image.heading, up, out);
+            image.outward = out;
         }
-        std::vector<Holder> holders;
-        for (const Image &place : places) add_holders(place, holders);
-        return holders;
+        return true;
     }
 
     template <class Function>
@@ -146,8 +120,10 @@ private:
     }
 
     void fill_from(const Image &image) const {
-        std::vector<Holder> holders = holders_of(image);
-        if (holders.empty() && choices_.hole) fill_with(*choices_.hole);
+        std::vector<Holder> holders = holders_of(scenario_, field_, image);
+        if (added_ && !holders.empty())
+            for_each_component([&](Element to, int64_t) { out_.added.push_back({to, *added_}); });
+        if (holders.empty() && choices_.hole && has_cell(scenario_, field_, image)) fill_with(*choices_.hole);
         if (holders.size() > 1 && field_.shared != HALO_SHARED_SUM) holders.resize(1);
         for (const Holder &holder : holders)
             for_each_component([&](Element to, int64_t i) {
@@ -159,16 +135,19 @@ private:
     }
 
     // A later axis sees the result of the earlier ones, so the way back takes the last axis first.
-    void follow(Image image) const {
-        std::optional<Value> constant;
-        for (int axis = ndim_ - 1; axis >= 0; axis--) {
-            const std::optional<Wall> wall = bring_inside(image, axis);
-            if (wall && wall->kind == HALO_WALL_NONE) return;
-            if (wall && !constant) constant = image.negate ? negated(field_.type, wall->value) : wall->value;
+    void follow(Image image, bool only_pivots) {
+        constant_ = added_ = std::nullopt;
+        for (int axis = ndim_ - 1; axis >= 0 && !grid_.is_cube(); axis--)
+            if (grid_.periodic[axis] == 0 && !bring_inside(image, axis)) return;
+        for (int axis = 0; axis < ndim_; axis++) {
+            const int64_t x = image.at[axis];
+            if (grid_.periodic[axis] != 0) image.at[axis] = modulo(x, length(axis));
+            image.negate ^= field_.is_antiperiodic(axis) && (x - image.at[axis]) / length(axis) % 2 != 0;
         }
-        if (constant)
-            fill_with(*constant);
-        else
+        if (!constant_ && field_.zero_pivots && is_pivot(field_, image)) constant_ = Value{};
+        if (constant_)
+            fill_with(added_ ? combined(field_.type, HALO_OP_SUM, *constant_, *added_) : *constant_);
+        else if (!only_pivots)
             fill_from(image);
     }
 
@@ -189,18 +168,20 @@ private:
     }
 
     void link_point(const Position &index) {
-        Image image{};
-        Position beyond{};
-        bool over_fold = false;
+        Position own{}, beyond{};
         for (int axis = 0; axis < ndim_; axis++) {
             const int64_t local = index[axis] - choices_.lo[axis], last = block_.count[axis] + field_.stagger(axis) - 1;
             beyond[axis] = local - std::clamp<int64_t>(local, 0, last);
-            image.at[axis] = 2 * (block_.first[axis] + local) + 1 - field_.stagger(axis);
-            over_fold = over_fold || fold_crossed(image.at, axis) != nullptr;
+            own[axis] = 2 * (block_.first[axis] + local) + offset_of(field_.points(axis));
         }
+        Image image{own, false};
+        if (patch() != nullptr) image = {patch()->to_space(own), false, {}, patch()->outward};
+        if (patch() != nullptr && field_.component >= 0) image.heading = patch()->axes[field_.component];
+        if (grid_.is_cube() && !bend_onto_cube(image, own)) return;
+        bool keeps = beyond == Position{} && field_.shared == HALO_SHARED_KEEP;
+        for (int axis = 0; axis < ndim_; axis++) keeps = keeps && fold_crossed(image.at, axis) == nullptr;
         components_ = nullptr;
-        if (beyond == Position{} ? over_fold || field_.shared != HALO_SHARED_KEEP : ghost_is_wanted(beyond))
-            follow(image);
+        if (beyond == Position{} ? !keeps || field_.zero_pivots : ghost_is_wanted(beyond)) follow(image, keeps);
     }
 };
 

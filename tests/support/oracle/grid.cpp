@@ -35,15 +35,35 @@ bool blocks_tile(const Grid &grid) {
     return cells == product(grid.cells);
 }
 
+// Each rank in turn tells the others what halo gave it.
+std::vector<Block> gather_patch_blocks(const Grid &grid) {
+    std::vector<Block> blocks;
+    for (int rank = 0; rank < rank_count(); rank++) {
+        int count = 0;
+        ok(halo_grid_block_count(grid.handle, &count));
+        MPI_Bcast(&count, 1, MPI_INT, rank, world());
+        for (int number = 0; number < count; number++) {
+            Block block{rank, Index(grid.ndim()), Index(grid.ndim())};
+            if (rank == my_rank()) ok(halo_grid_block(grid.handle, number, block.first.data(), block.count.data()));
+            if (rank == my_rank()) ok(halo_grid_block_patch(grid.handle, number, &block.patch));
+            MPI_Bcast(block.first.data(), grid.ndim(), MPI_INT64_T, rank, world());
+            MPI_Bcast(block.count.data(), grid.ndim(), MPI_INT64_T, rank, world());
+            MPI_Bcast(&block.patch, 1, MPI_INT, rank, world());
+            blocks.push_back(block);
+        }
+    }
+    return blocks;
+}
+
 } // namespace
 
-int Grid::block_of(const int64_t cell[]) const {
+int Grid::block_of(const int64_t cell[], int patch) const {
     for (size_t number = 0; number < blocks.size(); number++) {
         const Block &block = blocks[number];
         int axis = 0;
         while (axis < ndim() && cell[axis] >= block.first[axis] && cell[axis] < block.first[axis] + block.count[axis])
             axis++;
-        if (axis == ndim()) return static_cast<int>(number);
+        if (axis == ndim() && block.patch == patch) return static_cast<int>(number);
     }
     return -1;
 }
@@ -79,15 +99,42 @@ SharedGrid block_grid(halo_context *ctx, const Index &cells, const Ints &periodi
     return grid;
 }
 
+SharedGrid patch_grid(halo_context *ctx, Grid grid) {
+    Index cells, first, count;
+    Ints patch;
+    for (const Patch &each : grid.patches) cells.insert(cells.end(), each.cells.begin(), each.cells.end());
+    for (const Block &block : grid.blocks) {
+        if (block.rank != my_rank()) continue;
+        patch.push_back(block.patch);
+        first.insert(first.end(), block.first.begin(), block.first.end());
+        count.insert(count.end(), block.count.begin(), block.count.end());
+    }
+    const int npatches = static_cast<int>(grid.patches.size());
+    halo_grid *handle = nullptr;
+    ok(grid.blocks.empty()
+           ? halo_grid_create_patches(ctx, grid.ndim(), npatches, cells.data(), &handle)
+           : halo_grid_create_patch_blocks(ctx, grid.ndim(), npatches, cells.data(), static_cast<int>(patch.size()),
+                                           patch.data(), first.data(), count.data(), &handle));
+    grid.handle.reset(handle);
+    if (grid.blocks.empty()) grid.blocks = gather_patch_blocks(grid);
+    return std::make_shared<Grid>(std::move(grid));
+}
+
 std::string text(const Grid &grid) {
+    static const char *const pivots[] = {"", " about a centre", " about a corner", " about a side", " over a pole"};
     std::string words = "grid of " + text(grid.cells) + " cells, periodic " + text(grid.periodic);
     for (const Fold &fold : grid.folds)
         words += ", axis " + std::to_string(fold.axis) + (fold.side == HALO_SIDE_LOW ? " low" : " high") +
-                 " folded along " + std::to_string(fold.along) +
-                 (fold.pivot == HALO_PIVOT_CENTER ? " about a centre" : " about a corner");
+                 " folded along " + std::to_string(fold.along) + pivots[fold.pivot];
+    for (const Patch &patch : grid.patches) {
+        words += "\n  patch of " + text(patch.cells) + " at half cell " +
+                 text(Index(&patch.origin[0], &patch.origin[3])) + ", axes";
+        for (const Heading heading : patch.axes)
+            words += (heading.sign < 0 ? " -" : " +") + std::to_string(heading.axis);
+    }
     for (const Block &block : grid.blocks)
-        words +=
-            "\n  rank " + std::to_string(block.rank) + ": first " + text(block.first) + " count " + text(block.count);
+        words += "\n  rank " + std::to_string(block.rank) + ": first " + text(block.first) + " count " +
+                 text(block.count) + (grid.patches.empty() ? "" : " in patch " + std::to_string(block.patch));
     return words;
 }
 

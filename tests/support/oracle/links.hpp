@@ -27,6 +27,7 @@ struct Constant {
 struct Links {
     std::vector<Link> links;
     std::vector<Constant> constants;
+    std::vector<Constant> added; // forward, after the links
 };
 
 // Adds the links into one block's array.

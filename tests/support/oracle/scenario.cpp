@@ -48,8 +48,16 @@ void Scenario::add_ring(halo_datatype type, int64_t count, Layouts layouts) {
     }
 }
 
+static bool adds_at_walls(const Field &field) {
+    for (const Choices &choices : field.choices)
+        for (const Wall &wall : choices.walls)
+            if (wall.kind == HALO_WALL_MIRROR_VALUE) return true;
+    return false;
+}
+
 bool Scenario::combines() const {
-    return reverse || std::any_of(fields.begin(), fields.end(), [](auto &f) { return f.shared == HALO_SHARED_SUM; });
+    return reverse || std::any_of(fields.begin(), fields.end(),
+                                  [](auto &f) { return f.shared == HALO_SHARED_SUM || adds_at_walls(f); });
 }
 
 std::vector<Choices> everywhere(const Ints &lo, const Ints &hi, halo_stencil stencil) {
@@ -59,7 +67,8 @@ std::vector<Choices> everywhere(const Ints &lo, const Ints &hi, halo_stencil ste
 namespace {
 
 std::string text(const Choices &choices) {
-    static const char *const walls[] = {"none", "constant", "nearest", "mirror", "odd"};
+    static const char *const walls[] = {"none", "constant", "nearest",    "mirror",
+                                        "odd",  "centre",   "odd centre", "value"};
     std::string words = "lo " + oracle::text(choices.lo) + " hi " + oracle::text(choices.hi) +
                         (choices.stencil == HALO_STENCIL_BOX ? " box" : " star");
     if (!choices.depth_lo.empty()) words += " depth " + oracle::text(choices.depth_lo) + oracle::text(choices.depth_hi);
@@ -71,10 +80,11 @@ std::string text(const Choices &choices) {
 }
 
 std::string text(const Field &field) {
-    static const char *const shared[] = {"keep", "owner", "sum"};
+    static const char *const shared[] = {"keep", "owner", "sum", "owner below"};
     std::string words = name_of(field.type) + " further " + oracle::text(field.further) + " staggered " +
                         oracle::text(field.staggered) + " shared " + shared[field.shared] + " component " +
-                        to_string(field.component) + " arrays " + oracle::text(field.arrays);
+                        to_string(field.component) + " arrays " + oracle::text(field.arrays) + " antiperiodic " +
+                        oracle::text(field.antiperiodic) + (field.zero_pivots ? " zero pivots" : "");
     for (size_t rank = 0; rank < field.choices.size(); rank++)
         words += "\n  rank " + to_string(rank) + ": " + text(field.choices[rank]);
     return words;
@@ -91,8 +101,8 @@ std::string text(const Scenario &scenario, const End &end) {
 
 std::string text(const Scenario &scenario) {
     static const char *const ops[] = {"", "reverse sum", "reverse min", "reverse max"};
-    std::string words =
-        std::string(scenario.reverse ? ops[*scenario.reverse] : "forward") + ", options \"" + scenario.options + "\"";
+    std::string words = std::string(scenario.reverse ? ops[*scenario.reverse] : "forward") + ", options \"" +
+                        scenario.options + "\"" + (scenario.pair ? ", a pair" : "");
     const Grid *grid = nullptr;
     for (const Field &field : scenario.fields) {
         if (field.grid.get() != grid) words += "\n" + text(*field.grid);

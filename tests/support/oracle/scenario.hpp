@@ -45,7 +45,7 @@ struct Choices {
     halo_stencil stencil = HALO_STENCIL_BOX;
     Ints depth_lo = {}, depth_hi = {};
     std::vector<Direction> directions = {};
-    std::vector<Wall> walls = {}; // low and high for each axis
+    std::vector<Wall> walls = {}; // low and high for each axis; with patches, of the box that they were cut from
     std::optional<Value> hole = {};
 };
 
@@ -56,10 +56,15 @@ struct Field {
     Index further = {};
     Ints staggered = {};
     halo_shared shared = HALO_SHARED_KEEP;
-    int component = -1; // of the scenario's one vector
-    Ints arrays = {};   // for each block, or -1 for an empty one
+    int component = -1;     // of the scenario's one vector
+    Ints arrays = {};       // for each block, or -1 for an empty one
+    Ints antiperiodic = {}; // 0 or 1 for each axis
+    bool zero_pivots = false;
 
-    int stagger(int axis) const { return staggered.empty() ? 0 : staggered[axis]; }
+    int points(int axis) const { return staggered.empty() ? HALO_POINTS_CENTER : staggered[axis]; }
+    // How many more points than cells a block has.
+    int stagger(int axis) const { return points(axis) == HALO_POINTS_BOTH ? 1 : 0; }
+    bool is_antiperiodic(int axis) const { return !antiperiodic.empty() && antiperiodic[axis] != 0; }
 };
 
 // One end of a transfer: a whole array as a face, or entries of an array as a list.
@@ -86,6 +91,7 @@ struct Scenario {
     std::vector<Transfer> transfers;
     std::vector<std::vector<Numbering>> numbered; // for each such field, each rank's part
     std::optional<halo_op> reverse;
+    bool pair = false;   // the components are a pair, and no vector
     std::string options; // this rank's
 
     int add_array(int rank, halo_datatype type, const Index &extent, Layouts layouts = Layouts::any);

@@ -149,3 +149,27 @@ TEST_CASE_METHOD(Fixture, "one source serves several fields, beside faces, and i
     CHECK(columns.number() + turned.number() == 0);
     CHECK(received == previous_rank());
 }
+
+TEST_CASE("device arrays go through a few buffers too", "[device]") {
+    const std::string route = GENERATE("gpu_ipc=off", "transport=mpi");
+    CAPTURE(route);
+    const Context ctx = make_context("chunk=4k,in_flight=16k," + route);
+    const Shape shape{{512, 256}, {}, {0, 0}, {0, 0}};
+    const Split rows = {{0, {0, 0}, {256, 256}}, {1, {256, 0}, {256, 256}}};
+    const Split columns = {{0, {0, 0}, {512, 128}}, {1, {0, 128}, {512, 128}}};
+    Spread from(ctx, shape, rows, 1, false), to(ctx, shape, columns, 2, false);
+    const Plan plan = make_plan(ctx);
+    halo_field *source = from.add_to(plan, make_grid(ctx, shape, rows));
+    ok(halo_field_set_source(to.add_to(plan, make_grid(ctx, shape, columns)), source));
+    ok(halo_plan_commit(plan, nullptr));
+    double bytes = 0;
+    ok(halo_plan_stat(plan, HALO_STAT_BUFFER_BYTES, &bytes));
+    CHECK(bytes < 100 << 10);
+    from.visit([&](const Element &e) { store(shape, e.bytes, value_at(shape, e.at, 0)); });
+    from.upload();
+    ok(halo_plan_exchange(plan, nullptr));
+    to.download();
+    int64_t wrong = 0;
+    to.visit([&](const Element &e) { wrong += load(shape, e.bytes) != value_at(shape, e.at, 0); });
+    CHECK(wrong == 0);
+}

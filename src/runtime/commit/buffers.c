@@ -1,6 +1,5 @@
 #include "runtime/commit/buffers.h"
 
-#include "runtime/commit/queues.h"
 #include "transport/lane.h"
 
 enum {
@@ -42,7 +41,7 @@ static void place_message(halo_program *program, int message, carvers *from) {
     char *wire = NULL, *home = NULL; /* buffers of its own */
     route->on_device = users & HALO_BY_DEVICE;
     if (!route->on_device) {
-        if (!in_place && !has_ring && !route->message->paced) wire = carve(&from->host, bytes);
+        if (!in_place && !has_ring) wire = carve(&from->host, bytes);
     } else if (users == HALO_BY_DEVICE && takes_device_buffers(program, route->channel)) {
         route->staged = in_place && has_ring;
         if (!in_place && !has_ring) wire = carve(&from->device, bytes);
@@ -58,10 +57,23 @@ static void place_message(halo_program *program, int message, carvers *from) {
     }
 }
 
+/* Every `depth`-th message of a queue, from `first`, gets the same memory. */
+static void place_in_turn(halo_program *program, const halo_queue *queue, int first, carvers *from) {
+    const carvers start = *from;
+    for (int i = first; i < queue->count; i += queue->depth) {
+        carvers own = start;
+        place_message(program, queue->messages[i], &own);
+        if (own.host.used > from->host.used) from->host = own.host;
+        if (own.pinned.used > from->pinned.used) from->pinned = own.pinned;
+        if (own.device.used > from->device.used) from->device = own.device;
+    }
+}
+
 static void place_all(halo_program *program, carvers *from) {
-    for (int i = 0; i < program->nmessages; i++) place_message(program, i, from);
-    for (int i = 0; i < program->nqueues; i++)
-        halo_queue_place(program, &program->queues[i], carve(&from->host, program->queues[i].buffer_bytes));
+    for (int i = 0; i < program->nmessages; i++)
+        if (!program->routes[i].message->paced) place_message(program, i, from);
+    for (const halo_queue *queue = program->queues; queue < program->queues + program->nqueues; queue++)
+        for (int first = 0; first < queue->depth; first++) place_in_turn(program, queue, first, from);
     for (int i = 0; i < program->schedule.nscratch; i++) {
         const int users = program->users[halo_scratch_slot(&program->schedule, i)];
         carver *home = users == HALO_BY_DEVICE ? &from->device : users == HALO_BY_HOST ? &from->host : &from->pinned;

@@ -11,6 +11,7 @@
 
 #include "core/sort.h"
 #include "kernels/host_step.h"
+#include "plan/spec/fields.h"
 #include "transport/connect.h"
 
 #include <assert.h>
@@ -28,15 +29,29 @@ static int64_t in_flight_bytes(const halo_options *options) {
     return options->in_flight ? options->in_flight : IN_FLIGHT_BYTES;
 }
 
+/* Whether all sources lie in one kind of memory, and all that they fill in one, so that a chunk has one task. */
+static bool has_one_memory_each(const halo_spec *spec) {
+    unsigned kinds[2] = {0};
+    for (size_t field = 0; field < spec->fields.count; field++) {
+        const halo_spec_entry *entry = spec->fields.items[field];
+        const halo_array *arrays = spec->arrays.items + entry->info.first_array;
+        for (int i = 0; (entry->source || entry->is_source) && i < entry->info.narrays; i++)
+            if (!arrays[i].ignored) kinds[entry->is_source] |= arrays[i].view.memory == HALO_MEMORY_DEVICE ? 2 : 1;
+    }
+    return kinds[0] != 3 && kinds[1] != 3;
+}
+
 void halo_queues_set_cuts(const halo_commit_input *input, int peer, halo_cuts *cuts) {
     const halo_options *options = input->options;
     const bool near = halo_transports_are_near(&input->ctx->network, options, peer);
-    /* A check holds back all unpacking until finish, and so would hold up the peers' other plans. */
-    const bool paced = !input->device && !options->check && !input->portable;
+    /* A check holds back all unpacking until finish, and so would hold up the peers' other plans. In host-free
+     * mode the stream packs everything before any message moves. */
+    const bool paced = !options->check && !input->portable &&
+                       (!input->device || (!options->host_free && has_one_memory_each(input->spec)));
     cuts->bulk_chunk = cuts->chunk;
     if (paced && !near)
-        cuts->bulk_chunk =
-            halo_int_min(options->chunk ? options->chunk : FAR_CHUNK, in_flight_bytes(options) / FEWEST_IN_FLIGHT);
+        cuts->bulk_chunk = halo_int_min(options->chunk || input->device ? cuts->chunk : FAR_CHUNK,
+                                        in_flight_bytes(options) / FEWEST_IN_FLIGHT);
     /* A ring is copied from and to in any case, and the plan's own loops do that better. */
     cuts->bulk_in_place = near && !input->device ? INT64_MAX : cuts->in_place;
     cuts->paced_above = !paced ? INT64_MAX : near ? RING_DEPTH * cuts->bulk_chunk : 0;
@@ -78,7 +93,7 @@ static halo_status add_ring_queue(halo_program *program, int first, int end, que
     int *messages = halo_pool_alloc(&program->pool, (size_t)(end - first), sizeof *messages);
     if (!messages) return HALO_ERR_MEMORY;
     for (int i = first; i < end; i++) messages[i - first] = i;
-    return HALO_PUSH(queues, (halo_queue){end - first, RING_DEPTH, messages, 0});
+    return HALO_PUSH(queues, (halo_queue){end - first, RING_DEPTH, messages});
 }
 
 static halo_status add_shared_queue(halo_program *program, step_list *steps, queue_list *queues) {
@@ -86,16 +101,13 @@ static halo_status add_shared_queue(halo_program *program, step_list *steps, que
     halo_queue queue = {(int)steps->count, .messages = halo_pool_alloc(&program->pool, steps->count, sizeof(int))};
     if (!queue.messages) return HALO_ERR_MEMORY;
     HALO_TRY(halo_sort_keyed(steps->items, steps->count));
-    int64_t largest = 1, room = 0;
+    int64_t largest = 1;
     for (int i = 0; i < queue.count; i++) {
         const halo_message *message = program->routes[queue.messages[i] = (int)steps->items[i].item].message;
         largest = halo_int_max(largest, (int64_t)halo_round_up((size_t)message->bytes, HALO_CACHE_LINE));
-        if (message->array < 0)
-            room = halo_int_max(room, (int64_t)halo_round_up((size_t)message->bytes, HALO_CACHE_LINE));
     }
     const int64_t fitting = halo_int_max(in_flight_bytes(program->options) / largest, 1);
     queue.depth = (int)halo_int_min(fitting, halo_int_min(queue.count, MOST_DEPTH));
-    queue.buffer_bytes = queue.depth * room;
     return HALO_PUSH(queues, queue);
 }
 
@@ -136,14 +148,6 @@ halo_status halo_program_make_queues(halo_program *program) {
     free(steps.items);
     free(queues.items);
     return status;
-}
-
-void halo_queue_place(halo_program *program, const halo_queue *queue, char *buffer) {
-    for (int i = 0; buffer && queue->buffer_bytes > 0 && i < queue->count; i++) {
-        halo_route *route = &program->routes[queue->messages[i]];
-        char *own = buffer + i % queue->depth * (queue->buffer_bytes / queue->depth);
-        if (route->message->array < 0) route->wire[0] = route->wire[1] = route->home[0] = route->home[1] = own;
-    }
 }
 
 static const halo_message *first_message(const halo_program *program, const halo_task *task) {

@@ -15,9 +15,6 @@ void halo_queues_request_slots(const halo_schedule *schedule, halo_channel wante
 /* Puts the paced messages in queues. It needs the routes, and comes before the buffers. */
 halo_status halo_program_make_queues(halo_program *program);
 
-/* Gives the messages of a queue their places in `queue->buffer_bytes` at `buffer`, which may be NULL. */
-void halo_queue_place(halo_program *program, const halo_queue *queue, char *buffer);
-
 /* Once there are tasks: hands the queues theirs, and lets large moves bypass the caches. */
 halo_status halo_program_adopt_bulk_tasks(halo_program *program);
 

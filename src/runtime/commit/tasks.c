@@ -136,7 +136,7 @@ static int join_for_device(const grouping *work) {
     const bool by_peer = work->unpacks && program->options->gpu_unpack == HALO_UNPACK_PEER;
     int before = LOOSE;
     for (int message = work->first; message < work->end; message++) {
-        if (!takes_part(work, message)) continue;
+        if (!takes_part(work, message) || program->routes[message].message->paced) continue;
         if (before != LOOSE &&
             (!by_peer || program->routes[before].channel->peer == program->routes[message].channel->peer))
             join(work, before, message);

@@ -11,6 +11,7 @@
 typedef enum {
     HALO_POINT_STARTED,          /* all that was on the caller's stream at start has run */
     HALO_POINT_PACKED,           /* this exchange's packing has, and the staging of the message if one is named */
+    HALO_POINT_UNPACKED,         /* the unpacking of the paced message which is named has */
     HALO_POINT_PREVIOUS_UNPACKED /* the unpacking of the exchange before has */
 } halo_point;
 

@@ -180,7 +180,13 @@ static halo_status poll_arrival(turn *now, message *recv) {
 }
 
 static halo_status release(turn *now, message *recv) {
-    if (recv->route->on_device)
+    /* The next in its queue needs the buffer within this exchange. move_queues() asks again. */
+    bool unpacked = !recv->route->on_device;
+    if (!unpacked && recv->route->message->paced) {
+        HALO_TRY(reached(now, HALO_POINT_UNPACKED, recv, &unpacked));
+        if (!unpacked) return HALO_OK;
+    }
+    if (!unpacked)
         recv->held = true;
     else
         HALO_TRY(halo_channel_release(recv->route->channel));
@@ -305,6 +311,8 @@ __attribute__((noinline, flatten)) static halo_status move_queues(turn *now) {
             HALO_TRY(own < pending->receives ? move_send(now, own, POLL_ALL) : move_recv(now, own, POLL_ALL));
             if (own->state == HALO_MESSAGE_OPEN && own->tasks_left > 0)
                 HALO_TRY(try_task(now, &pending->tasks[own->route->task], &over));
+            else if (own->state == HALO_MESSAGE_OPEN && own >= pending->receives)
+                HALO_TRY(release(now, own));
             *head += i == *head && own->state == HALO_MESSAGE_DONE;
         }
     }

@@ -53,7 +53,6 @@ typedef struct {
 typedef struct {
     int count, depth;
     int *messages;
-    int64_t buffer_bytes; /* for all of them */
 } halo_queue;
 
 /* What runs a program. */

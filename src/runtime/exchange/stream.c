@@ -13,11 +13,15 @@ static halo_status open_mark(const halo_stream *stream, halo_mark *mark, size_t 
     return HALO_OK;
 }
 
+static bool has_mark(const halo_route *route) {
+    return (route->staged && route->channel->sends) || (route->on_device && route->message->paced);
+}
+
 halo_status halo_stream_open(halo_exchange *exchange, halo_pool *pool) {
     const halo_program *program = exchange->program;
     halo_device *device = program->device;
     halo_stream *stream = halo_pool_alloc(pool, 1, sizeof *stream);
-    halo_mark *staged = halo_pool_alloc(pool, (size_t)program->nsends, sizeof *staged);
+    halo_mark *staged = halo_pool_alloc(pool, (size_t)program->nmessages, sizeof *staged);
     if (!stream || !staged) return HALO_ERR_MEMORY;
     *stream = (halo_stream){program, program->stream, .staged = staged};
     exchange->driver->stream = stream;
@@ -34,8 +38,8 @@ halo_status halo_stream_open(halo_exchange *exchange, halo_pool *pool) {
         stream->unpacked.event = stream->finished;
     }
     HALO_TRY(open_mark(stream, &stream->packed, &nflags));
-    for (int i = 0; i < program->nsends; i++)
-        if (program->routes[i].staged) HALO_TRY(open_mark(stream, &staged[i], &nflags));
+    for (int i = 0; i < program->nmessages; i++)
+        if (has_mark(&program->routes[i])) HALO_TRY(open_mark(stream, &staged[i], &nflags));
     return HALO_OK;
 }
 
@@ -70,7 +74,7 @@ static void close_event(halo_device *device, halo_event *event) {
 void halo_stream_close(halo_stream *stream) {
     halo_device *device = stream->program->device;
     if (stream->finished) (void)await(device, stream->finished, false);
-    for (int i = 0; i < stream->program->nsends; i++) close_event(device, stream->staged[i].event);
+    for (int i = 0; i < stream->program->nmessages; i++) close_event(device, stream->staged[i].event);
     close_event(device, stream->started);
     close_event(device, stream->finished);
     close_event(device, stream->packed.event);
@@ -88,7 +92,7 @@ halo_status halo_stream_set(const halo_stream *stream, const halo_mark *mark) {
 halo_status halo_stream_reached(halo_exchange *exchange, halo_point point, int message, bool *yes) {
     const halo_stream *stream = exchange->driver->stream;
     halo_device *device = exchange->program->device;
-    const bool staged = message != HALO_NO_MESSAGE && exchange->program->routes[message].staged;
+    const bool staged = message != HALO_NO_MESSAGE && has_mark(&exchange->program->routes[message]);
     const halo_mark mark = point == HALO_POINT_STARTED             ? (halo_mark){.event = stream->started}
                            : point == HALO_POINT_PREVIOUS_UNPACKED ? stream->unpacked
                            : staged                                ? stream->staged[message]
@@ -171,13 +175,15 @@ halo_status halo_stream_launch(halo_exchange *exchange, const halo_task *task) {
     halo_task_bind(program, task, exchange->base, program->connections->begun - 1);
     if (task->gpu) halo_gpu_program_set_mode(task->gpu, exchange->float_mode);
     if (task->gpu && !exchange->dummy) HALO_TRY(halo_gpu_program_launch(task->gpu, exchange->base, stream->handle));
-    if (task->kind == HALO_TASK_UNPACK) return HALO_OK;
+    if (task->kind == HALO_TASK_UNPACK) {
+        const bool paced = task->nmessages == 1 && has_mark(&program->routes[task->messages[0]]);
+        return paced ? halo_stream_set(stream, &stream->staged[task->messages[0]]) : HALO_OK;
+    }
     if (task->nmessages > 0 || program->schedule.ordered) HALO_TRY(halo_stream_set(stream, &stream->packed));
     for (const int *message = task->messages; message < task->messages + task->nmessages; message++) {
         const halo_route *route = &program->routes[*message];
-        if (!route->staged) continue;
-        HALO_TRY(halo_stream_stage(exchange, route, halo_exchange_length(exchange, route)));
-        HALO_TRY(halo_stream_set(stream, &stream->staged[*message]));
+        if (route->staged) HALO_TRY(halo_stream_stage(exchange, route, halo_exchange_length(exchange, route)));
+        if (has_mark(route)) HALO_TRY(halo_stream_set(stream, &stream->staged[*message]));
     }
     return HALO_OK;
 }

@@ -18,7 +18,7 @@ typedef struct halo_stream {
     void *handle; /* the program's stream, or during a capture the caller's */
     halo_event *started, *finished;
     halo_mark packed, unpacked;
-    halo_mark *staged; /* for each send that is */
+    halo_mark *staged; /* for each send that is, and for each paced message */
     uint32_t *arrived; /* host-free mode: the number of exchanges whose messages are all through; the host writes it */
     bool captured;
     bool unended; /* something was enqueued after `finished` */

@@ -10,6 +10,7 @@
 #include <halo/cxx/context.hpp>
 #include <halo/cxx/grid.hpp>
 #include <halo/cxx/message.hpp>
+#include <halo/cxx/move.hpp>
 #include <halo/cxx/pattern.hpp>
 #include <halo/cxx/plan.hpp>
 

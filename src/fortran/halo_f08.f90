@@ -9,6 +9,7 @@ module halo_f08
     use halo_f08_context
     use halo_f08_field
     use halo_f08_field_query
+    use halo_f08_gather
     use halo_f08_grid
     use halo_f08_grid_query
     use halo_f08_library

@@ -5,7 +5,16 @@
 #include "runtime/context.h"
 
 /* The collective calls. */
-typedef enum { HALO_MEET_DESTROY, HALO_MEET_GRID, HALO_MEET_UPDATE, HALO_MEET_COMMIT, HALO_MEET_SUMMARY } halo_meeting;
+typedef enum {
+    HALO_MEET_DESTROY,
+    HALO_MEET_GRID,
+    HALO_MEET_UPDATE,
+    HALO_MEET_COMMIT,
+    HALO_MEET_SUMMARY,
+    HALO_MEET_PENCILS,
+    HALO_MEET_GATHER,
+    HALO_MEET_SCATTER
+} halo_meeting;
 
 /*
  * Begins a collective call: waits for all ranks, explains a stall, and checks that they are in the same call. It

@@ -102,3 +102,13 @@ TEST_CASE("long rows bypass the caches at every length and alignment") {
         check_both_ways(list, uint64_t(row));
     }
 }
+
+TEST_CASE("a transposed copy that adds a wall's value still adds it") {
+    List list(0, 2, 0);
+    const List::Extents extents = {9, 20};
+    const halo_end to = list.carve(HALO_TYPE_I32, extents, 0, Layout::dense);
+    list.add(HALO_TYPE_I32, extents, to, {carve_in_order(list, HALO_TYPE_I32, extents, {1, 0}, 1, Layout::dense)});
+    list.copies[0].adds = true;
+    list.copies[0].value[0] = 5;
+    check_both_ways(list, 0);
+}

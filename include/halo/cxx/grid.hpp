@@ -27,6 +27,12 @@ struct node_range {
     std::vector<int64_t> last;  /**< The opposite one. */
 };
 
+/** @cond */
+namespace detail {
+struct moves;
+}
+/** @endcond */
+
 /** Ghost layers below and above a block. */
 class widths {
 public:
@@ -41,6 +47,7 @@ public:
     widths(std::vector<int> lo, std::vector<int> hi = {}) : lo_(std::move(lo)), hi_(std::move(hi)), listed_(true) {}
 
 private:
+    friend struct detail::moves;
     friend class field;
     friend class grid;
     friend class pattern;
@@ -308,6 +315,8 @@ private:
         result.ndim_ = ndim;
         return result;
     }
+
+    friend struct detail::moves;
 
     template <class Call, class... Arguments>
     void create(Call call, const context &ctx, const std::vector<int64_t> &cells, Arguments... arguments) {

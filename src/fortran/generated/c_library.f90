@@ -286,6 +286,15 @@ module halo_f08_c_library
             type(c_ptr), value :: field, source
         end function c_field_set_source
 
+        integer(c_int) function c_grid_create_pencils(ctx, cells, periodic, ranks, pencils) &
+            bind(C, name="halo_grid_create_pencils")
+            import :: c_int, c_int64_t, c_ptr
+            type(c_ptr), value :: ctx
+            integer(c_int64_t), intent(in) :: cells(*)
+            integer(c_int), intent(in) :: periodic(*), ranks(*)
+            type(c_ptr), intent(inout) :: pencils(*)
+        end function c_grid_create_pencils
+
         integer(c_int) function c_grid_create_patches(ctx, ndim, npatches, cells, grid) &
             bind(C, name="halo_grid_create_patches")
             import :: c_int, c_int64_t, c_ptr

@@ -381,6 +381,50 @@ module halo_f08_c_descriptors
             type(descriptor), intent(in) :: to, from, stream, stat, errmsg
         end subroutine shim_view_copy
 
+        subroutine shim_grid_gather(grid, array, whole, width, lo, hi, like, root, axes, memory, stream, stat, errmsg) &
+            bind(C, name="halo_f08_grid_gather")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array, whole, width, lo, hi, like
+            type(c_ptr), value :: root
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_gather
+
+        subroutine shim_grid_scatter(grid, array, whole, width, lo, hi, like, root, axes, memory, stream, stat, &
+            errmsg) bind(C, name="halo_f08_grid_scatter")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array, whole, width, lo, hi, like
+            type(c_ptr), value :: root
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_scatter
+
+        subroutine shim_grid_gather_like(grid, array, whole, like, root, axes, memory, stream, stat, errmsg) &
+            bind(C, name="halo_f08_grid_gather_like")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array, whole, like
+            type(c_ptr), value :: root
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_gather_like
+
+        subroutine shim_grid_scatter_like(grid, array, whole, like, root, axes, memory, stream, stat, errmsg) &
+            bind(C, name="halo_f08_grid_scatter_like")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array, whole, like
+            type(c_ptr), value :: root
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_scatter_like
+
         subroutine shim_grid_add_pattern(grid, pattern, points, width, lo, hi, stencil, stat, errmsg) &
             bind(C, name="halo_f08_grid_add_pattern")
             import :: c_ptr, descriptor, halo_field, halo_grid

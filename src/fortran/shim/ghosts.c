@@ -40,10 +40,15 @@ static bool block_is_empty(const halo_grid *grid, int ndim, int block) {
     return false;
 }
 
-halo_f08_binding *halo_f08_ghosts_bind(const halo_f08_plan *plan, const halo_grid *grid,
-                                       const halo_f08_descriptor *array, const halo_f08_ghosts *request) {
+bool halo_f08_grid_is_vacant(const halo_grid *grid, const halo_f08_ghosts *request) {
     bool vacant = true;
     for (int block = 0; block < request->nblocks; block++) vacant &= block_is_empty(grid, request->ndim, block);
+    return vacant;
+}
+
+halo_f08_binding *halo_f08_ghosts_bind(const halo_f08_plan *plan, const halo_grid *grid,
+                                       const halo_f08_descriptor *array, const halo_f08_ghosts *request) {
+    const bool vacant = halo_f08_grid_is_vacant(grid, request);
     halo_f08_binding *binding = halo_f08_binding_create(plan, vacant ? 0 : request->nblocks);
     if (!binding) return NULL;
     binding->arrangement = request->arrangement;

@@ -24,6 +24,9 @@ typedef struct {
 bool halo_f08_ghosts_read(const halo_grid *grid, const halo_f08_ghost_arguments *given, bool has_pattern,
                           halo_f08_ghosts *request);
 
+/* Whether this rank has no cells. */
+bool halo_f08_grid_is_vacant(const halo_grid *grid, const halo_f08_ghosts *request);
+
 /* The binding of an array on a grid. A rank with no cells binds nothing, whatever it passes. */
 halo_f08_binding *halo_f08_ghosts_bind(const halo_f08_plan *plan, const halo_grid *grid,
                                        const halo_f08_descriptor *array, const halo_f08_ghosts *request);

@@ -153,8 +153,9 @@ static halo_status ask_block(asker *a) {
     const halo_box core = halo_grid_field_core(a->grid, a->block);
     halo_box shell[2 * HALO_MAX_DIMS];
     const int count = halo_box_shell(a->grid->ndim, &a->points, &core, shell);
-    a->keeps = a->grid->shared == HALO_SHARED_KEEP && !a->grid->holders;
-    for (int i = 0; i < count; i++) HALO_TRY(ask_points(a, &shell[i]));
+    a->keeps = a->grid->shared == HALO_SHARED_KEEP;
+    /* Points that are kept come from a source as they are: see sources.c. */
+    for (int i = 0; i < count && !(a->keeps && a->grid->holders); i++) HALO_TRY(ask_points(a, &shell[i]));
     a->keeps = false;
     return a->grid->directions.count > 0 ? ask_directions(a) : ask_stencil(a, (int[HALO_MAX_DIMS]){0}, 0, false);
 }

@@ -1,6 +1,7 @@
 /*
  * A field with a source finds its ghosts as any field does, but among the source's blocks. Its own points stand for
- * themselves, and cross no periodic end or fold, so that an array which is gathered and scattered keeps every bit.
+ * themselves, and cross no periodic end or join, so that an array which is gathered and scattered keeps every bit. Only
+ * if the field gives shared points to their owners are those found as ghosts are.
  *
  * Where blocks share points, the cells around a point take turns, the one above it first. With source blocks of cells
  * 0 to 3 and 4 to 7, the points 0 to 8 come in three pieces: 0 to 3 and 4 to 7 in turn 0, and point 8, by cell 7, in
@@ -105,7 +106,8 @@ halo_status halo_sources_find(const halo_spec *spec, int field, int group, halo_
         if (spec->arrays.items[array].ignored) continue;
         a.whole = halo_piece_of(spec, array, 0, group);
         halo_view_memory_order(halo_piece_view(spec, &a.whole), a.whole.order);
-        const halo_box core = halo_grid_field_core(a.grid, a.block);
+        const halo_box core =
+            (a.grid->shared == HALO_SHARED_KEEP ? halo_grid_field_points : halo_grid_field_core)(a.grid, a.block);
         if (halo_piece_count(&a.whole) > 0 && !halo_box_is_empty(a.grid->ndim, &core))
             HALO_TRY(take_turn(&a, &core, 0));
     }

@@ -64,3 +64,12 @@ halo_status halo_spec_check_source(const halo_spec_entry *entry) {
                            halo_tuple_of(source->nfurther, source->further).chars);
     return HALO_OK;
 }
+
+void halo_spec_stand_alone(halo_spec *spec, int field) {
+    halo_grid_field *grid = spec->fields.items[field]->grid;
+    bool may_turn = grid->vector_axis >= 0;
+    for (int axis = 0; axis < grid->ndim; axis++) may_turn = may_turn || grid->staggered[axis] != grid->staggered[0];
+    grid->shared = HALO_SHARED_KEEP;
+    grid->zero_pivots = false;
+    if (may_turn && halo_domain_has_patches(grid->domain)) memset(grid->depth, 0, sizeof grid->depth);
+}

@@ -87,7 +87,7 @@ TEST_CASE_METHOD(Fixture, "they need the same type also where no rank holds both
 TEST_CASE_METHOD(Fixture, "arrays that overlap on one rank fail on all", "[rules]") {
     if (GENERATE(false, true)) ok(halo_plan_set_reverse(plan, HALO_OP_SUM));
     if (my_rank() == 1) columns.view.data = rows.view.data;
-    REQUIRE_FAILS(commit(), HALO_ERR_ARGUMENT, "overlap");
+    REQUIRE_FAILS(commit(), HALO_ERR_ARGUMENT, "On rank 1 their views start at");
 }
 
 TEST_CASE_METHOD(Fixture, "every rank must name the source", "[rules]") {

@@ -184,8 +184,8 @@ static void stop_pacing(halo_schedule *schedule, int recv) {
 }
 
 /* A receive can pass its buffer on only if its unpacking waits for nothing else: no packing, and no other message. */
-static void settle_pacing(halo_schedule *schedule) {
-    for (int i = 0; schedule->ordered && i < schedule->nrecvs; i++) schedule->recvs[i].paced = false;
+static void settle_pacing(const halo_spec *spec, halo_schedule *schedule) {
+    for (int i = 0; schedule->ordered && spec->reverse && i < schedule->nrecvs; i++) schedule->recvs[i].paced = false;
     const int first = halo_recv_slot(schedule, 0), end = halo_scratch_slot(schedule, 0);
     for (size_t i = 0; i < schedule->unpack.count; i++) {
         const halo_copy *copy = &schedule->unpack.items[i];
@@ -212,7 +212,7 @@ static halo_status build(builder *b) {
     HALO_TRY(add_own_pieces(b));
     HALO_TRY(add_fills(b));
     HALO_TRY(halo_terms_combine(b->spec, &b->terms, schedule));
-    settle_pacing(schedule);
+    settle_pacing(b->spec, schedule);
     halo_copy_list *lists[] = {&schedule->pack, &schedule->local, &schedule->unpack};
     for (int i = 0; i < 3; i++) {
         HALO_TRIM(lists[i]);

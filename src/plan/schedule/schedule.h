@@ -54,7 +54,8 @@ typedef struct {
     halo_copy_list local;  /* needs no buffer, and may run at any time in the exchange */
     halo_copy_list unpack; /* to an array, from receives, scratch and arrays */
 
-    /* Unpacking must wait for all packing: it reads scratch, or writes elements that are also sent. */
+    /* Unpacking, but for that of paced messages, must wait for all packing: it reads scratch, or writes elements that
+     * are also sent. */
     bool ordered;
 
     int64_t own_bulk_bytes; /* that fields get from their sources within the rank */

@@ -64,9 +64,12 @@ halo_status halo_accesses_refuse(void *user, const halo_footprint *written, cons
         return HALO_FAIL(HALO_ERR_ARGUMENT, "%s overlaps itself: elements that it writes, it also %s",
                          halo_array_label(accesses->spec, written->array),
                          other->written ? "writes elsewhere" : "reads");
-    return HALO_FAIL(HALO_ERR_ARGUMENT, "%s and %s overlap: the first writes elements that the second %s",
-                     halo_array_label(accesses->spec, written->array), halo_array_label(accesses->spec, other->array),
-                     other->written ? "also writes" : "reads");
+    return HALO_FAIL(
+        HALO_ERR_ARGUMENT,
+        "%s and %s overlap: the first writes elements that the second %s. On rank %d their views start at %p and %p",
+        halo_array_label(accesses->spec, written->array), halo_array_label(accesses->spec, other->array),
+        other->written ? "also writes" : "reads", accesses->spec->rank, arrays[written->array].view.data,
+        arrays[other->array].view.data);
 }
 
 halo_status halo_accesses_open(halo_accesses *accesses, const halo_spec *spec, bool *any) {

@@ -233,7 +233,8 @@ static halo_status pass_on(turn *now, message *own) {
 /* What a task waits for besides its messages, in a plan that combines values or under check=on. */
 static halo_status may_run(const turn *now, const halo_task *task, bool *yes) {
     const halo_program *program = now->exchange->program;
-    const bool ordered = program->schedule.ordered;
+    const bool ordered =
+        program->schedule.ordered && !(task->nmessages == 1 && program->routes[task->messages[0]].message->paced);
     *yes = !(ordered && task->kind == HALO_TASK_UNPACK && now->pending->packs_left > 0);
     if (!*yes || task->on_device) return HALO_OK;
     *yes = !now->exchange->holds_poison || task->kind == HALO_TASK_PACK;

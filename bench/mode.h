@@ -42,6 +42,7 @@ typedef struct {
 
 extern const mode grid_mode, reverse_mode, device_mode, lists_mode, commit_mode, pingpong_mode, brief_mode, growth_mode;
 extern const mode transpose_mode;
+extern const mode updates_mode;
 extern const mode step_mode;
 double step_mode_time(void *state, int steps);
 

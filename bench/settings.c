@@ -14,7 +14,7 @@ static const char summary[] = "Verifies halo and other ways to exchange ghost ce
                               "fastest, and a list of one number stands for every axis.";
 
 static const mode *const modes[] = {&grid_mode,  &reverse_mode, &lists_mode,     &commit_mode, &pingpong_mode,
-                                    &brief_mode, &growth_mode,  &transpose_mode, &step_mode};
+                                    &brief_mode, &growth_mode,  &transpose_mode, &step_mode,   &updates_mode};
 
 static const shape_flags default_shape = {.width = {1, {1}},
                                           .periodic = {1, {1}},
@@ -58,7 +58,7 @@ static int list_shape_flags(shape_flags *s, cli_flag table[]) {
         cli_switch("halo-memory", &s->halo_memory, "step: arrays from halo_memory_alloc, instead of malloc"),
         cli_int("steps", &s->steps, 1, 1000000, "brief: exchanges before the lists change"),
         cli_choice("input", &s->input, inputs, "growth: what there are many of"),
-        cli_int("count", &s->count, 1, INT_MAX, "growth: how many, in the smaller run"),
+        cli_int("count", &s->count, 1, INT_MAX, "growth: how many, in the smaller run; updates: call sites"),
         cli_choice("order", &s->order, "kept|changed", "transpose: whether the result has another fastest axis"),
         cli_real("scale", &s->scale, 1e-4, 1e4,
                  "multiplies the cells on each axis, the entries and ghosts, or the count"),

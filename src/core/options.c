@@ -41,9 +41,9 @@ static const option table[] = {
      "Poisons ghosts at start, reports sent cells that change before finish, checksums each message, and compares "
      "the ranks' arguments at each update.",
      0, 0},
-    {KEY(stats), CHOICE, "off", "off, on",
+    {KEY(stats), CHOICE, "off", "off, on, needless",
      "Times the phases of each exchange, and prints a summary over all ranks when the context is destroyed or MPI "
-     "ends.",
+     "ends. needless also lists the updates that changed no ghost on any rank.",
      0, 0},
     {KEY(trace), PATH, "", "a file, off, or on for halo-trace.json",
      "For a context: writes a timeline that Perfetto opens, when it is destroyed or MPI ends. Further contexts add "

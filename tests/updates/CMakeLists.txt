@@ -4,7 +4,7 @@ halo_strict(test_updates)
 set_target_properties(test_updates PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 target_compile_definitions(test_updates PRIVATE _GNU_SOURCE)
 target_include_directories(test_updates PRIVATE "${PROJECT_SOURCE_DIR}/tests")
-target_link_libraries(test_updates PRIVATE halo::halo halo_test_gpu)
+target_link_libraries(test_updates PRIVATE halo::halo halo_test_gpu ${CMAKE_DL_LIBS})
 
 set(all random disagreements memory)
 halo_add_test(updates.shm LABELS mpi COMMAND test_updates ${all} patterns statistics RANKS 3)
@@ -24,6 +24,10 @@ halo_add_gpu_test(updates.aware AWARE VENDORS cuda COMMAND test_updates random d
                   ENVIRONMENT TEST_MEMORY=device HALO_TRANSPORT=mpi ${tables})
 halo_add_gpu_test(updates.mixed VENDORS hip COMMAND test_updates random RANKS 2
                   ENVIRONMENT TEST_MEMORY=mixed HALO_TRANSPORT=mpi ${tables})
+
+if(HALO_BUILD_PROGRAMS)
+  halo_add_test(updates.bench LABELS mpi RANKS 2 COMMAND halo-bench --mode updates --suite --count 3 --scale 0.2 --verify-only)
+endif()
 
 add_executable(test_updates_cxx interface.cpp)
 halo_strict(test_updates_cxx)

@@ -1,6 +1,7 @@
 /* What patterns take and refuse, and the states of an update. */
 #include "fixture.h"
 
+#include <dlfcn.h>
 #include <halo/mpi.h>
 #include <string.h>
 
@@ -142,8 +143,11 @@ static void test_types(void) {
 static int sends;
 
 int MPI_Isend(const void *data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *request) {
+    /* The simulator may have one of its own. */
+    int (*next)(const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
+    memcpy((void *)&next, (void *)&(void *){dlsym(RTLD_NEXT, "MPI_Isend")}, sizeof next);
     sends++;
-    return PMPI_Isend(data, count, type, peer, tag, comm, request);
+    return next(data, count, type, peer, tag, comm, request);
 }
 
 static void test_one_message(void) {

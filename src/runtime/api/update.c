@@ -100,8 +100,10 @@ static halo_status start(halo_update *update, halo_update_plan *entry, halo_stat
     /* A plan with no messages leaves the device's buffers alone, and its stream may be being captured. */
     const bool has_messages = halo_update_exchange(entry)->program->nmessages > 0;
     if (update->on_device && update->on_device != entry && has_messages) HALO_TRY(halo_update_vacate(update));
-    if (own == HALO_OK && (own = halo_update_plan_bind(entry, call)) != HALO_OK)
-        (void)halo_failure_keep(&update->refusal, own);
+    if (own == HALO_OK) own = halo_update_plan_bind(entry, call);
+    if (own == HALO_OK && update->grid->ctx->options.stats == HALO_STATS_NEEDLESS)
+        own = halo_update_plan_watch(entry, stream);
+    if (own != HALO_OK) (void)halo_failure_keep(&update->refusal, own);
 
     halo_exchange *exchange = halo_update_exchange(entry);
     exchange->dummy = own != HALO_OK;
@@ -126,8 +128,11 @@ static halo_status finish(halo_update *update, void *stream, bool may_stay) {
     if (status != HALO_OK && may_stay && !exchange->reported)
         return HALO_FAIL(status, "%s: %s", exchange->meter->label, halo_error_get());
     const int peer = exchange->dummy_peer;
+    halo_changes *changes = exchange->dummy || peer >= 0 ? NULL : update->running->variants[0].changes;
+    const halo_status outcome = status != HALO_OK ? give_up(update, status)
+                                : changes         ? halo_changes_end(changes, stream)
+                                                  : HALO_OK;
     if (status == HALO_OK) halo_update_release(update);
-    const halo_status outcome = status == HALO_OK ? HALO_OK : give_up(update, status);
     if (update->refusal.status != HALO_OK) return halo_failure_raise(&update->refusal);
     if (outcome != HALO_OK || peer < 0) return outcome;
     return HALO_REFUSE("the call has failed on rank %d, so the ghosts from there are not valid", peer);

@@ -13,6 +13,7 @@
 enum { IGNORED = 1 }; /* in the `reserved` of a variant's view: it stands for an empty block, or for none */
 
 static void drop_variant(halo_update_variant *old, bool retire) {
+    halo_changes_destroy(old->changes);
     halo_exchange_destroy(old->exchange, retire);
     free(old->views);
     *old = (halo_update_variant){0};
@@ -94,6 +95,7 @@ halo_status halo_update_plan_create(halo_grid *grid, const halo_update_call *cal
     plan->portable = true;
     /* The next call may bring host arrays, and a plan that may run once is not worth tuning. */
     plan->options.host_free = plan->options.tune = HALO_SWITCH_OFF;
+    plan->meter->watched = plan->options.stats == HALO_STATS_NEEDLESS;
     HALO_TRY(set_label(plan, call->name));
     if (call->op != HALO_OP_NONE) HALO_TRY(halo_spec_set_reverse(plan->spec, call->op));
     for (int i = 0; i < call->narrays; i++) HALO_TRY(add_array(plan, grid, call, i));
@@ -160,7 +162,7 @@ static halo_status bring_first(halo_update_plan *entry, int choice, const halo_u
         if (!variants[choice].exchange) drop_variant(&variants[choice], false);
         return status;
     }
-    const halo_update_variant chosen = {plan->committed.exchange, variants[choice].views};
+    const halo_update_variant chosen = {plan->committed.exchange, variants[choice].views, variants[choice].changes};
     memmove(&variants[1], &variants[0], (size_t)choice * sizeof variants[0]);
     variants[0] = chosen;
     entry->call.views = chosen.views;
@@ -198,4 +200,13 @@ halo_status halo_update_plan_bind(halo_update_plan *entry, const halo_update_cal
         return call->like && view_count(call) > 1 ? refuse_repeats(entry) : HALO_OK;
     HALO_TRY(describe_views(entry->plan, call));
     return halo_schedule_check_overlap(&program->schedule, entry->plan->spec);
+}
+
+halo_status halo_update_plan_watch(halo_update_plan *entry, void *stream) {
+    halo_update_variant *first = &entry->variants[0];
+    halo_changes *changes = first->changes;
+    const halo_status status = changes ? HALO_OK : halo_changes_create(first->exchange, &changes);
+    if (status == HALO_OK) return halo_changes_begin(first->changes = changes, stream);
+    halo_changes_destroy(changes);
+    return status;
 }

@@ -3,12 +3,14 @@
 #define HALO_RUNTIME_API_UPDATE_PLAN_H
 
 #include "runtime/api/update_call.h"
+#include "runtime/diagnostics/changes.h"
 
 enum { HALO_UPDATE_VARIANTS = 4 };
 
 typedef struct {
     halo_exchange *exchange;
-    halo_view *views; /* as in a call, with their kinds of memory; NULL if there is no variant */
+    halo_view *views;      /* as in a call, with their kinds of memory; NULL if there is no variant */
+    halo_changes *changes; /* only under stats=needless */
 } halo_update_variant;
 
 typedef struct halo_update_plan {
@@ -33,6 +35,9 @@ void halo_update_plan_free(halo_update_plan *entry, bool retire);
 
 /* Makes the program for the call's views the first, and points it at them. After a failure the first is as it was. */
 halo_status halo_update_plan_bind(halo_update_plan *entry, const halo_update_call *call);
+
+/* After that, under stats=needless: notes what the arrays hold. */
+halo_status halo_update_plan_watch(halo_update_plan *entry, void *stream);
 
 static inline halo_exchange *halo_update_exchange(const halo_update_plan *entry) {
     return entry->variants[0].exchange;

@@ -1,7 +1,5 @@
 #include "runtime/diagnostics/meter.h"
 
-#include "core/signals.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,6 +9,7 @@ halo_meter *halo_meter_create(void) {
 
 void halo_meter_destroy(halo_meter *meter) {
     if (!meter || meter->journal) return;
+    free(meter->unchanged.items);
     free(meter->label);
     free(meter);
 }
@@ -37,31 +36,15 @@ void halo_journal_keep(halo_journal *journal, halo_meter *meter) {
     journal->last = meter;
 }
 
-static halo_status print_summary(const halo_meter *meter, halo_group *group) {
-    static const char *const names[HALO_STAT_COUNT] = {
-        [HALO_STAT_EXCHANGES] = "exchanges",           [HALO_STAT_BYTES_SENT] = "bytes sent",
-        [HALO_STAT_BYTES_RECEIVED] = "bytes received", [HALO_STAT_MESSAGES_SENT] = "messages sent",
-        [HALO_STAT_BUFFER_BYTES] = "buffer bytes",     [HALO_STAT_COMMIT_SECONDS] = "commit seconds",
-        [HALO_STAT_PACK_SECONDS] = "pack seconds",     [HALO_STAT_WAIT_SECONDS] = "wait seconds",
-        [HALO_STAT_UNPACK_SECONDS] = "unpack seconds"};
-    double summary[3][HALO_STAT_COUNT];
-    HALO_TRY(halo_meter_summarise(meter, group, summary));
-    if (group->rank != 0) return HALO_OK;
-    const halo_writing writing = halo_writing_begin();
-    (void)fprintf(stderr, "halo statistics: %s, over %d ranks\n  %-16s %15s %15s %15s\n", meter->label, group->size, "",
-                  "min", "mean", "max");
-    for (int stat = HALO_STAT_EXCHANGES; stat < HALO_STAT_COUNT; stat++) {
-        const int digits = stat < HALO_STAT_COMMIT_SECONDS ? 0 : 6;
-        (void)fprintf(stderr, "  %-16s %15.*f %15.*f %15.*f\n", names[stat], digits, summary[0][stat], digits,
-                      summary[1][stat], digits, summary[2][stat]);
-    }
-    halo_writing_end(&writing);
+halo_status halo_meter_note_no_change(halo_meter *meter) {
+    const uint64_t exchange = (uint64_t)meter->value[HALO_STAT_EXCHANGES] - 1;
+    while (meter->unchanged.count <= exchange / 64) HALO_TRY(HALO_PUSH(&meter->unchanged, 0));
+    meter->unchanged.items[exchange / 64] |= (uint64_t)1 << exchange % 64;
     return HALO_OK;
 }
 
 halo_status halo_journal_publish(halo_journal *journal, halo_group *group) {
-    for (const halo_meter *meter = journal->first; meter; meter = meter->next)
-        if (meter->summarised) HALO_TRY(print_summary(meter, group));
+    HALO_TRY(halo_journal_print(journal, group));
     if (!journal->spans) return HALO_OK;
     const size_t count = atomic_load(&journal->nspans);
     if (count > HALO_MAX_SPANS)

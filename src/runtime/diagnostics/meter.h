@@ -18,7 +18,9 @@ typedef struct halo_meter {
     halo_journal *journal; /* if it keeps this meter */
     char *label;           /* `plan 3`, or `plan "ocean"` */
     bool timed, summarised;
+    bool watched; /* for changes, on all ranks alike */
     double value[HALO_STAT_COUNT];
+    HALO_ARRAY(uint64_t) unchanged; /* a bit for each exchange that changed nothing on this rank */
 } halo_meter;
 
 typedef struct {
@@ -54,6 +56,9 @@ static inline void halo_meter_end(halo_meter *meter, halo_stat phase, halo_runne
     if (meter->timed) halo_meter_record(meter, phase, runner, begin, halo_seconds());
 }
 
+/* Of the exchange that has just finished. */
+halo_status halo_meter_note_no_change(halo_meter *meter);
+
 /* Collective. The least, the mean and the greatest of each figure over the ranks. */
 halo_status halo_meter_summarise(const halo_meter *meter, halo_group *group, double summary[3][HALO_STAT_COUNT]);
 
@@ -65,7 +70,8 @@ void halo_journal_keep(halo_journal *journal, halo_meter *meter);
 /* Collective. Prints the summaries and writes the trace. */
 halo_status halo_journal_publish(halo_journal *journal, halo_group *group);
 
-/* Collective. */
+/* Collective: its two parts. */
+halo_status halo_journal_print(const halo_journal *journal, halo_group *group);
 halo_status halo_journal_write_trace(const halo_journal *journal, size_t nspans, halo_group *group);
 
 void halo_journal_clear(halo_journal *journal);

@@ -99,3 +99,10 @@ void halo_pool_clear(halo_pool *pool) {
         free(page);
     }
 }
+
+int halo_pool_ranges(const halo_pool *pool, halo_range ranges[], int most) {
+    int count = 0;
+    for (const struct halo_pool_page *page = pool->pages; page && count < most; page = page->next)
+        ranges[count++] = (halo_range){page->bytes, page->used};
+    return count;
+}

@@ -45,6 +45,14 @@ void *halo_pool_take(halo_pool *pool, size_t count, size_t size);
 void *halo_pool_copy(halo_pool *pool, const void *items, size_t count, size_t size);
 void halo_pool_clear(halo_pool *pool);
 
+typedef struct {
+    const char *start;
+    size_t bytes;
+} halo_range;
+
+/* Lists up to `most` of the ranges that a pool has given out, and returns their number. */
+int halo_pool_ranges(const halo_pool *pool, halo_range ranges[], int most);
+
 static inline size_t halo_round_up(size_t bytes, size_t unit) {
     return (bytes + unit - 1) / unit * unit;
 }

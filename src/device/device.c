@@ -74,6 +74,13 @@ halo_status halo_device_of(const void *data, halo_device **device) {
     return HALO_OK;
 }
 
+bool halo_device_may_hold_any(void) {
+    if (adapters[0]) attach_loaded_runtimes();
+    for (size_t i = 0; adapters[i]; i++)
+        if (atomic_load_explicit(&adapters[i]->loader->ready, memory_order_acquire)) return true;
+    return false;
+}
+
 static bool has_gpus(const halo_adapter *adapter, int *count, halo_text *reasons) {
     const bool started = halo_loader_open(adapter->loader) == HALO_OK && adapter->count(count) == HALO_OK;
     if (started && *count > 0) return true;

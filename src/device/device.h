@@ -10,6 +10,9 @@
  */
 halo_status halo_device_of(const void *data, halo_device **device);
 
+/* False if halo_device_of() would give NULL for every address, at the cost of one such call. */
+bool halo_device_may_hold_any(void);
+
 /*
  * The calling thread's current device, else the selected one, else the first. It prefers a runtime that the
  * process has loaded, and loads one otherwise. HALO_ERR_UNSUPPORTED says that none was built, loads or has a GPU.

@@ -1,10 +1,13 @@
 #include "runtime/api/update_cache.h"
 
+#include "core/prefetch.h"
 #include "runtime/exchange/exchange.h"
 #include "transport/alarm.h"
 #include "transport/lane.h"
 
 #include <stdlib.h>
+
+enum { RECENT_UPDATES = 8 }; /* whose plans are taken to be in the processor's cache */
 
 int halo_update_free_lane(const halo_update_cache *cache) {
     size_t lane = 0;
@@ -19,9 +22,14 @@ static halo_update_plan **bucket_of(const halo_update_cache *cache, uint64_t has
 halo_update_plan *halo_update_find(const halo_update_cache *cache, const halo_update_call *call) {
     if (!cache || cache->count == 0 || !halo_update_is_whole(call)) return NULL;
     const uint64_t hash = halo_update_hash(call);
-    halo_update_plan *entry = *bucket_of(cache, hash);
-    while (entry && (entry->hash != hash || !halo_update_is_like(&entry->call, call))) entry = entry->next;
-    return entry;
+    for (halo_update_plan *entry = *bucket_of(cache, hash); entry; entry = entry->next) {
+        for (size_t at = HALO_CACHE_LINE; at < sizeof *entry + HALO_CACHE_LINE; at += HALO_CACHE_LINE)
+            halo_prefetch_read((const char *)entry + at);
+        if (entry->hash != hash) continue;
+        if (cache->begun - entry->used > RECENT_UPDATES) halo_update_lines_fetch(&entry->lines);
+        if (halo_update_is_like(&entry->call, call)) return entry;
+    }
+    return NULL;
 }
 
 const halo_update_plan *halo_update_find_serial(const halo_update_cache *cache, uint32_t serial) {

@@ -106,32 +106,46 @@ halo_status halo_update_plan_create(halo_grid *grid, const halo_update_call *cal
     return HALO_OK;
 }
 
+static void list_lines(halo_update_plan *entry) {
+    halo_update_lines_list(&entry->lines, halo_update_exchange(entry), entry->call.views,
+                           view_count(&entry->call) * sizeof(halo_view));
+}
+
 halo_status halo_update_plan_commit(halo_update_plan *entry, halo_lane *lane) {
     entry->plan->lane = lane;
     HALO_TRY(halo_plan_join_commit(entry->plan, HALO_OK));
     entry->variants[0].exchange = entry->plan->committed.exchange;
+    list_lines(entry);
     return HALO_OK;
 }
 
 /* `built` has passed halo_view_check(), so of a view with its layout only the address is left to check. */
-static bool view_fits(const halo_view *built, const halo_view *view, halo_device *device) {
+static bool view_fits(const halo_view *built, const halo_view *view) {
     if (!halo_view_same_layout(built, view) || view->reserved != 0 || (unsigned)view->memory > HALO_MEMORY_DEVICE)
         return false;
-    if (!view->data || (uintptr_t)view->data & (uintptr_t)(halo_datatype_info(view->type)->align - 1))
-        return halo_view_count(view) == 0;
+    const bool is_aligned = ((uintptr_t)view->data & (uintptr_t)(halo_datatype_info(view->type)->align - 1)) == 0;
+    return (view->data && is_aligned) || halo_view_count(view) == 0;
+}
+
+static bool memory_fits(const halo_view *built, const halo_view *view, halo_device *device) {
     halo_memory memory;
     return halo_view_locate(view, &memory, &device) == HALO_OK && memory == built->memory;
 }
 
 /* Whether a variant was built for such views. It is pointed at them on the way. */
 static bool try_variant(const halo_update_variant *variant, const halo_update_call *call) {
-    const halo_view *built = variant->views;
-    for (size_t i = 0; built && i < view_count(call); i++) {
+    const halo_view *built = variant->views, *views = call->views;
+    if (!built) return false;
+    halo_device *device = variant->exchange->program->device;
+    const bool all_on_host = !device && !halo_device_may_hold_any();
+    for (size_t i = 0, count = view_count(call); i < count; i++) {
         if (built[i].reserved == IGNORED) continue;
-        if (!view_fits(&built[i], &call->views[i], variant->exchange->program->device)) return false;
-        variant->exchange->base[i] = call->views[i].data;
+        if (!view_fits(&built[i], &views[i])) return false;
+        if ((!all_on_host || views[i].memory == HALO_MEMORY_DEVICE) && !memory_fits(&built[i], &views[i], device))
+            return false;
+        variant->exchange->base[i] = views[i].data;
     }
-    return built;
+    return true;
 }
 
 /* Gives the spec the call's views. */
@@ -166,6 +180,7 @@ static halo_status bring_first(halo_update_plan *entry, int choice, const halo_u
     memmove(&variants[1], &variants[0], (size_t)choice * sizeof variants[0]);
     variants[0] = chosen;
     entry->call.views = chosen.views;
+    list_lines(entry);
     return HALO_OK;
 }
 

@@ -3,6 +3,7 @@
 #define HALO_RUNTIME_API_UPDATE_PLAN_H
 
 #include "runtime/api/update_call.h"
+#include "runtime/api/update_lines.h"
 #include "runtime/diagnostics/changes.h"
 
 enum { HALO_UPDATE_VARIANTS = 4 };
@@ -19,7 +20,8 @@ typedef struct halo_update_plan {
     struct halo_update_plan *next;
     uint32_t serial; /* the same on every rank */
 
-    halo_update_call call; /* its views are the first variant's */
+    halo_update_lines lines; /* of the first variant */
+    halo_update_call call;   /* its views are the first variant's */
     halo_plan *plan;
     halo_update_variant variants[HALO_UPDATE_VARIANTS]; /* the latest first, whose exchange is the plan's */
 } halo_update_plan;

@@ -59,7 +59,7 @@ static const option table[] = {
     {KEY(single_copy), CHOICE, "on", "off, on",
      "Peers on the node read long rows straight from arrays that halo_memory_alloc gave.", 0, 0},
     {KEY(update_cache), COUNT, "2048", "1 to 4096",
-     "The plans that a grid keeps for its updates. They share their buffers.", 1, 4096},
+     "The combinations that a grid keeps for its updates. They share their buffers.", 1, 4096},
     {KEY(message_strategy), CHOICE, "auto", "auto, datatype, pack",
      "How a one-off message sends a strided host view. auto chooses by the length of its rows.", 0, 0},
     {KEY(gpu_aware), CHOICE, "auto", "off, on, auto",

@@ -5,6 +5,8 @@ target_sources(halo_objects PRIVATE context.c meeting.c
   api/patches.c
   api/pattern.c api/update_call.c api/update_plan.c diagnostics/changes.c diagnostics/summary.c
   api/pattern.c api/update_call.c api/update_lines.c api/update_plan.c diagnostics/changes.c diagnostics/summary.c
+  api/pattern.c api/update_call.c api/update_lines.c api/update_plan.c api/update_site.c
+  diagnostics/changes.c diagnostics/summary.c
   commit/agreement.c commit/buffers.c commit/commit.c commit/compile.c commit/single_copy.c commit/stand_in.c
   commit/kernels.c
   commit/tasks.c commit/tune.c

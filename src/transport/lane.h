@@ -25,7 +25,7 @@ void halo_lane_close(halo_lane *lane);
 halo_status halo_lane_connect(halo_connections *all, const halo_tag_census *census, uint64_t surveyed,
                               halo_status *own);
 
-/* Gives a plan the idle lane for one exchange. That sets where the rings of its channels are. */
+/* Gives a plan the idle lane for one exchange. Until then its channels may be those of a smaller lane. */
 void halo_lane_take(halo_connections *all, uint64_t stamp);
 
 /* Makes the idle lane's blocks at least this large. They may move. `device` must be the same at each call, or NULL. */

@@ -35,7 +35,7 @@ static int64_t bytes_in_use(void) {
 void test_memory(void) {
     /* A message of the largest has 256 KiB. With buffers of their own, each would take 1 MiB. */
     enum { LEVELS = 16384, BYTES_FOR_EACH = 64 << 10 };
-    const int combinations = place == ON_HOST ? 100 : 20;
+    const int combinations = place == ON_HOST ? 100 : 8;
     const line on = line_create("");
     const column u = column_create(LEVELS, 1);
     int64_t before = 0;

@@ -146,15 +146,15 @@ static void verify(const flight *done) {
     }
 }
 
-static void run(halo_grid *grid, flight *now, bool split) {
+static void run(halo_grid *grid, flight *now, bool split, const char *name) {
     const combination *of = now->of;
     if (split)
-        OK(halo_grid_update_begin(grid, of->narrays, now->views, of->like, of->depth, of->op, NULL, stream,
+        OK(halo_grid_update_begin(grid, of->narrays, now->views, of->like, of->depth, of->op, name, stream,
                                   &now->update));
     else if (of->op == HALO_OP_NONE)
-        OK(halo_grid_update_like(grid, of->narrays, now->views, of->like, of->depth, NULL, stream));
+        OK(halo_grid_update_like(grid, of->narrays, now->views, of->like, of->depth, name, stream));
     else
-        OK(halo_grid_update_reverse(grid, of->narrays, now->views, of->like, of->depth, of->op, NULL, stream));
+        OK(halo_grid_update_reverse(grid, of->narrays, now->views, of->like, of->depth, of->op, name, stream));
 }
 
 static void end_all(uint64_t *own, flight *started[], int *count) {
@@ -174,7 +174,7 @@ static void run_rounds(uint64_t *seed, uint64_t *own, halo_grid *grid, const com
     for (int i = 0; i < ROUNDS; i++) {
         if (draw(own, 16) == 0) usleep(2000);
         const bool split = draw(seed, 2);
-        run(grid, &flights[i], split);
+        run(grid, &flights[i], split, (const char *[]){NULL, "one", "another"}[draw(seed, 3)]);
         if (split) started[count++] = &flights[i];
         if (count == MOST_IN_FLIGHT || draw(seed, 3) == 0) end_all(own, started, &count);
     }

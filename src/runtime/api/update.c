@@ -1,8 +1,8 @@
 /*
  * Updates. Each finds or commits the plan of its combination, binds it to the arrays, and runs it on a free lane.
  *
- * Its stamp is the update's number on the grid and the plan's serial number, which the ranks gave it together. So a
- * message that is not this update's is never unpacked, and its stamp tells which update the sender is making.
+ * Its stamp is the update's number on the grid and its call site's serial number, which the ranks gave it together. So
+ * a message that is not this update's is never unpacked, and its stamp tells which update the sender is making.
  */
 #include "runtime/api/update_cache.h"
 #include "runtime/commit/buffers.h"
@@ -21,10 +21,8 @@ static halo_status require_sound(const halo_update_cache *cache) {
     return HALO_FAIL(HALO_ERR_STATE, "the grid takes no more updates, since one has failed: %s", cache->failure.text);
 }
 
-static halo_status meet(const halo_grid *grid, halo_status status, const halo_update_call *call,
-                        const halo_update_plan *known) {
-    const halo_update_place place = {grid->id, grid->updates ? (int64_t)grid->updates->begun : 0,
-                                     known ? (int64_t)known->serial : -1};
+static halo_status meet(const halo_grid *grid, halo_status status, const halo_update_call *call, int64_t serial) {
+    const halo_update_place place = {grid->id, grid->updates ? (int64_t)grid->updates->begun : 0, serial};
     return halo_update_meet(grid->ctx, status == HALO_OK ? require_sound(grid->updates) : status, call, place);
 }
 
@@ -41,20 +39,22 @@ static void warn_of_turns(const halo_grid *grid) {
 }
 
 static halo_status commit_new(halo_grid *grid, halo_status status, const halo_update_call *call,
-                              halo_update_plan **made) {
-    halo_update_plan *entry = NULL;
+                              halo_update_site **made) {
+    halo_update_site *site = NULL;
     if (status == HALO_OK) status = halo_update_make_room(grid, call->lane);
-    if (status == HALO_OK) status = halo_update_vacate(grid->updates->updates.items[call->lane]);
-    if (status == HALO_OK) status = halo_update_plan_create(grid, call, &entry);
-    status = meet(grid, status, call, NULL);
-    if (status == HALO_OK) status = halo_update_plan_commit(entry, grid->updates->updates.items[call->lane]->lane);
+    halo_update *update = status == HALO_OK ? grid->updates->updates.items[call->lane] : NULL;
+    halo_update_plan *shared = update ? halo_update_find_plan(grid->updates, call) : NULL;
+    if (update) status = halo_update_vacate(update);
+    if (status == HALO_OK) status = halo_update_site_create(grid, call, shared, &site);
+    status = meet(grid, status, call, shared ? -2 - (int64_t)shared->serial : -1);
+    if (status == HALO_OK && update) status = halo_update_site_commit(site, update->lane);
     if (status != HALO_OK) {
         halo_failure failure = {0};
         (void)halo_failure_keep(&failure, status);
-        halo_update_plan_free(entry, false);
+        halo_update_site_free(site, false);
         return halo_failure_raise(&failure);
     }
-    halo_update_keep(grid, *made = entry);
+    halo_update_keep(grid, *made = site);
     if (!call->like) warn_of_turns(grid);
     return HALO_OK;
 }
@@ -62,13 +62,13 @@ static halo_status commit_new(halo_grid *grid, halo_status status, const halo_up
 static halo_status explain_stamp(const halo_update *update) {
     const halo_lane *lane = update->lane;
     const halo_update_cache *cache = update->grid->updates;
-    const halo_update_plan *other = halo_update_find_serial(cache, (uint32_t)lane->other_stamp);
+    const halo_update_site *other = halo_update_find_serial(cache, (uint32_t)lane->other_stamp);
     if (!other) return HALO_ERR_MISMATCH;
     const int own = update->grid->ctx->group.rank > lane->dissenter;
-    const halo_update_call *calls[2];
+    halo_update_call calls[2];
     int64_t numbers[2];
     int ranks[2];
-    calls[own] = &update->running->call, calls[!own] = &other->call;
+    calls[own] = halo_update_site_call(update->running), calls[!own] = halo_update_site_call(other);
     numbers[own] = (int64_t)(lane->stamp >> 32), numbers[!own] = (int64_t)(lane->other_stamp >> 32);
     ranks[own] = update->grid->ctx->group.rank, ranks[!own] = lane->dissenter;
     return halo_update_explain(calls, numbers, ranks);
@@ -76,9 +76,9 @@ static halo_status explain_stamp(const halo_update *update) {
 
 /* Ends an update whose exchange has failed. The arrays are the caller's again. */
 static halo_status give_up(halo_update *update, halo_status status) {
-    halo_exchange_give_up(halo_update_exchange(update->running), status);
+    halo_exchange_give_up(halo_update_exchange(update->running->plan), status);
     if (status == HALO_ERR_MISMATCH) status = explain_stamp(update);
-    halo_error_set("%s: %s", update->running->plan->meter->label, halo_error_get());
+    halo_error_set("%s: %s", update->running->meter->label, halo_error_get());
     (void)halo_update_fail_grid(update->grid, status);
     halo_failure failure = {0};
     (void)halo_failure_keep(&failure, status);
@@ -88,10 +88,10 @@ static halo_status give_up(halo_update *update, halo_status status) {
     return halo_failure_raise(&failure);
 }
 
-/* The peers have begun the exchange, so a rank whose `own` status is a failure takes part, with messages that say so.
- */
-static halo_status start(halo_update *update, halo_update_plan *entry, halo_status own, const halo_update_call *call,
+/* The peers have begun, so a rank whose `own` status is a failure takes part, with messages that say so. */
+static halo_status start(halo_update *update, halo_update_site *site, halo_status own, const halo_update_call *call,
                          void *stream, bool blocking) {
+    halo_update_plan *entry = site->plan;
     halo_update_cache *cache = update->grid->updates;
     update->refusal.status = HALO_OK;
     if (own != HALO_OK) (void)halo_failure_keep(&update->refusal, own);
@@ -100,35 +100,36 @@ static halo_status start(halo_update *update, halo_update_plan *entry, halo_stat
     /* A plan with no messages leaves the device's buffers alone, and its stream may be being captured. */
     const bool has_messages = halo_update_exchange(entry)->program->nmessages > 0;
     if (update->on_device && update->on_device != entry && has_messages) HALO_TRY(halo_update_vacate(update));
+    halo_lane_take(halo_update_exchange(entry)->program->connections, cache->begun << 32 | site->serial);
     if (own == HALO_OK) own = halo_update_plan_bind(entry, call);
     if (own == HALO_OK && update->grid->ctx->options.stats == HALO_STATS_NEEDLESS)
         own = halo_update_plan_watch(entry, stream);
     if (own != HALO_OK) (void)halo_failure_keep(&update->refusal, own);
 
     halo_exchange *exchange = halo_update_exchange(entry);
+    exchange->meter = site->meter;
     exchange->dummy = own != HALO_OK;
-    halo_lane_take(exchange->program->connections, cache->begun << 32 | entry->serial);
     halo_program_follow_lane(exchange->program, exchange->base);
     halo_range_push("halo start");
     const halo_status status = halo_exchange_start(exchange, stream, blocking);
     halo_range_pop();
-    /* A stream that is refused has changed nothing. */
+    /* An update whose stream is refused never begins. It still counts, lest the next be taken for it. */
+    entry->used = site->used = ++cache->begun;
     if (status != HALO_OK && !exchange->reported && !exchange->dummy) return status;
-    entry->used = ++cache->begun;
-    update->running = entry;
+    update->running = site;
     if (has_messages && exchange->program->device) update->on_device = entry;
     return status == HALO_OK ? HALO_OK : give_up(update, status);
 }
 
 static halo_status finish(halo_update *update, void *stream, bool may_stay) {
-    halo_exchange *exchange = halo_update_exchange(update->running);
+    halo_exchange *exchange = halo_update_exchange(update->running->plan);
     halo_range_push("halo finish");
     const halo_status status = halo_exchange_finish(exchange, stream);
     halo_range_pop();
     if (status != HALO_OK && may_stay && !exchange->reported)
         return HALO_FAIL(status, "%s: %s", exchange->meter->label, halo_error_get());
     const int peer = exchange->dummy_peer;
-    halo_changes *changes = exchange->dummy || peer >= 0 ? NULL : update->running->variants[0].changes;
+    halo_changes *changes = exchange->dummy || peer >= 0 ? NULL : update->running->plan->variants[0].changes;
     const halo_status outcome = status != HALO_OK ? give_up(update, status)
                                 : changes         ? halo_changes_end(changes, stream)
                                                   : HALO_OK;
@@ -155,13 +156,13 @@ static halo_status run(const char *function, form how, halo_grid *grid, halo_upd
         status = HALO_REFUSE("`op` is HALO_OP_NONE, but a reverse update must combine");
     if (status == HALO_OK && how == SPLIT && !begun) status = HALO_REFUSE("`update` is NULL");
 
-    halo_update_plan *entry = halo_update_find(grid->updates, call);
-    if (!entry || ctx->options.check) {
-        status = entry ? meet(grid, status, call, entry) : commit_new(grid, status, call, &entry);
+    halo_update_site *site = halo_update_find(grid->updates, call);
+    if (!site || ctx->options.check) {
+        status = site ? meet(grid, status, call, site->serial) : commit_new(grid, status, call, &site);
         if (status != HALO_OK) return halo_context_report_once(ctx, function, status);
     }
     halo_update *update = grid->updates->updates.items[call->lane];
-    status = start(update, entry, status, call, stream, !begun);
+    status = start(update, site, status, call, stream, !begun);
     if (status == HALO_OK && begun) *begun = update;
     if (status == HALO_OK && !begun) status = finish(update, stream, false);
     return status == HALO_OK ? HALO_OK : halo_context_report(ctx, function, status);
@@ -205,7 +206,7 @@ static halo_status report(const halo_update *update, const char *function, halo_
 static halo_status test(const halo_update *update, int *done) {
     HALO_TRY(require_in_flight(update));
     HALO_REQUIRE(done);
-    if (halo_exchange_test(halo_update_exchange(update->running), done) != HALO_OK) *done = 1;
+    if (halo_exchange_test(halo_update_exchange(update->running->plan), done) != HALO_OK) *done = 1;
     return HALO_OK;
 }
 

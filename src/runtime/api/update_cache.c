@@ -6,6 +6,7 @@
 #include "transport/lane.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { RECENT_UPDATES = 8 }; /* whose plans are taken to be in the processor's cache */
 
@@ -15,46 +16,56 @@ int halo_update_free_lane(const halo_update_cache *cache) {
     return (int)lane;
 }
 
-static halo_update_plan **bucket_of(const halo_update_cache *cache, uint64_t hash) {
+static halo_update_site **bucket_of(const halo_update_cache *cache, uint64_t hash) {
     return &cache->buckets[hash & (cache->nbuckets - 1)];
 }
 
-halo_update_plan *halo_update_find(const halo_update_cache *cache, const halo_update_call *call) {
+halo_update_site *halo_update_find(const halo_update_cache *cache, const halo_update_call *call) {
     if (!cache || cache->count == 0 || !halo_update_is_whole(call)) return NULL;
     const uint64_t hash = halo_update_hash(call);
-    for (halo_update_plan *entry = *bucket_of(cache, hash); entry; entry = entry->next) {
-        for (size_t at = HALO_CACHE_LINE; at < sizeof *entry + HALO_CACHE_LINE; at += HALO_CACHE_LINE)
-            halo_prefetch_read((const char *)entry + at);
-        if (entry->hash != hash) continue;
-        if (cache->begun - entry->used > RECENT_UPDATES) halo_update_lines_fetch(&entry->lines);
-        if (halo_update_is_like(&entry->call, call)) return entry;
+    for (halo_update_site *site = *bucket_of(cache, hash); site; site = site->next) {
+        if (site->hash != hash) continue;
+        const halo_update_plan *plan = site->plan;
+        halo_prefetch_write((const char *)site->meter->value);
+        for (size_t at = 0; at < sizeof *plan + HALO_CACHE_LINE; at += HALO_CACHE_LINE)
+            halo_prefetch_read((const char *)plan + at);
+        if (cache->begun - plan->used > RECENT_UPDATES) halo_update_lines_fetch(&plan->lines);
+        const bool same_name = call->name ? site->has_name && strcmp(site->name, call->name) == 0 : !site->has_name;
+        if (same_name && halo_update_is_like(&plan->call, call)) return site;
     }
     return NULL;
 }
 
-const halo_update_plan *halo_update_find_serial(const halo_update_cache *cache, uint32_t serial) {
+halo_update_plan *halo_update_find_plan(const halo_update_cache *cache, const halo_update_call *call) {
     for (size_t i = 0; i < cache->nbuckets; i++)
-        for (const halo_update_plan *entry = cache->buckets[i]; entry; entry = entry->next)
-            if (entry->serial == serial) return entry;
+        for (const halo_update_site *site = cache->buckets[i]; site; site = site->next)
+            if (halo_update_is_like(&site->plan->call, call)) return site->plan;
     return NULL;
 }
 
-static void insert(const halo_update_cache *cache, halo_update_plan *entry) {
-    entry->next = *bucket_of(cache, entry->hash);
-    *bucket_of(cache, entry->hash) = entry;
+const halo_update_site *halo_update_find_serial(const halo_update_cache *cache, uint32_t serial) {
+    for (size_t i = 0; i < cache->nbuckets; i++)
+        for (const halo_update_site *site = cache->buckets[i]; site; site = site->next)
+            if (site->serial == serial) return site;
+    return NULL;
 }
 
-/* The buckets stay sparse, since each plan that a search passes is a miss in the processor's cache. */
+static void insert(const halo_update_cache *cache, halo_update_site *site) {
+    site->next = *bucket_of(cache, site->hash);
+    *bucket_of(cache, site->hash) = site;
+}
+
+/* The buckets stay sparse, since each site that a search passes is a miss in the processor's cache. */
 static halo_status add_buckets(halo_update_cache *cache) {
-    enum { BUCKETS_PER_PLAN = 4, FIRST_BUCKETS = 16 };
+    enum { BUCKETS_PER_SITE = 4, FIRST_BUCKETS = 16 };
     const size_t had = cache->nbuckets, wanted = had ? 2 * had : FIRST_BUCKETS;
-    if (BUCKETS_PER_PLAN * cache->count < had) return HALO_OK;
-    halo_update_plan **old = cache->buckets, **buckets = (halo_update_plan **)halo_calloc(wanted, sizeof(void *));
+    if (BUCKETS_PER_SITE * cache->count < had) return HALO_OK;
+    halo_update_site **old = cache->buckets, **buckets = (halo_update_site **)halo_calloc(wanted, sizeof(void *));
     if (!buckets) return HALO_ERR_MEMORY;
     cache->buckets = buckets;
     cache->nbuckets = wanted;
     for (size_t i = 0; i < had; i++) {
-        for (halo_update_plan *entry; (entry = old[i]); insert(cache, entry)) old[i] = entry->next;
+        for (halo_update_site *site; (site = old[i]); insert(cache, site)) old[i] = site->next;
     }
     free((void *)old);
     return HALO_OK;
@@ -93,44 +104,46 @@ halo_status halo_update_vacate(halo_update *update) {
     return status == HALO_OK ? HALO_OK : halo_update_fail_grid(update->grid, status);
 }
 
-static halo_update *update_of(const halo_update_cache *cache, const halo_update_plan *entry) {
-    return cache->updates.items[entry->call.lane];
+static halo_update *update_of(const halo_update_cache *cache, const halo_update_site *site) {
+    return cache->updates.items[site->plan->call.lane];
 }
 
-static void drop(halo_update *update, halo_update_plan *entry, bool retire) {
-    if (update->on_device == entry) (void)halo_update_vacate(update);
-    halo_update_plan_free(entry, retire);
+static void drop(halo_update *update, halo_update_site *site, bool retire) {
+    if (update->on_device == site->plan) (void)halo_update_vacate(update);
+    halo_update_site_free(site, retire);
 }
 
-static void remove_at(halo_update_cache *cache, halo_update_plan **place, bool retire) {
-    halo_update_plan *entry = *place;
-    halo_update *update = update_of(cache, entry);
-    *place = entry->next;
+static void remove_at(halo_update_cache *cache, halo_update_site **place, bool retire) {
+    halo_update_site *site = *place;
+    halo_update *update = update_of(cache, site);
+    *place = site->next;
     cache->count--;
-    if (update->running == entry)
+    if (update->running == site)
         update->is_forgotten = true;
     else
-        drop(update, entry, retire);
+        drop(update, site, retire);
 }
 
-/* All ranks drop the same plan, whatever is in flight. This is a collective call, which may wait for the GPU. */
+/* All ranks drop the same site, whatever is in flight. This is a collective call, which may wait for the GPU. */
 static void drop_oldest(halo_update_cache *cache) {
-    halo_update_plan **oldest = NULL;
+    halo_update_site **oldest = NULL;
     for (size_t i = 0; i < cache->nbuckets; i++)
-        for (halo_update_plan **place = &cache->buckets[i]; *place; place = &(*place)->next)
+        for (halo_update_site **place = &cache->buckets[i]; *place; place = &(*place)->next)
             if (!oldest || (*place)->used < (*oldest)->used ||
                 ((*place)->used == (*oldest)->used && (*place)->serial < (*oldest)->serial))
                 oldest = place;
     if (oldest) remove_at(cache, oldest, false);
 }
 
-void halo_update_keep(halo_grid *grid, halo_update_plan *entry) {
+void halo_update_keep(halo_grid *grid, halo_update_site *site) {
     halo_update_cache *cache = grid->updates;
     if ((int64_t)cache->count == grid->ctx->options.update_cache) drop_oldest(cache);
-    entry->hash = halo_update_hash(&entry->call);
-    entry->serial = cache->serials++;
-    entry->used = cache->begun;
-    insert(cache, entry);
+    const halo_update_call call = halo_update_site_call(site);
+    site->hash = halo_update_hash(&call);
+    site->serial = cache->serials++;
+    if (site->meter == site->plan->plan->meter) site->plan->serial = site->serial;
+    site->used = cache->begun;
+    insert(cache, site);
     cache->count++;
 }
 
@@ -153,8 +166,7 @@ halo_status halo_grid_close_updates(halo_grid *grid) {
     /* After MPI's end, an update can never be ended. */
     for (size_t i = 0; i < cache->updates.count; i++)
         if (first[i]->running && halo_mpi_alive())
-            return HALO_FAIL(HALO_ERR_STATE, "%s is in flight, and awaits its end",
-                             first[i]->running->plan->meter->label);
+            return HALO_FAIL(HALO_ERR_STATE, "%s is in flight, and awaits its end", first[i]->running->meter->label);
     /* What the device may still read is retired with the lane. */
     for (size_t i = 0; i < cache->updates.count; i++) first[i]->on_device = NULL;
     halo_grid_forget_updates(grid);

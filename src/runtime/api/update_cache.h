@@ -1,11 +1,11 @@
 /*
- * What a grid keeps for its updates: the plans of the latest combinations, and a lane for each update that has been in
+ * What a grid keeps for its updates: its latest call sites, and a lane for each update that has been in
  * flight at one time. An update takes the first lane that is free, and has a plan for each lane that it has run on.
  */
 #ifndef HALO_RUNTIME_API_UPDATE_CACHE_H
 #define HALO_RUNTIME_API_UPDATE_CACHE_H
 
-#include "runtime/api/update_plan.h"
+#include "runtime/api/update_site.h"
 
 #include <halo/pattern.h>
 
@@ -13,14 +13,14 @@
 struct halo_update {
     halo_grid *grid;
     halo_lane *lane;
-    halo_update_plan *running;   /* or NULL */
+    halo_update_site *running;   /* or NULL */
     halo_update_plan *on_device; /* one whose last unpacking may still read the lane's buffers, or NULL */
-    bool is_forgotten;           /* the running plan has left the cache, and goes at its end */
+    bool is_forgotten;           /* the running site has left the cache, and goes at its end */
     halo_failure refusal;        /* of this rank's arguments, which the end reports */
 };
 
 typedef struct halo_update_cache {
-    halo_update_plan **buckets;
+    halo_update_site **buckets;
     size_t nbuckets, count;
     uint32_t serials;
     uint64_t begun; /* updates */
@@ -33,14 +33,17 @@ typedef struct halo_update_cache {
 int halo_update_free_lane(const halo_update_cache *cache);
 
 /* NULL if there is none for such a call. `cache` may be NULL. */
-halo_update_plan *halo_update_find(const halo_update_cache *cache, const halo_update_call *call);
-const halo_update_plan *halo_update_find_serial(const halo_update_cache *cache, uint32_t serial);
+halo_update_site *halo_update_find(const halo_update_cache *cache, const halo_update_call *call);
 
-/* Makes the grid's cache, the lane, and room for one more plan. */
+/* These two search all sites. The first finds the plan of a site that differs from a call only in its name. */
+halo_update_plan *halo_update_find_plan(const halo_update_cache *cache, const halo_update_call *call);
+const halo_update_site *halo_update_find_serial(const halo_update_cache *cache, uint32_t serial);
+
+/* Makes the grid's cache, the lane, and room for one more site. */
 halo_status halo_update_make_room(halo_grid *grid, int lane);
 
-/* Adds a committed plan, and drops the one that was used longest ago if there are too many. */
-void halo_update_keep(halo_grid *grid, halo_update_plan *entry);
+/* Adds a committed site, and drops the one that was used longest ago if there are too many. */
+void halo_update_keep(halo_grid *grid, halo_update_site *site);
 
 /* Waits until the device has done with the buffers of an idle lane. A failure is the grid's. */
 halo_status halo_update_vacate(halo_update *update);
@@ -51,7 +54,7 @@ halo_status halo_update_fail_grid(halo_grid *grid, halo_status status);
 /* Makes its lane free. */
 void halo_update_release(halo_update *update);
 
-/* Drops the plans, after the grid has changed. Updates in flight go on. */
+/* Drops the sites, after the grid has changed. Updates in flight go on. */
 void halo_grid_forget_updates(halo_grid *grid);
 
 /* Frees the cache, or refuses while an update is in flight. */

@@ -43,7 +43,6 @@ bool halo_update_is_like(const halo_update_call *known, const halo_update_call *
     if (known->narrays != call->narrays || known->depth != call->depth || known->op != call->op ||
         known->stencil != call->stencil || known->lane != call->lane || !known->like != !call->like)
         return false;
-    if (known->name && call->name ? strcmp(known->name, call->name) != 0 : known->name != call->name) return false;
     for (int axis = 0; call->lo && axis < call->ndim; axis++)
         if (known->lo[axis] != call->lo[axis] || known->hi[axis] != call->hi[axis]) return false;
     for (int i = 0; i < call->narrays; i++) {
@@ -190,17 +189,17 @@ static bool find_dispute(const int64_t first[], const int64_t second[], size_t c
     return false;
 }
 
-halo_status halo_update_explain(const halo_update_call *const calls[2], const int64_t numbers[2], const int ranks[2]) {
+halo_status halo_update_explain(const halo_update_call calls[2], const int64_t numbers[2], const int ranks[2]) {
     int64_t facts[2][CALL_FACTS] = {0};
-    for (int i = 0; i < 2; i++) list_call(calls[i], numbers[i], facts[i]);
+    for (int i = 0; i < 2; i++) list_call(&calls[i], numbers[i], facts[i]);
     halo_dispute dispute = {.rank = {ranks[0], ranks[1]}};
     const bool found = find_dispute(facts[0], facts[1], CALL_FACTS, &dispute);
     if (found && dispute.index == NAME)
-        return differ(call_subject(NAME), name_of(calls[0]->name), name_of(calls[1]->name), ranks);
+        return differ(call_subject(NAME), name_of(calls[0].name), name_of(calls[1].name), ranks);
     if (found && dispute.index != NUMBER) return explain_call(&dispute);
-    for (int array = 0; array < calls[0]->narrays; array++) {
+    for (int array = 0; array < calls[0].narrays; array++) {
         int64_t own[2][ARRAY_FACTS] = {0};
-        for (int i = 0; i < 2; i++) list_array(calls[i], array, own[i]);
+        for (int i = 0; i < 2; i++) list_array(&calls[i], array, own[i]);
         halo_dispute within = {.index = (size_t)array * ARRAY_FACTS, .rank = {ranks[0], ranks[1]}};
         if (find_dispute(own[0], own[1], ARRAY_FACTS, &within)) return explain_array(&within);
     }

@@ -29,14 +29,14 @@ static inline bool halo_update_is_whole(const halo_update_call *call) {
     return call->narrays > 0 && call->views && (call->like || call->lo);
 }
 
-/* These take any values in the lists. `known` must have been committed. */
+/* These take any values in the lists. The second leaves out the name, and `known` must have been committed. */
 uint64_t halo_update_hash(const halo_update_call *call);
 bool halo_update_is_like(const halo_update_call *known, const halo_update_call *call);
 
 /* What else the ranks must agree on when they meet. */
 typedef struct {
     int64_t grid, number; /* of the update, among the grid's */
-    int64_t serial;       /* of the plan that this rank has for it, or -1 */
+    int64_t serial;       /* of the site that this rank has for it; else -2 less that of a plan; else -1 */
 } halo_update_place;
 
 /* Collective. Enters the call, and names the first difference between the ranks. `status` is this rank's so far. */
@@ -44,6 +44,6 @@ halo_status halo_update_meet(halo_context *ctx, halo_status status, const halo_u
                              halo_update_place place);
 
 /* Returns HALO_ERR_MISMATCH, and names the first difference between two ranks' updates, which were both committed. */
-halo_status halo_update_explain(const halo_update_call *const calls[2], const int64_t numbers[2], const int ranks[2]);
+halo_status halo_update_explain(const halo_update_call calls[2], const int64_t numbers[2], const int ranks[2]);
 
 #endif

@@ -28,7 +28,6 @@ void halo_update_lines_list(halo_update_lines *lines, const halo_exchange *excha
     add(lines, program, program + 1);
     add(lines, all, all + 1);
     add(lines, program->options, program->options->trace);
-    add(lines, exchange->meter, exchange->meter + 1);
     add(lines, exchange->base, (const char *)exchange->driver + sizeof(halo_host_driver));
     add(lines, program->schedule.sends, program->schedule.recvs + program->schedule.nrecvs);
     add_pool(lines, &all->pool);

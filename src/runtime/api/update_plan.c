@@ -53,15 +53,15 @@ static const void *append(char **end, const void *data, size_t bytes) {
 /* The call's lists follow the entry, since each update reads them. */
 static halo_update_plan *allocate(const halo_update_call *call) {
     const size_t like = call->like ? (size_t)call->narrays * sizeof(halo_field *) : 0;
-    const size_t widths = (size_t)call->ndim * sizeof(int), name = call->name ? strlen(call->name) + 1 : 0;
-    halo_update_plan *entry = halo_calloc(1, sizeof *entry + like + 2 * widths + name);
+    const size_t widths = (size_t)call->ndim * sizeof(int);
+    halo_update_plan *entry = halo_calloc(1, sizeof *entry + like + 2 * widths);
     if (!entry) return NULL;
     char *end = (char *)(entry + 1);
     entry->call = *call;
     entry->call.like = (halo_field *const *)append(&end, (const void *)call->like, like);
     entry->call.lo = append(&end, call->lo, widths);
     entry->call.hi = append(&end, call->hi, widths);
-    entry->call.name = append(&end, call->name, name);
+    entry->call.name = NULL;
     return entry;
 }
 
@@ -77,16 +77,6 @@ static halo_status add_array(halo_plan *plan, const halo_grid *grid, const halo_
     return halo_plan_add_pattern(plan, grid, views, call->like[array], call->depth, NULL);
 }
 
-static halo_status set_label(halo_plan *plan, const char *name) {
-    halo_text label = {0};
-    if (name)
-        halo_text_add(&label, "update \"%s\"", name);
-    else
-        halo_text_add(&label, "update %lld", (long long)plan->ctx->commits);
-    plan->meter->label = label.chars;
-    return label.status;
-}
-
 halo_status halo_update_plan_create(halo_grid *grid, const halo_update_call *call, halo_update_plan **made) {
     halo_update_plan *entry = *made = allocate(call);
     if (!entry) return HALO_ERR_MEMORY;
@@ -95,8 +85,6 @@ halo_status halo_update_plan_create(halo_grid *grid, const halo_update_call *cal
     plan->portable = true;
     /* The next call may bring host arrays, and a plan that may run once is not worth tuning. */
     plan->options.host_free = plan->options.tune = HALO_SWITCH_OFF;
-    plan->meter->watched = plan->options.stats == HALO_STATS_NEEDLESS;
-    HALO_TRY(set_label(plan, call->name));
     if (call->op != HALO_OP_NONE) HALO_TRY(halo_spec_set_reverse(plan->spec, call->op));
     for (int i = 0; i < call->narrays; i++) HALO_TRY(add_array(plan, grid, call, i));
     HALO_TRY(halo_spec_group_components(plan->spec, call->views, (size_t)call->per_array));

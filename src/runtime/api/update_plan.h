@@ -1,4 +1,4 @@
-/* The plan of one combination, with a program for each of the last few layouts that this rank has given it. */
+/* The plan of a combination, with a program for each of the last few layouts that this rank has given it. */
 #ifndef HALO_RUNTIME_API_UPDATE_PLAN_H
 #define HALO_RUNTIME_API_UPDATE_PLAN_H
 
@@ -15,13 +15,11 @@ typedef struct {
 } halo_update_variant;
 
 typedef struct halo_update_plan {
-    /* The cache's. */
-    uint64_t hash, used;
-    struct halo_update_plan *next;
-    uint32_t serial; /* the same on every rank */
-
+    uint64_t used;   /* the grid's updates, when it last began */
+    uint32_t serial; /* that of its first site */
+    int sites;
     halo_update_lines lines; /* of the first variant */
-    halo_update_call call;   /* its views are the first variant's */
+    halo_update_call call;   /* with the first variant's views, and no name */
     halo_plan *plan;
     halo_update_variant variants[HALO_UPDATE_VARIANTS]; /* the latest first, whose exchange is the plan's */
 } halo_update_plan;

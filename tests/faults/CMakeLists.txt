@@ -10,6 +10,7 @@ list(TRANSFORM wrapped REPLACE ".*\\(" "LINKER:--wrap=")
 target_link_options(halo_faulty PRIVATE ${wrapped})
 
 add_executable(test_faults faults_test.cpp rare_test.cpp sweep.cpp)
+target_sources(test_faults PRIVATE updates_test.cpp)
 target_link_libraries(test_faults PRIVATE halo_test_contract halo_test_main_mpi halo_faulty)
 add_executable(test_death death.cpp)
 target_link_libraries(test_death PRIVATE halo_test_oracle halo::halo)

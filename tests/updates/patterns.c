@@ -140,6 +140,43 @@ static void test_types(void) {
     OK(halo_context_destroy(ctx));
 }
 
+/* Rank 0 has two blocks, rank 1 none, and rank 2 an empty one and a third. Across the fold, v changes sign. */
+static void test_blocks(void) {
+    const int64_t first[3][2][2] = {{{0, 0}, {2, 0}}, {{0}}, {{0, 0}, {4, 0}}};
+    const int64_t count[3][2][2] = {{{2, 1}, {2, 1}}, {{0}}, {{0, 0}, {2, 1}}};
+    const int nblocks = rank == 1 ? 0 : 2, each = rank == 1 ? 1 : 2;
+    halo_context *ctx = make_context("");
+    halo_grid *grid = NULL;
+    OK(halo_grid_create_blocks(ctx, 2, (int64_t[]){6, 1}, (int[]){1, 0}, nblocks, first[rank][0], count[rank][0],
+                               &grid));
+    OK(halo_grid_add_fold(grid, 1, HALO_SIDE_HIGH, 0, HALO_PIVOT_CORNER));
+    halo_field *like[3] = {0};
+    float cells[3][2][2][2] = {0};
+    halo_view views[6];
+    for (int array = 0; array < 3; array++) {
+        OK(halo_grid_add_pattern(grid, NULL, (int[]){0, 0}, (int[]){0, 1}, HALO_STENCIL_BOX, &like[array]));
+        if (array > 0) OK(halo_field_set_component(like[array], array - 1));
+        for (int block = 0; block < each; block++) {
+            for (int i = 0; i < 2; i++) cells[array][block][i][0] = (float)(first[rank][block][0] + i + 1);
+            views[array * each + block] =
+                halo_view_dense(cells[array][block], HALO_TYPE_F32, 2, (int64_t[]){2, 2}, HALO_ORDER_C);
+        }
+    }
+    for (int round = 0; round < 2; round++) OK(halo_grid_update_like(grid, 3, views, like, 1, NULL, NULL));
+    for (int array = 0; array < 3; array++)
+        for (int block = rank / 2; block < nblocks; block++)
+            CHECK(cells[array][block][1][1] == (array ? -1 : 1) * (7 - cells[array][block][1][0]));
+
+    /* A grid may change while an update is in flight. */
+    halo_update *update = NULL;
+    OK(halo_grid_update_begin(grid, 3, views, like, 1, HALO_OP_NONE, NULL, NULL, &update));
+    OK(halo_grid_add_fold(grid, 1, HALO_SIDE_LOW, 0, HALO_PIVOT_CORNER));
+    OK(halo_update_end(update, NULL));
+    OK(halo_grid_update_like(grid, 3, views, like, 1, NULL, NULL));
+    OK(halo_grid_destroy(grid));
+    OK(halo_context_destroy(ctx));
+}
+
 static int sends;
 
 int MPI_Isend(const void *data, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm, MPI_Request *request) {
@@ -177,5 +214,6 @@ void test_patterns(void) {
     test_life();
     test_states();
     test_types();
+    test_blocks();
     test_one_message();
 }

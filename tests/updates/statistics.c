@@ -7,12 +7,12 @@
 
 static char printed[1 << 14];
 
-static void destroy_and_listen(const line *on) {
+static void listen_to(void (*action)(const line *), const line *on) {
     FILE *file = tmpfile();
     const int before = dup(STDERR_FILENO);
     if (!file || before < 0) _exit(1);
     dup2(fileno(file), STDERR_FILENO);
-    line_destroy(on);
+    action(on);
     dup2(before, STDERR_FILENO);
     close(before);
     const ssize_t length = pread(fileno(file), printed, sizeof printed - 1, 0);
@@ -56,12 +56,32 @@ static void run_model(const line *on, const column *u) {
     }
 }
 
+static void update_on_a_fold(const line *on) {
+    halo_grid *grid = NULL;
+    double cells[2][4] = {0};
+    OK(halo_grid_create(on->ctx, 2, (int64_t[]){2 * (int64_t)nranks, 2}, (int[]){1, 0}, (int[]){nranks, 1}, &grid));
+    OK(halo_grid_add_fold(grid, 1, HALO_SIDE_HIGH, 0, HALO_PIVOT_CORNER));
+    const halo_view view = halo_view_dense(cells, HALO_TYPE_F64, 2, (int64_t[]){2, 4}, HALO_ORDER_C);
+    OK(halo_grid_update(grid, 1, &view, (int[]){0, 1}, NULL, HALO_STENCIL_BOX, NULL));
+    OK(halo_grid_update(grid, 1, &view, (int[]){0, 1}, NULL, HALO_STENCIL_STAR, NULL));
+    OK(halo_grid_destroy(grid));
+}
+
+static void test_warning(void) {
+    const line on = line_create("log=warn");
+    listen_to(update_on_a_fold, &on);
+    const char *warning = strstr(printed, "with no patterns");
+    CHECK(rank == 0 ? warning && !strstr(warning + 1, "with no patterns") : !warning);
+    line_destroy(&on);
+}
+
 void test_statistics(void) {
+    test_warning();
     const column u = column_create(3, 0);
     for (int needless = 0; needless < 2; needless++) {
         const line on = line_create(needless ? "stats=needless" : "stats=on");
         run_model(&on, &u);
-        destroy_and_listen(&on);
+        listen_to(line_destroy, &on);
         if (rank != 0) continue;
         CHECK(has_table("statistics: update \"needed\"", "140 ") && has_table("statistics: plan \"remade\"", "3 "));
         const char *list = strstr(printed, "changed no ghost on any rank\n");

@@ -10,13 +10,14 @@
  *   directory, for each group:  first block, position of its shape;  number of copies, position of its places
  *   places, for each end of each copy, destination first:  base, position of its index or 0;  offset
  *   shapes and indices
- * A fill has its value, repeated to 16 bytes, in the place of a source.
+ * A copy with a value has one more place, which holds that value, repeated to 16 bytes.
  */
 enum { HALO_GROUP_WORDS = 2, HALO_PLACE_WORDS = 2 };
 
 /* The words of a shape. The last axis is the fastest, and counts units. */
 enum {
     HALO_SHAPE_NFROM,
+    HALO_SHAPE_HAS_VALUE,  /* a fill's, or one that is added to the sources' result */
     HALO_SHAPE_UNITS,      /* of one copy */
     HALO_SHAPE_WIDTH,      /* bytes in a unit */
     HALO_SHAPE_BATCH,      /* units for each thread: 1, or up to HALO_GPU_BATCH for a long move or a tile */

@@ -152,7 +152,7 @@ static halo_status write_places(builder *build, const halo_gpu_piece *piece, siz
         layout->table.items[position] = halves(base, end->index ? index : 0);
         layout->table.items[position + 1] = end->offset;
     }
-    if (copy->nfrom == 0) write_value(copy, layout->table.items + position);
+    if (piece->shape[HALO_SHAPE_HAS_VALUE]) write_value(copy, layout->table.items + position);
     return HALO_OK;
 }
 

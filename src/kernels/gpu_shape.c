@@ -148,6 +148,7 @@ static void describe(const halo_copy *copy, const walk *path, int64_t *shape) {
     const int64_t units = halo_copy_bytes(copy) / path->width;
     const bool long_move = halo_copy_is_move(copy) && units >= (int64_t)HALO_GPU_BATCH * HALO_GPU_THREADS;
     shape[HALO_SHAPE_NFROM] = copy->nfrom;
+    shape[HALO_SHAPE_HAS_VALUE] = copy->nfrom == 0 || copy->adds;
     shape[HALO_SHAPE_UNITS] = units;
     shape[HALO_SHAPE_WIDTH] = path->width;
     shape[HALO_SHAPE_BATCH] = long_move ? HALO_GPU_BATCH : 1;

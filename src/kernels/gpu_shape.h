@@ -39,7 +39,7 @@ static inline size_t halo_gpu_shape_words(int64_t nfrom) {
 
 /* The number of places that each copy of the shape has in the table. */
 static inline int64_t halo_gpu_shape_places(const int64_t *shape) {
-    return shape[HALO_SHAPE_NFROM] ? shape[HALO_SHAPE_NFROM] + 1 : 2;
+    return 1 + shape[HALO_SHAPE_NFROM] + shape[HALO_SHAPE_HAS_VALUE];
 }
 
 #endif

@@ -9,7 +9,7 @@ INLINE u32 first_block(const arguments &args, u32 group) {
     return low(directory(args, group, 0));
 }
 
-// The place of one end of the copy whose places start at `places`. Of a fill, end 1 is the value.
+// The place of one end of the copy whose places start at `places`. A value follows the last source.
 INLINE unit place(const arguments &args, u32 places, u32 end) {
     return HALO_LOAD(unit, args.header.table + (u64)(places + HALO_PLACE_WORDS * end) * 8);
 }

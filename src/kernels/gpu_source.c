@@ -28,7 +28,7 @@ const char *halo_gpu_source_obstacle(const halo_gpu_layout *layout) {
     for (size_t group = 0; group < layout->ngroups; group++) {
         const int64_t *shape = halo_gpu_layout_shape(layout, group);
         const int64_t nfrom = shape[HALO_SHAPE_NFROM];
-        cost += (nfrom + 1) * shape[HALO_SHAPE_BATCH] + (nfrom > 1 ? (nfrom - 1) * STEP_COST : 0);
+        cost += (nfrom + 1) * shape[HALO_SHAPE_BATCH] + (nfrom + shape[HALO_SHAPE_HAS_VALUE] - 1) * STEP_COST;
         if (shape[HALO_SHAPE_TILE_UNITS]) cost += 2 * shape[HALO_SHAPE_BATCH];
         if (halo_gpu_shape_is_indexed(shape)) return "it has index lists";
     }
@@ -61,7 +61,8 @@ static void add_title(halo_text *text, const int64_t *shape) {
     static const char *const steps[] = {"A sum", "A minimum", "A maximum"};
     const int64_t nfrom = shape[HALO_SHAPE_NFROM];
     const char *single = shape[HALO_SHAPE_BITS] ? "A negation" : "A move";
-    halo_text_add(text, "\n// %s of ", nfrom == 0 ? "A fill" : nfrom == 1 ? single : steps[shape[HALO_SHAPE_STEP]]);
+    const bool is_single = nfrom == 1 && !shape[HALO_SHAPE_HAS_VALUE];
+    halo_text_add(text, "\n// %s of ", nfrom == 0 ? "A fill" : is_single ? single : steps[shape[HALO_SHAPE_STEP]]);
     for (int64_t axis = 0; axis < shape[HALO_SHAPE_NDIM]; axis++)
         halo_text_add(text, "%" PRId64 " x ", shape[HALO_SHAPE_EXTENT + axis]);
     halo_text_add(text, "%" PRId64 " bytes%s.\n", shape[HALO_SHAPE_WIDTH],
@@ -123,18 +124,22 @@ static void add_places(halo_text *text, const int64_t *shape, size_t group) {
     const int64_t nfrom = shape[HALO_SHAPE_NFROM];
     halo_text_add(text, "    char *end0");
     for (int64_t end = 1; end <= nfrom; end++) halo_text_add(text, ", *end%" PRId64, end);
-    halo_text_add(text, ";\n%s    METHOD shape_%zu(const arguments &args, u32 at) {\n", nfrom ? "" : "    unit fill;\n",
-                  group);
+    halo_text_add(text, ";\n%s    METHOD shape_%zu(const arguments &args, u32 at) {\n",
+                  shape[HALO_SHAPE_HAS_VALUE] ? "    unit given;\n" : "", group);
     for (int64_t end = 0; end <= nfrom; end++)
         halo_text_add(text, "        end%" PRId64 " = start(args, at, %" PRId64 ");\n", end, end);
-    halo_text_add(text, "%s    }\n", nfrom ? "" : "        fill = place(args, at, 1);\n");
+    if (shape[HALO_SHAPE_HAS_VALUE]) halo_text_add(text, "        given = place(args, at, places - 1);\n");
+    halo_text_add(text, "    }\n");
 }
 
 static void add_read(halo_text *text, const int64_t *shape) {
     halo_text_add(text, "    METHOD char *read(const arguments &args, u32 i, unit &value) const {\n");
     add_coordinates(text, shape);
-    if (shape[HALO_SHAPE_NFROM] == 0) halo_text_add(text, "        value = fill;\n");
     for (int64_t end = 1; end <= shape[HALO_SHAPE_NFROM]; end++) add_source(text, shape, end);
+    if (shape[HALO_SHAPE_HAS_VALUE])
+        halo_text_add(text, "        value = %s;\n",
+                      shape[HALO_SHAPE_NFROM] ? "combine(args.header.mode, step, number, bits, width, value, given)"
+                                              : "given");
     halo_text_add(text, "        return ");
     add_address(text, shape, 0);
     halo_text_add(text, ";\n    }\n");

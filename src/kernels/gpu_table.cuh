@@ -17,7 +17,7 @@ INLINE u32 widest_access(const char *address, u32 width) {
 // What a thread needs to know of its block's group.
 struct task {
     u32 shape, places; // positions in the table; the places are those of the thread's copy
-    u32 nfrom, units, width, ways;
+    u32 nfrom, nplaces, units, width, ways;
     u32 first; // the thread's first unit
 };
 
@@ -92,21 +92,25 @@ INLINE void move_batch(const arguments &args, const task &job) {
     }
 }
 
-INLINE unit fill_value(const arguments &args, const task &job) {
-    return unit_of(table(args, job.places + HALO_PLACE_WORDS), table(args, job.places + HALO_PLACE_WORDS + 1));
+// A source's unit, or after the last source the copy's value.
+INLINE unit term(const arguments &args, const task &job, u32 end, u32 number, u32 bits) {
+    const u32 place = job.places + HALO_PLACE_WORDS * end;
+    if (end > job.nfrom) return unit_of(table(args, place), table(args, place + 1));
+    char *at[1][1];
+    locate(args, job, end, at);
+    const unit value = load_any(at[0][0], job.width);
+    return table(args, end_position(job, end) + HALO_END_NEGATE) ? negate(number, bits, value) : value;
 }
 
 INLINE void write_unit(const arguments &args, const task &job) {
     const u32 step = shape_word(args, job, HALO_SHAPE_STEP), number = shape_word(args, job, HALO_SHAPE_NUMBER);
     const u32 bits = shape_word(args, job, HALO_SHAPE_BITS);
-    unit value = job.nfrom ? unit_of(0, 0) : fill_value(args, job);
-    char *at[1][1];
-    ROLLED for (u32 end = 1; end <= job.nfrom; end++) {
-        locate(args, job, end, at);
-        unit next = load_any(at[0][0], job.width);
-        if (table(args, end_position(job, end) + HALO_END_NEGATE)) next = negate(number, bits, next);
+    unit value = unit_of(0, 0);
+    ROLLED for (u32 end = 1; end < job.nplaces; end++) {
+        const unit next = term(args, job, end, number, bits);
         value = end == 1 ? next : combine(args.header.mode, step, number, bits, job.width, value, next);
     }
+    char *at[1][1];
     locate(args, job, 0, at);
     store_any(at[0][0], job.width, value);
 }
@@ -144,6 +148,7 @@ extern "C" __global__ void BOUNDS halo_copy_table(const arguments args) {
     task job;
     job.shape = high(where);
     job.nfrom = shape_word(args, job, HALO_SHAPE_NFROM);
+    job.nplaces = 1 + job.nfrom + shape_word(args, job, HALO_SHAPE_HAS_VALUE);
     job.units = shape_word(args, job, HALO_SHAPE_UNITS);
     job.width = shape_word(args, job, HALO_SHAPE_WIDTH);
     job.ways = shape_word(args, job, HALO_SHAPE_WAYS);
@@ -151,7 +156,7 @@ extern "C" __global__ void BOUNDS halo_copy_table(const arguments args) {
     const u32 batch = shape_word(args, job, HALO_SHAPE_BATCH), blocks = shape_word(args, job, HALO_SHAPE_BLOCKS);
     const share own = share_of(block, job.units, batch, job.ways, blocks);
     job.first = own.first;
-    job.places = high(what) + own.copy * (job.nfrom ? job.nfrom + 1 : 2) * HALO_PLACE_WORDS;
+    job.places = high(what) + own.copy * job.nplaces * HALO_PLACE_WORDS;
     if (shape_word(args, job, HALO_SHAPE_TILE_UNITS)) return turn(args, job, block % blocks);
     if (own.first >= job.units || own.copy >= low(what)) return;
     if (batch == 1)

@@ -100,9 +100,9 @@ static void write_fields(const tile *box, int64_t words[]) {
 }
 
 void halo_gpu_shape_tile(int64_t *shape) {
+    if (shape[HALO_SHAPE_NFROM] != 1 || shape[HALO_SHAPE_HAS_VALUE] || halo_gpu_shape_is_indexed(shape)) return;
     /* A copy with fewer units than a block has threads does better to share its block. */
-    if (shape[HALO_SHAPE_NFROM] != 1 || shape[HALO_SHAPE_UNITS] < HALO_GPU_THREADS || halo_gpu_shape_is_indexed(shape))
-        return;
+    if (shape[HALO_SHAPE_UNITS] < HALO_GPU_THREADS) return;
     tile box = {.ndim = (int)shape[HALO_SHAPE_NDIM], .whole = shape + HALO_SHAPE_EXTENT};
     for (int end = 0; end < 2; end++) sort_axes(shape, end, box.order[end]);
     if (!is_turned(shape, &box)) return;

@@ -152,6 +152,30 @@ TEST_CASE_METHOD(Gpu, "specialised kernels combine and negate every type") {
     check(arithmetic_list(0, 256), 0, "specialised");
 }
 
+TEST_CASE_METHOD(Gpu, "both kernels add a value, as at a wall whose ghost is 2U - u") {
+    List list(0, 2, 0);
+    for (const halo_datatype type : {HALO_TYPE_I8, HALO_TYPE_I16, HALO_TYPE_I32, HALO_TYPE_I64, HALO_TYPE_F32,
+                                     HALO_TYPE_F64, HALO_TYPE_C64, HALO_TYPE_C128}) {
+        const List::Extents extents = {20, 32};
+        for (int kind = 0; kind < 3; kind++) {
+            const halo_end to = end_in_order(list, type, extents, 0, {1, 0});
+            std::vector<halo_end> from = {kind == 2 ? end_in_order(list, type, extents, 1, {0, 1})
+                                                    : end_in_order(list, type, extents, 1, {1, 0}, 0, 0)};
+            from[0].negate = kind < 2;
+            if (kind == 1) from.push_back(to);
+            list.add(type, extents, to, from);
+            halo_copy &copy = list.copies.back();
+            copy.adds = true;
+            // Near the sources in size, so that sums round.
+            const float floats[] = {1.1F, -2.3F};
+            const double doubles[] = {1.1, -2.3};
+            if (type == HALO_TYPE_F32 || type == HALO_TYPE_C64) std::memcpy(copy.value, floats, sizeof floats);
+            if (type == HALO_TYPE_F64 || type == HALO_TYPE_C128) std::memcpy(copy.value, doubles, sizeof doubles);
+        }
+    }
+    check(list, 0, "specialised");
+}
+
 TEST_CASE_METHOD(Gpu, "both kernels turn tiles, in one launch with other copies") {
     int tiled = 0;
     for (uint64_t seed = 0; seed < 6; seed++) {

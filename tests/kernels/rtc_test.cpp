@@ -75,6 +75,12 @@ TEST_CASE("only a kernel with tiles has shared memory, and its shapes have one t
     CHECK(shared_bytes(target(), Generated(transpose_list(HALO_TYPE_F64, 9, 9).copies).source()) == 0);
 }
 
+TEST_CASE("a copy that adds a value compiles") {
+    List list = transpose_list(HALO_TYPE_F64, 40, 40);
+    list.copies[0].adds = true;
+    CHECK(check_compiles(list.copies));
+}
+
 TEST_CASE("a sample of plans and lists compiles") {
     check_random(1, 2, 1);
 }

@@ -66,9 +66,9 @@ int main(int argc, char **argv) {
 
     halo_context *ctx;
     halo_grid *grid;
-    problem block = {.cells = cells};
     cli_check(halo_context_create(MPI_COMM_WORLD, NULL, &ctx));
     cli_check(halo_grid_create(ctx, 3, (int64_t[]){cells, cells, cells}, (int[]){1, 1, 1}, NULL, &grid));
+    problem block = {ctx, .cells = cells};
     cli_check(halo_grid_block(grid, 0, block.first, block.count));
 
     const int64_t extent[3] = {block.count[0] + 2, block.count[1] + 2, block.count[2] + 2};

@@ -87,15 +87,21 @@ void problem_require_picture(const char *picture) {
 }
 
 #ifdef HEAT_WITH_PNG
+/* The middle slice is a grid of its own, in which only the ranks that it cuts have a block. */
 static void draw(const problem *block, const double *u, const char *picture) {
-    const int64_t side = block->cells;
-    double *slice = calloc((size_t)(side * side), sizeof *slice);
-    if (!slice) cli_abort("no memory for the picture");
-    for (int64_t n = 0, cell[3]; n < size_of(block); n++) {
-        const int64_t at = locate(block, n, cell);
-        if (cell[0] == side / 2) slice[cell[1] * side + cell[2]] = u[at];
-    }
-    reduce(slice, side * side, MPI_DOUBLE, MPI_SUM);
+    const int64_t side = block->cells, cells[] = {side, side}, layer = side / 2 - block->first[0];
+    const int64_t extent[] = {block->count[1] + 2, block->count[2] + 2};
+    const bool is_cut = layer >= 0 && layer < block->count[0];
+    double *slice = cli_is_root() ? malloc((size_t)(side * side) * sizeof *slice) : NULL;
+    if (cli_is_root() && !slice) cli_abort("no memory for the picture");
+    const double *own = is_cut ? u + (layer + 1) * extent[0] * extent[1] : NULL;
+    const halo_view part = halo_view_dense((void *)own, HALO_TYPE_F64, 2, extent, HALO_ORDER_C);
+    const halo_view whole = halo_view_dense(slice, HALO_TYPE_F64, 2, cells, HALO_ORDER_C);
+    halo_grid *grid;
+    cli_check(halo_grid_create_blocks(block->ctx, 2, cells, (int[]){0, 0}, is_cut, block->first + 1, block->count + 1,
+                                      &grid));
+    cli_check(halo_grid_gather(grid, &part, (int[]){1, 1}, NULL, &whole, 0, NULL));
+    cli_check(halo_grid_destroy(grid));
     if (cli_is_root()) {
         picture_write(picture, slice, (int)side);
         printf("picture: %s\n", picture);

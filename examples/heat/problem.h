@@ -2,10 +2,11 @@
 #ifndef HEAT_PROBLEM_H
 #define HEAT_PROBLEM_H
 
-#include <stdint.h>
+#include <halo/types.h>
 
 /* This rank's block of the cube. Its array is on the host, with one ghost layer. */
 typedef struct {
+    halo_context *ctx;
     int64_t cells, first[3], count[3];
 } problem;
 

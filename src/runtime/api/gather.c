@@ -8,6 +8,7 @@
 #include "runtime/exchange/exchange.h"
 #include "runtime/meeting.h"
 
+#include <assert.h>
 #include <halo/move.h>
 #include <halo/pattern.h>
 
@@ -76,6 +77,7 @@ static halo_status commit(const halo_grid *grid, const request *given, halo_plan
 }
 
 static halo_status run(halo_plan *plan, void *stream) {
+    assert(plan);
     const halo_status status = halo_plan_run(plan, stream);
     /* After a timeout the arrays are the caller's again, and there is no finish to call. */
     if (plan->state == HALO_PLAN_STARTED) halo_exchange_give_up(plan->committed.exchange, status);

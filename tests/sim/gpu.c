@@ -52,6 +52,7 @@ static struct {
     test_gpu_counters (*count)(void);
     void (*fail)(const char *, int, int);
     const char *(*failed)(void);
+    bool (*capture_task)(void *, void (*)(void *), const void *, size_t);
 } sim;
 
 static const char *const vendors[] = {"cuda", "hip"};
@@ -87,6 +88,7 @@ static const char *load_vendor(void) {
     look_up(library, "sim_count", &sim.count);
     look_up(library, "sim_fail", &sim.fail);
     look_up(library, "sim_failed", &sim.failed);
+    look_up(library, "sim_capture_task", &sim.capture_task);
     return NULL;
 }
 
@@ -147,6 +149,11 @@ bool test_gpu_is_simulated(void) {
     return load() && sim.count;
 }
 
+void *test_gpu_function(const char *name) {
+    load_or_exit();
+    return dlsym(dlopen(files[is_hip], RTLD_LAZY), name);
+}
+
 void *test_gpu_alloc(test_gpu_memory kind, size_t bytes) {
     void *data = NULL;
     if (bytes == 0) return NULL;
@@ -198,6 +205,12 @@ void *test_gpu_stream_create(void) {
     return stream;
 }
 
+void *test_gpu_blocking_stream_create(void) {
+    void *stream = NULL;
+    CALL(stream_create, &stream, 0);
+    return stream;
+}
+
 void test_gpu_stream_destroy(void *stream) {
     CALL(stream_destroy, stream);
 }
@@ -232,6 +245,7 @@ static void run_task(void *stream, int status, void *data) {
 }
 
 void test_gpu_task(void *stream, void (*task)(void *argument), const void *argument, size_t bytes) {
+    if (test_gpu_is_simulated() && sim.capture_task(stream, task, argument, bytes)) return;
     queued_task *queued = malloc(sizeof *queued + bytes);
     if (!queued) abort();
     queued->task = task;

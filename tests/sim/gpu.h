@@ -29,6 +29,9 @@ void test_gpu_choose(int ordinal);
 const char *test_gpu_vendor(void);
 bool test_gpu_is_simulated(void);
 
+/* The address of one of the vendor's functions. */
+void *test_gpu_function(const char *name);
+
 typedef enum { TEST_GPU_PLAIN, TEST_GPU_MANAGED, TEST_GPU_POOL, TEST_GPU_PINNED } test_gpu_memory;
 
 /* Aligned to 256 bytes, with unspecified contents. Zero bytes give NULL. A free waits for the whole device. */
@@ -44,6 +47,7 @@ void test_gpu_copy(void *to, const void *from, size_t bytes, void *stream);
 
 /* A stream is the vendor's own handle, and is not tied to the default stream, NULL. */
 void *test_gpu_stream_create(void);
+void *test_gpu_blocking_stream_create(void); /* this one is */
 void test_gpu_stream_destroy(void *stream);
 void test_gpu_stream_sync(void *stream);
 bool test_gpu_stream_is_idle(void *stream);
@@ -56,7 +60,7 @@ void test_gpu_delay(void *stream, double seconds);
 
 /*
  * Runs task(copy of the `bytes` at `argument`) on a host thread, in stream order. It may not call the driver.
- * With test_gpu_translate() it is the host twin of a kernel. Not for use in a capture.
+ * With test_gpu_translate() it is the host twin of a kernel. Only the simulator can capture it.
  */
 void test_gpu_task(void *stream, void (*task)(void *argument), const void *argument, size_t bytes);
 
@@ -78,6 +82,8 @@ typedef struct {
     int64_t waits;        /* those that made the host wait for a stream or the device, frees included */
     int64_t mpi_buffers;  /* device addresses that MPI was given */
     int64_t launches, compiles, allocations;
+    int64_t records, events_seen;         /* of events; and queries that found one done */
+    int64_t exposed_bytes;                /* that IPC handles share besides their allocations */
     int64_t bytes_up, bytes_down;         /* by copies from and to host memory */
     int64_t live_allocations, live_bytes; /* device and pinned */
     int64_t live_streams, live_events, live_ipc_mappings;

@@ -42,7 +42,7 @@ bool is_due_to_fail(const char *name) {
 
 // These do their work even when they report a failure, as when it is an earlier kernel's.
 bool gives_back(const char *name) {
-    for (const char *verb : {"Free", "Destroy", "Close", "Unload", "Pop"}) {
+    for (const char *verb : {"Free", "Destroy", "Close", "Unload", "Unregister", "Pop"}) {
         if (std::strstr(name, verb)) return true;
     }
     return false;
@@ -80,10 +80,21 @@ Error call(const char *name, int device, const std::function<void()> &body) {
     return std::strstr(name, "lloc") ? Error::memory : Error::injected;
 }
 
-void call_from_mpi() {
+void note_current(int device) {
+    current = device;
+}
+
+void call_from_mpi(int device) {
     const std::lock_guard<std::mutex> lock(driver);
     count("a GPU-aware MPI");
+    if (device < 0) return;
+    if (device != current) violation("MPI is given memory of GPU %d, but GPU %d is current", device, current);
     counters.mpi_buffers++;
+}
+
+void locked(const std::function<void()> &body) {
+    const std::lock_guard<std::mutex> lock(driver);
+    body();
 }
 
 void unlocked(const std::function<void()> &body) {
@@ -108,6 +119,10 @@ int device_count() {
 
 bool has_flags() {
     return setting("SIM_FLAGS", 1) != 0;
+}
+
+bool reaches_pageable() {
+    return setting("SIM_PAGEABLE", 0) != 0;
 }
 
 void describe_pci(int device, char *id, int bytes) {

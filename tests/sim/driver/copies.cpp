@@ -1,4 +1,5 @@
 // Copies and fills. Pageable memory behaves as on the vendors' drivers: read at once, and written before returning.
+// So is any copy from the host's memory to the host's.
 #include "sim/driver/internal.hpp"
 
 #include <cstring>
@@ -61,7 +62,7 @@ void copy(void *stream, Direction direction, Rows to, Rows from, size_t width, s
     });
     if (target.on_device() && !source.on_device()) counters.bytes_up += static_cast<int64_t>(shape.bytes());
     if (source.on_device() && !target.on_device()) counters.bytes_down += static_cast<int64_t>(shape.bytes());
-    if (target.kind == Kind::pageable) stream_sync(stream);
+    if (target.kind == Kind::pageable || !(target.on_device() || source.on_device())) stream_sync(stream);
 }
 
 void fill(void *stream, void *data, unsigned char value, size_t bytes) {

@@ -47,14 +47,18 @@ long setting(const char *name, long otherwise);
 // Runs an entry point under the driver's lock, with `device` current (-1 for none). Counts it, and fails it if asked.
 Error call(const char *name, int device, const std::function<void()> &body);
 
+// After a call that may have changed this thread's current device.
+void note_current(int device);
+
 // Within a call: the current device, which there must be.
 int current_device();
 int device_count();
 bool has_flags();
+bool reaches_pageable();
 void describe_pci(int device, char *id, int bytes);
 
 // Memory.
-enum class Kind { pageable, plain, pool, imported, managed, pinned };
+enum class Kind { pageable, plain, pool, imported, managed, pinned, registered };
 struct Location {
     Kind kind = Kind::pageable;
     int device = -1;
@@ -67,11 +71,15 @@ size_t memory_left();
 void *allocate(Kind kind, size_t bytes);
 void release(void *data, bool pinned);
 void release_on(void *stream, void *data);
+void host_register(void *pages, size_t bytes);
+void *host_on_device(void *pages);
+void host_unregister(void *pages);
 void ipc_export(void *data, void *handle);
-void *ipc_open(const void *handle);
+void *ipc_open(const void *handle, bool takes_turns); // as CUDA's GPUs do between processes
 void ipc_close(void *data);
 
-// Where a GPU-aware MPI reaches `data`. Like a real one, it calls the driver for device memory.
+// Where a GPU-aware MPI reaches `data`. Like a real one, it asks the driver about every buffer. Like some, it takes
+// only plain allocations, and only with their device current.
 void *reach_from_mpi(const void *data);
 
 // Copies of `depth` slices of `height` rows of `width` bytes.
@@ -97,6 +105,7 @@ void device_sync();
 void *event_create(bool timed);
 void event_destroy(void *event);
 void event_record(void *event, void *stream);
+void event_check_stream(void *event); // HIP looks at the stream on which it was recorded
 void event_query(void *event);
 void event_sync(void *event);
 float event_milliseconds(void *start, void *end);

@@ -53,6 +53,7 @@ CUresult entry(const char *name, const std::function<void()> &body) {
         require(initialised || std::strcmp(name, "cuInit") == 0, Error::uninitialised);
         body();
     });
+    note_current(top());
     for (const auto &known : results) {
         if (known.error == error) return known.result;
     }
@@ -94,6 +95,7 @@ int attribute(CUdevice_attribute which) {
     switch (which) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return capability() / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return capability() % 10;
+    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS: return reaches_pageable();
 #if CUDA_VERSION >= 12000
     case CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS: return has_flags();
 #endif
@@ -108,6 +110,9 @@ void pointer_attribute(CUpointer_attribute which, void *value, Location where) {
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: *static_cast<unsigned *>(value) = known ? type : 0; break;
     case CU_POINTER_ATTRIBUTE_IS_MANAGED: *static_cast<unsigned *>(value) = where.kind == Kind::managed; break;
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *static_cast<int *>(value) = known ? where.device : -2; break;
+    case CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE:
+        *static_cast<unsigned *>(value) = where.kind == Kind::plain;
+        break;
     case CU_POINTER_ATTRIBUTE_CONTEXT:
         *static_cast<CUcontext *>(value) = known && where.kind != Kind::pool ? primary + where.device : nullptr;
         break;
@@ -137,6 +142,18 @@ void wait_value(CUstream stream, CUdeviceptr flag, uint32_t value, unsigned how)
     flag_wait(stream, pointer(flag), [=](uint32_t seen) {
         return how == CU_STREAM_WAIT_VALUE_EQ ? seen == value : static_cast<int32_t>(seen - value) >= 0;
     });
+}
+
+void batch(CUstream stream, unsigned count, const CUstreamBatchMemOpParams steps[]) {
+    require(count > 0 && count < 256);
+    for (const auto *step = steps; step < steps + count; step++) {
+        if (step->operation == CU_STREAM_MEM_OP_WAIT_VALUE_32) {
+            wait_value(stream, step->waitValue.address, step->waitValue.value, step->waitValue.flags);
+        } else {
+            require(step->operation == CU_STREAM_MEM_OP_WRITE_VALUE_32 && step->writeValue.flags == 0);
+            flag_write(stream, pointer(step->writeValue.address), step->writeValue.value);
+        }
+    }
 }
 
 // A cubin must be for this very GPU; PTX is compiled for any.
@@ -191,11 +208,16 @@ ENTRY(cuMemHostAlloc, (void **data, size_t bytes, unsigned flags),
 ENTRY(cuMemFree, (CUdeviceptr data), release(pointer(data), false))
 ENTRY(cuMemFreeAsync, (CUdeviceptr data, CUstream stream), release_on(stream, pointer(data)))
 ENTRY(cuMemFreeHost, (void *data), release(data, true))
+ENTRY(cuMemHostRegister, (void *pages, size_t bytes, unsigned flags),
+      require(flags == CU_MEMHOSTREGISTER_DEVICEMAP); host_register(pages, bytes))
+ENTRY(cuMemHostGetDevicePointer, (CUdeviceptr *data, void *pages, unsigned flags),
+      require(!flags); give(data, host_on_device(pages)))
+ENTRY(cuMemHostUnregister, (void *pages), host_unregister(pages))
 ENTRY(cuPointerGetAttributes, (unsigned count, CUpointer_attribute *which, void **values, CUdeviceptr data),
       for (unsigned i = 0; i < count; i++) pointer_attribute(which[i], values[i], locate(pointer(data))))
 ENTRY(cuIpcGetMemHandle, (CUipcMemHandle *handle, CUdeviceptr data), ipc_export(pointer(data), handle))
 ENTRY(cuIpcOpenMemHandle, (CUdeviceptr *data, CUipcMemHandle handle, unsigned flags),
-      require(flags == CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS); give(data, ipc_open(&handle)))
+      require(flags == CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS); give(data, ipc_open(&handle, true)))
 ENTRY(cuIpcCloseMemHandle, (CUdeviceptr data), ipc_close(pointer(data)))
 
 ENTRY(cuMemcpyAsync, (CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream),
@@ -223,6 +245,8 @@ ENTRY(cuStreamWriteValue32, (CUstream stream, CUdeviceptr flag, cuuint32_t value
       require(flags == CU_STREAM_WRITE_VALUE_DEFAULT); flag_write(stream, pointer(flag), value))
 ENTRY(cuStreamWaitValue32, (CUstream stream, CUdeviceptr flag, cuuint32_t value, unsigned how),
       wait_value(stream, flag, value, how))
+ENTRY(cuStreamBatchMemOp, (CUstream stream, unsigned count, CUstreamBatchMemOpParams *steps, unsigned flags),
+      require(!flags); batch(stream, count, steps))
 
 ENTRY(cuEventCreate, (CUevent *event, unsigned flags),
       require(flags < 4); give(event, event_create(!(flags & CU_EVENT_DISABLE_TIMING))))

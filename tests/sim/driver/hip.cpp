@@ -45,7 +45,10 @@ hipError_t entry(const char *name, const std::function<void()> &body) {
         require(device_count() > 0, Error::no_device);
         body();
     });
+    note_current(current);
     if (error == Error::none) return hipSuccess;
+    // As in ROCm 7, this is no error, and leaves the last one in place.
+    if (error == Error::not_ready) return hipErrorNotReady;
     last_error = hipErrorUnknown;
     for (const auto &known : results) {
         if (known.error == error) last_error = known.result;
@@ -76,6 +79,7 @@ void describe(hipDeviceProp_t &properties) {
 }
 
 int attribute(hipDeviceAttribute_t which) {
+    if (which == hipDeviceAttributePageableMemoryAccess) return reaches_pageable();
     if (which != hipDeviceAttributeCanUseStreamWaitValue) violation("device attribute %d is not simulated", which);
     return has_flags();
 }
@@ -150,6 +154,10 @@ hipError_t hipGetLastError() {
     return std::exchange(last_error, hipSuccess);
 }
 
+hipError_t hipPeekAtLastError() {
+    return last_error;
+}
+
 const char *hipGetErrorName(hipError_t hip_error) {
     for (const auto &known : results) {
         if (known.result == hip_error) return known.name;
@@ -192,13 +200,20 @@ ENTRY(hipMallocAsync, (void **data, size_t bytes, hipStream_t), give(data, alloc
 ENTRY(hipHostMalloc, (void **data, size_t bytes, unsigned flags),
       require(!(flags & hipHostMallocCoherent) || !(flags & hipHostMallocNonCoherent));
       give(data, allocate_or_null(Kind::pinned, bytes)))
+ENTRY(hipExtMallocWithFlags, (void **data, size_t bytes, unsigned flags),
+      require(flags == hipDeviceMallocFinegrained); give(data, allocate_or_null(Kind::plain, bytes)))
+ENTRY(hipHostRegister, (void *pages, size_t bytes, unsigned flags),
+      require(flags == hipHostRegisterMapped); host_register(pages, bytes))
+ENTRY(hipHostGetDevicePointer, (void **data, void *pages, unsigned flags),
+      require(!flags); give(data, host_on_device(pages)))
+ENTRY(hipHostUnregister, (void *pages), host_unregister(pages))
 ENTRY(hipFree, (void *data), release(data, false))
 ENTRY(hipFreeAsync, (void *data, hipStream_t stream), release_on(stream, data))
 ENTRY(hipHostFree, (void *data), release(data, true))
 ENTRY(hipPointerGetAttributes, (hipPointerAttribute_t *found, const void *data), describe(*found, locate(data)))
 ENTRY(hipIpcGetMemHandle, (hipIpcMemHandle_t *handle, void *data), ipc_export(data, handle))
 ENTRY(hipIpcOpenMemHandle, (void **data, hipIpcMemHandle_t handle, unsigned flags),
-      require(flags == hipIpcMemLazyEnablePeerAccess); give(data, ipc_open(&handle)))
+      require(flags == hipIpcMemLazyEnablePeerAccess); give(data, ipc_open(&handle, false)))
 ENTRY(hipIpcCloseMemHandle, (void *data), ipc_close(data))
 
 ENTRY(hipMemcpyAsync, (void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t stream),
@@ -232,7 +247,7 @@ ENTRY(hipStreamWaitValue32, (hipStream_t stream, void *flag, uint32_t value, uns
 ENTRY(hipEventCreateWithFlags, (hipEvent_t *event, unsigned flags), give(event, create_event(flags)))
 ENTRY(hipEventDestroy, (hipEvent_t event), event_destroy(event))
 ENTRY(hipEventRecord, (hipEvent_t event, hipStream_t stream), event_record(event, stream))
-ENTRY(hipEventQuery, (hipEvent_t event), event_query(event))
+ENTRY(hipEventQuery, (hipEvent_t event), event_check_stream(event); event_query(event))
 ENTRY(hipEventSynchronize, (hipEvent_t event), event_sync(event))
 ENTRY(hipEventElapsedTime, (float *time, hipEvent_t start, hipEvent_t end), *time = event_milliseconds(start, end))
 

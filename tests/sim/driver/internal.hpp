@@ -12,11 +12,17 @@ namespace sim {
 // Guarded by the driver's lock.
 extern test_gpu_counters counters;
 
+// Outside a call: runs `body` under the driver's lock.
+void locked(const std::function<void()> &body);
+
 // Within a call: lets other threads call the driver while `body` runs.
 void unlocked(const std::function<void()> &body);
 
-// A call that MPI makes about a device buffer. It is never made to fail.
-void call_from_mpi();
+// A call that MPI makes about a buffer, on `device` or else -1. It is never made to fail.
+void call_from_mpi(int device);
+
+// A kernel spins for a moment. Gives the time in nanoseconds.
+unsigned long long kernel_waits(int device);
 
 // Marks this thread as one that runs streams, from which the driver may not be called.
 void become_worker();
@@ -47,7 +53,7 @@ struct Allocation {
     char *address = nullptr, *host = nullptr;
     size_t bytes = 0;
     uint64_t offset = 0;               // in the file that holds it
-    struct Sharing *sharing = nullptr; // a page before `host`
+    struct Sharing *sharing = nullptr; // a page before `host`; null if that is registered
     uint32_t *writers = nullptr;       // for each byte, the kernel thread that last wrote it
 
     bool holds(const void *data, size_t size) const {

@@ -10,6 +10,7 @@
 #include <map>
 #include <mutex>
 #include <sys/mman.h>
+#include <tuple>
 #include <ucontext.h>
 
 namespace sim {
@@ -174,6 +175,25 @@ void run_block(unsigned threads) {
     running.thread = block.first_thread + threads - 1;
 }
 
+// Other kernels run meanwhile. This thread goes on under a new number, as if it were a launch of its own.
+unsigned long long pause() {
+    if (block.has_stacks) violation("a kernel that has barriers waits");
+    const auto kept = std::tuple(running.device, running.used, block.kernel, block.values, block.backwards, block.turn,
+                                 block.first_stack);
+    const sim_thread state = *block.kernel->state;
+    running.mutex.unlock();
+    const auto now = kernel_waits(std::get<0>(kept));
+    running.mutex.lock();
+    std::tie(running.device, running.used, block.kernel, block.values, block.backwards, block.turn, block.first_stack) =
+        kept;
+    *block.kernel->state = state;
+    block.has_stacks = false;
+    running.first_thread = block.first_thread = running.thread + 1;
+    running.recent[0] = running.recent[1] = nullptr;
+    give_turn(block.turn);
+    return now;
+}
+
 void run(const Function &function, unsigned blocks, unsigned threads, Parameters &parameters) {
     const sim_kernel &kernel = *function.kernel;
     void *values[std::size(sim_kernel{}.bytes)];
@@ -196,7 +216,8 @@ void run(const Function &function, unsigned blocks, unsigned threads, Parameters
     std::fegetenv(&inherited);
     std::fesetenv(FE_DFL_ENV);
     for (unsigned b = 0; b < blocks; b++) {
-        *kernel.state = {{0}, {block.backwards ? blocks - 1 - b : b}, {threads}, {blocks}, reach, share, barrier};
+        *kernel.state = {{0},  {block.backwards ? blocks - 1 - b : b}, {threads}, {blocks}, reach, share, barrier,
+                         pause};
         run_block(threads);
     }
     std::fesetenv(&inherited);

@@ -10,6 +10,7 @@
 #include <map>
 #include <mutex>
 #include <sys/mman.h>
+#include <thread>
 #include <unistd.h>
 
 namespace sim {
@@ -24,7 +25,7 @@ namespace {
 struct Handle {
     uint64_t magic, offset, bytes;
     pid_t owner;
-    int file;
+    int file, device;
 };
 static_assert(sizeof(Handle) <= handle_bytes);
 constexpr uint64_t magic = 0x68616c6f2d697063;
@@ -36,6 +37,8 @@ struct Memory {
 auto &memory = immortal<Memory>();
 
 const size_t page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+auto &registered = immortal<std::map<char *, std::shared_ptr<Allocation>>>();
+std::atomic<int> taking_turns{-1}; // a device that another process is known to use too
 int file = -1;
 uint64_t file_end = 0;
 
@@ -89,13 +92,13 @@ bool replace_importer(Sharing &sharing, pid_t from, pid_t to) {
 } // namespace
 
 Allocation::~Allocation() {
-    if (where.kind != Kind::imported) {
+    if (sharing && where.kind != Kind::imported) {
         fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
                   static_cast<off_t>(span(bytes)));
     }
     if (writers) munmap(writers, bytes * sizeof *writers);
     if (address != host) munmap(address, span(bytes));
-    munmap(sharing, span(bytes));
+    if (sharing) munmap(sharing, span(bytes));
 }
 
 void *map_zeros(size_t bytes, int protection) {
@@ -118,9 +121,16 @@ char *translate(const void *data, size_t bytes) {
 
 void *reach_from_mpi(const void *data) {
     const auto found = find(data);
-    if (!found || !faults(found->where.kind)) return const_cast<void *>(data);
-    call_from_mpi();
-    return found->reach(data);
+    const Location where = found ? found->where : Location{};
+    if (where.kind == Kind::pool || where.kind == Kind::managed) violation("MPI is given pool or managed memory");
+    call_from_mpi(where.on_device() ? where.device : -1);
+    return where.on_device() ? found->reach(data) : const_cast<void *>(data);
+}
+
+unsigned long long kernel_waits(int device) {
+    if (device == taking_turns) violation("a kernel waits, and keeps GPU %d from a process that shares it", device);
+    std::this_thread::sleep_for(std::chrono::microseconds(100));
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 Location locate(const void *data) {
@@ -169,15 +179,49 @@ void release_on(void *stream, void *data) {
     count_as_freed(*freed);
 }
 
+// The device gets another address for it, as the vendors allow.
+void host_register(void *pages, size_t bytes) {
+    char *const first = static_cast<char *>(pages);
+    require(bytes > 0 && bytes % page == 0 && reinterpret_cast<uintptr_t>(pages) % page == 0);
+    const auto next = registered.lower_bound(first + bytes);
+    require(next == registered.begin() || std::prev(next)->first + std::prev(next)->second->bytes <= first,
+            Error::mapped);
+    refuse_during_capture();
+    auto made = std::make_shared<Allocation>();
+    made->where = {Kind::registered, current_device()};
+    made->bytes = bytes;
+    made->host = first;
+    made->address = static_cast<char *>(map_zeros(span(bytes), PROT_NONE));
+    counters.live_allocations++;
+    const std::lock_guard<std::mutex> lock(memory.mutex);
+    registered[first] = memory.allocations[made->address] = made;
+}
+
+void *host_on_device(void *pages) {
+    require(registered.count(static_cast<char *>(pages)) != 0);
+    return registered[static_cast<char *>(pages)]->address;
+}
+
+void host_unregister(void *pages) {
+    const auto unpinned = find(host_on_device(pages));
+    stall();
+    counters.live_allocations--;
+    registered.erase(unpinned->host);
+    forget(*unpinned);
+}
+
 void ipc_export(void *data, void *handle) {
     const auto exported = starting_at(data, {Kind::plain});
     require(exported->where.device == current_device());
-    const Handle made = {magic, exported->offset, exported->bytes, getpid(), file};
+    // A small allocation is part of a larger block, all of which a handle shares.
+    constexpr size_t block = 2 << 20;
+    counters.exposed_bytes += static_cast<int64_t>((block - exported->bytes % block) % block);
+    const Handle made = {magic, exported->offset, exported->bytes, getpid(), file, current_device()};
     std::memset(handle, 0, handle_bytes);
     std::memcpy(handle, &made, sizeof made);
 }
 
-void *ipc_open(const void *bytes) {
+void *ipc_open(const void *bytes, bool takes_turns) {
     Handle handle;
     std::memcpy(&handle, bytes, sizeof handle);
     require(handle.magic == magic, Error::handle);
@@ -193,6 +237,7 @@ void *ipc_open(const void *bytes) {
         throw Error::mapped;
     }
     if (!opened->sharing->alive) violation("a handle is opened after process %d freed its memory", handle.owner);
+    if (takes_turns && handle.device == current_device()) taking_turns = handle.device;
     counters.live_ipc_mappings++;
     return opened->address;
 }

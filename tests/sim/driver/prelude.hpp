@@ -12,6 +12,7 @@ struct sim_thread {
     void *(*reach)(const void *data, size_t bytes, size_t alignment, bool store);
     void *(*share)(void *array, size_t size, size_t at, size_t bytes, bool store);
     void (*barrier)();
+    unsigned long long (*pause)();
 };
 
 struct sim_kernel {
@@ -44,6 +45,9 @@ static sim_thread sim_state;
 #define __shared__ static
 #define __syncthreads() sim_state.barrier()
 #define HALO_SHARED(type, array, at, store) (*(type *)sim_state.share(array, sizeof(array), at, sizeof(type), store))
+
+// For a kernel that waits, and has no barrier: lets other kernels run, and gives the time in nanoseconds.
+#define HALO_PAUSE() sim_state.pause()
 
 template <auto kernel>
 struct sim_entry;

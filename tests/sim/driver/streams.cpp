@@ -33,6 +33,7 @@ struct Stream : Position {
 struct Event : Position {
     int device = 0;
     bool timed = false;
+    void *stream = nullptr; // of its last record, unless that was a default one
 };
 
 // Handles are never reused, so that a stale one is always noticed.
@@ -217,10 +218,20 @@ void event_record(void *event_handle, void *handle) {
     require(event.device == stream.device, Error::handle);
     if (!stream.capture) push(stream, {}, nullptr);
     static_cast<Position &>(event) = stream;
+    event.stream = stream.is_default ? nullptr : handle;
+    counters.records++;
+}
+
+void event_check_stream(void *handle) {
+    const Event &event = events[handle];
+    if (!event.stream) return;
+    if (streams.items.count(event.stream) == 0) violation("an event is queried after its stream was destroyed");
+    if (streams[event.stream].capture) break_capture(*streams[event.stream].capture, Error::captured_event);
 }
 
 void event_query(void *event) {
     require(is_done(uncaptured(events[event], Error::captured_event)), Error::not_ready);
+    counters.events_seen++;
 }
 
 void event_sync(void *event) {
@@ -237,6 +248,8 @@ float event_milliseconds(void *start, void *end) {
 
 int capture_state(void *handle) {
     const Stream &stream = resolve(handle);
+    for (const auto &[other_handle, other] : streams.items)
+        require(!stream.is_default || !other.blocking || !other.capture, Error::capture_implicit);
     if (!stream.capture) return capture_none;
     return stream.capture->broken ? capture_broken : capture_active;
 }
@@ -282,3 +295,17 @@ void graph_destroy(void *graph) {
 }
 
 } // namespace sim
+
+// Makes a host task a node of the stream's capture, if it has one. Each run gets a new copy of the argument.
+extern "C" bool sim_capture_task(void *stream, void (*task)(void *), const void *argument, size_t bytes) {
+    bool captured = false;
+    const char *first = static_cast<const char *>(argument);
+    if (reinterpret_cast<uintptr_t>(stream) <= 2) return false;
+    sim::locked([&] {
+        captured = sim::capture_state(stream) == sim::capture_active;
+        if (captured)
+            sim::enqueue(stream,
+                         [task, kept = std::vector<char>(first, first + bytes)] { task(std::vector(kept).data()); });
+    });
+    return captured;
+}

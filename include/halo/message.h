@@ -10,7 +10,8 @@
  *
  * `stream` is a `cudaStream_t` or `hipStream_t`, NULL for the default one; host views ignore it. A device view is
  * read or written only after what is on the stream at the call. Once a call or its request is complete, the view
- * is ready for the host and for every stream. No message may be captured in a graph.
+ * is ready for the host and for every stream. No message may be captured in a graph. On a GPU whose kernels can use
+ * the memory of malloc, any call on a host view first waits for a stream that is not NULL.
  *
  * halo's calls keep MPI's order among themselves. One on a device view reaches MPI only when its stream has run,
  * and the later calls that must follow it wait their turn. So a plain MPI call is ordered after these only once

@@ -129,8 +129,9 @@ HALO_API halo_status halo_plan_rebind_arrays(halo_plan *plan, int count, const h
  * Any number of plans may be in flight, started and finished in orders that differ between ranks. A rank with
  * nothing to exchange need not call.
  *
- * `stream` is a `cudaStream_t` or `hipStream_t`, NULL for the default one; host fields ignore it. Device fields
- * are read and written only after what is on the stream now.
+ * `stream` is a `cudaStream_t` or `hipStream_t`, NULL for the default one. Device fields are read and written only
+ * after what is on the stream now. Host fields ignore it, except on a GPU whose kernels can use the memory of malloc:
+ * there start first waits for a stream that is not NULL.
  */
 HALO_API halo_status halo_plan_start(halo_plan *plan, void *stream);
 

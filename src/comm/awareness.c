@@ -4,6 +4,7 @@
 #include "core/options.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -36,6 +37,22 @@ static bool library_is(const char *name) {
     return MPI_Get_library_version(version, &length) == MPI_SUCCESS && strcasestr(version, name);
 }
 
+static int has_name(struct dl_phdr_info *library, size_t size, void *name) {
+    (void)size;
+    return strstr(library->dlpi_name, name) != NULL;
+}
+
+static bool is_loaded(const char *name) {
+    return dl_iterate_phdr(has_name, (void *)name) != 0;
+}
+
+/* UCX loads the modules that it has when it starts. A list of components that starts with ^ excludes them. */
+static bool may_use_ucx_without(const char *module) {
+    const char *chosen = getenv("OMPI_MCA_pml");
+    if (chosen && *chosen && (*chosen == '^') == (strstr(chosen, "ucx") != NULL)) return false;
+    return is_loaded("libucp.so") && !is_loaded(module);
+}
+
 static bool ask(halo_vendor vendor, const char **reason) {
     const bool cuda = vendor == HALO_VENDOR_CUDA;
     if (library_is("Cray MPICH")) {
@@ -47,6 +64,11 @@ static bool ask(halo_vendor vendor, const char **reason) {
     if (library_is("MVAPICH2")) {
         *reason = "MVAPICH2 follows MV2_USE_CUDA and MV2_USE_ROCM";
         return switched_on(cuda ? "MV2_USE_CUDA" : "MV2_USE_ROCM");
+    }
+    /* Open MPI's queries speak for itself, and not for the UCX that it hands the buffers to. */
+    if (library_is("Open MPI") && may_use_ucx_without(cuda ? "libuct_cuda.so" : "libuct_rocm.so")) {
+        *reason = "Open MPI may send through a UCX that has no module for this GPU; gpu_aware=on overrides";
+        return false;
     }
     /* MPICH's wrappers for Open MPI's queries can assert, so its own query comes first. */
     mpich_query *mpich;

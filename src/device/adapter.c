@@ -9,10 +9,15 @@ halo_status halo_adapter_fail(const char *call, int result, const char *reason, 
                      reason ? reason : "unknown");
 }
 
+halo_status halo_adapter_refuse_default_stream(void) {
+    return HALO_FAIL(HALO_ERR_UNSUPPORTED,
+                     "the default stream cannot be used while a blocking stream is being captured");
+}
+
 halo_status halo_adapter_allocated(halo_status status, halo_space space, size_t bytes) {
     if (status == HALO_OK) return HALO_OK;
     return HALO_FAIL(status, "cannot allocate %zu bytes of %s memory: %s", bytes,
-                     space == HALO_SPACE_DEVICE ? "device" : "pinned", halo_last_error());
+                     space == HALO_SPACE_PINNED ? "pinned" : "device", halo_last_error());
 }
 
 halo_status halo_code_alloc(halo_code *code, size_t size) {

@@ -35,21 +35,22 @@ typedef struct {
     halo_status (*place_of_ordinal)(int ordinal, halo_place *place);
     halo_status (*make_current)(const halo_place *place);
 
-    /* Fills in the name, the architecture and `has_flags`. */
+    /* Fills in the name, the architecture and the abilities. */
     halo_status (*describe)(halo_device *device);
     halo_status (*compile)(const char *architecture, const char *source, halo_code *code);
 } halo_adapter;
 
 /* The two tables, from static functions and variables that each adapter names alike. */
-#define HALO_ADAPTER_OPS                                                                                               \
+#define HALO_ADAPTER_OPS(its_batch)                                                                                    \
     {                                                                                                                  \
-        .alloc = memory_alloc, .free = memory_free, .copy = copy, .stream_create = stream_create,                      \
-        .stream_destroy = stream_destroy, .stream_is_capturing = stream_is_capturing,                                  \
+        .enter = enter, .leave = leave, .alloc = memory_alloc, .free = memory_free, .pin = pin, .unpin = unpin,        \
+        .is_plain = is_plain, .copy = copy, .stream_create = stream_create, .stream_destroy = stream_destroy,          \
+        .stream_query = stream_query, .synchronize = synchronize, .stream_is_capturing = stream_is_capturing,          \
         .stream_wait_event = stream_wait_event, .stream_write_flag = stream_write_flag,                                \
-        .stream_wait_flag = stream_wait_flag, .event_create = event_create, .event_destroy = event_destroy,            \
-        .event_record = event_record, .event_query = event_query, .kernel_build = kernel_build,                        \
-        .kernel_compile = kernel_compile, .kernel_load = kernel_load, .kernel_launch = kernel_launch,                  \
-        .ipc_export = ipc_export, .ipc_open = ipc_open, .ipc_close = ipc_close                                         \
+        .stream_wait_flag = stream_wait_flag, .stream_batch = (its_batch), .event_create = event_create,               \
+        .event_destroy = event_destroy, .event_record = event_record, .event_query = event_query,                      \
+        .kernel_build = kernel_build, .kernel_compile = kernel_compile, .kernel_load = kernel_load,                    \
+        .kernel_launch = kernel_launch, .ipc_export = ipc_export, .ipc_open = ipc_open, .ipc_close = ipc_close         \
     }
 #define HALO_ADAPTER(its_name, its_vendor, its_compiler)                                                               \
     {                                                                                                                  \
@@ -58,6 +59,15 @@ typedef struct {
         .place_of_ordinal = place_of_ordinal, .make_current = make_current, .describe = describe,                      \
         .compile = (its_compiler)                                                                                      \
     }
+
+/* After HALO_ADAPTER_SCOPE, HALO_WITHIN() evaluates a status with the device current. It does not nest. */
+#define HALO_ADAPTER_SCOPE                                                                                             \
+    static _Thread_local halo_scope call_scope;                                                                        \
+    static halo_status leave_with(halo_status status) {                                                                \
+        leave(&call_scope);                                                                                            \
+        return status;                                                                                                 \
+    }
+#define HALO_WITHIN(device, status) (enter(device, &call_scope) == HALO_OK ? leave_with(status) : HALO_ERR_DEVICE)
 
 extern const halo_adapter halo_cuda_adapter, halo_hip_adapter;
 
@@ -69,6 +79,9 @@ halo_status halo_nvrtc_compile_for(const halo_device *device, const char *source
 
 /* The failure of a vendor's call. `reason` may be NULL. */
 halo_status halo_adapter_fail(const char *call, int result, const char *reason, bool out_of_memory);
+
+/* The refusal of the default stream during the capture of a stream that is tied to it. */
+halo_status halo_adapter_refuse_default_stream(void);
 
 /* Adds the size to the error message of a failed allocation. */
 halo_status halo_adapter_allocated(halo_status status, halo_space space, size_t bytes);

@@ -17,10 +17,11 @@
     X(cuInit) X(cuGetErrorName) X(cuPointerGetAttributes) X(cuThreadExchangeStreamCaptureMode)                         \
     X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) X(cuDeviceGetAttribute) X(cuDeviceGetPCIBusId)               \
     X(cuDevicePrimaryCtxRetain) X(cuCtxGetCurrent) X(cuCtxSetCurrent) X(cuCtxPushCurrent) X(cuCtxPopCurrent)           \
-    X(cuCtxGetDevice) X(cuCtxGetStreamPriorityRange)                                                                   \
+    X(cuCtxGetDevice) X(cuCtxGetStreamPriorityRange) X(cuCtxSynchronize)                                               \
     X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemcpyAsync)                                     \
     X(cuStreamCreateWithPriority) X(cuStreamDestroy) X(cuStreamIsCapturing) X(cuStreamWaitEvent)                       \
-    X(cuStreamWriteValue32) X(cuStreamWaitValue32)                                                                     \
+    X(cuMemHostRegister) X(cuMemHostUnregister) X(cuMemHostGetDevicePointer)                                           \
+    X(cuStreamWriteValue32) X(cuStreamWaitValue32) X(cuStreamBatchMemOp) X(cuStreamQuery)                              \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery)                                                \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuLaunchKernel)                                     \
     X(cuIpcGetMemHandle) X(cuIpcOpenMemHandle) X(cuIpcCloseMemHandle) FUNCTIONS_OF_12(X)
@@ -43,24 +44,26 @@ static halo_status check(CUresult result, const char *call) {
 
 #define CALL(function, ...) check(cuda.function(__VA_ARGS__), #function)
 
-static _Thread_local bool pushed;
+static _Thread_local const halo_device *entered;
 
-static bool enter(const halo_device *device) {
-    CUcontext wanted = ((const halo_placed_device *)device)->place.context, current = NULL;
-    if (CALL(cuCtxGetCurrent, &current) != HALO_OK) return false;
-    pushed = current != wanted;
-    return !pushed || CALL(cuCtxPushCurrent, wanted) == HALO_OK;
+static halo_status enter(halo_device *device, halo_scope *scope) {
+    CUcontext wanted = ((const halo_placed_device *)device)->place.context, current = wanted;
+    if (entered != device) HALO_TRY(CALL(cuCtxGetCurrent, &current));
+    if (current != wanted) HALO_TRY(CALL(cuCtxPushCurrent, wanted));
+    *scope = (halo_scope){entered, current != wanted ? 0 : -1};
+    entered = device;
+    return HALO_OK;
 }
 
-static halo_status leave(halo_status status) {
+static void leave(const halo_scope *scope) {
     CUcontext popped = NULL;
-    if (pushed) cuda.cuCtxPopCurrent(&popped);
-    return status;
+    if (scope->previous >= 0) cuda.cuCtxPopCurrent(&popped);
+    entered = scope->outer;
 }
 
-/* One call in the device's context. */
-#define CALL_ON(device, function, ...)                                                                                 \
-    (enter(device) ? leave(check(cuda.function(__VA_ARGS__), #function)) : HALO_ERR_DEVICE)
+HALO_ADAPTER_SCOPE
+
+#define CALL_ON(device, function, ...) HALO_WITHIN(device, check(cuda.function(__VA_ARGS__), #function))
 
 static CUdeviceptr address(const void *data) {
     return (CUdeviceptr)(uintptr_t)data;
@@ -74,7 +77,7 @@ static halo_status memory_alloc(halo_device *device, halo_space space, size_t by
     const unsigned pinning = CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP;
     CUdeviceptr plain = 0;
     void *pinned = NULL;
-    const halo_status status = space == HALO_SPACE_DEVICE ? CALL_ON(device, cuMemAlloc, &plain, bytes)
+    const halo_status status = space != HALO_SPACE_PINNED ? CALL_ON(device, cuMemAlloc, &plain, bytes)
                                                           : CALL_ON(device, cuMemHostAlloc, &pinned, bytes, pinning);
     if (status == HALO_OK) *data = pinned ? pinned : pointer(plain);
     return halo_adapter_allocated(status, space, bytes);
@@ -82,8 +85,30 @@ static halo_status memory_alloc(halo_device *device, halo_space space, size_t by
 
 static halo_status memory_free(halo_device *device, halo_space space, void *data) {
     if (!data) return HALO_OK;
-    if (space == HALO_SPACE_DEVICE) return CALL_ON(device, cuMemFree, address(data));
+    if (space != HALO_SPACE_PINNED) return CALL_ON(device, cuMemFree, address(data));
     return CALL_ON(device, cuMemFreeHost, data);
+}
+
+static halo_status unpin(halo_device *device, void *pages) {
+    return CALL_ON(device, cuMemHostUnregister, pages);
+}
+
+static halo_status pin(halo_device *device, void *pages, size_t bytes, void **on_device) {
+    CUdeviceptr mapped = 0;
+    HALO_TRY(CALL_ON(device, cuMemHostRegister, pages, bytes, CU_MEMHOSTREGISTER_DEVICEMAP));
+    const halo_status status = CALL_ON(device, cuMemHostGetDevicePointer, &mapped, pages, 0);
+    if (status == HALO_OK) *on_device = pointer(mapped);
+    if (status != HALO_OK) (void)unpin(device, pages);
+    return status;
+}
+
+static halo_status is_plain(halo_device *device, const void *data, bool *plain) {
+    (void)device;
+    unsigned exportable = 0;
+    CUpointer_attribute wanted = CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE;
+    HALO_TRY(CALL(cuPointerGetAttributes, 1, &wanted, (void *[]){&exportable}, address(data)));
+    *plain = exportable != 0;
+    return HALO_OK;
 }
 
 static halo_status copy(halo_device *device, void *to, const void *from, size_t bytes, void *stream) {
@@ -103,9 +128,18 @@ static halo_status stream_destroy(halo_device *device, void *stream) {
     return CALL_ON(device, cuStreamDestroy, stream);
 }
 
+static halo_status synchronize(halo_device *device) {
+    return HALO_WITHIN(device, check(cuda.cuCtxSynchronize(), "cuCtxSynchronize"));
+}
+
+static halo_status check_capture(CUresult result) {
+    if (result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT) return halo_adapter_refuse_default_stream();
+    return check(result, "cuStreamIsCapturing");
+}
+
 static halo_status stream_is_capturing(halo_device *device, void *stream, bool *capturing) {
     CUstreamCaptureStatus state = CU_STREAM_CAPTURE_STATUS_NONE;
-    HALO_TRY(CALL_ON(device, cuStreamIsCapturing, stream, &state));
+    HALO_TRY(HALO_WITHIN(device, check_capture(cuda.cuStreamIsCapturing(stream, &state))));
     *capturing = state != CU_STREAM_CAPTURE_STATUS_NONE;
     return HALO_OK;
 }
@@ -120,6 +154,30 @@ static halo_status stream_write_flag(halo_device *device, void *stream, uint32_t
 
 static halo_status stream_wait_flag(halo_device *device, void *stream, uint32_t *flag, uint32_t value) {
     return CALL_ON(device, cuStreamWaitValue32, stream, address(flag), value, CU_STREAM_WAIT_VALUE_EQ);
+}
+
+static halo_status stream_batch(halo_device *device, void *stream, const halo_flag_step steps[], int count) {
+    enum { MOST = 255 };
+    for (int first = 0; first < count; first += MOST) {
+        CUstreamBatchMemOpParams batch[MOST];
+        const int size = count - first < MOST ? count - first : MOST;
+        memset(batch, 0, (size_t)size * sizeof batch[0]);
+        for (int i = 0; i < size; i++) {
+            const halo_flag_step *step = &steps[first + i];
+            if (step->waits)
+                batch[i].waitValue = (struct CUstreamMemOpWaitValueParams_st){CU_STREAM_MEM_OP_WAIT_VALUE_32,
+                                                                              address(step->flag),
+                                                                              {step->value},
+                                                                              .flags = CU_STREAM_WAIT_VALUE_GEQ};
+            else
+                batch[i].writeValue = (struct CUstreamMemOpWriteValueParams_st){CU_STREAM_MEM_OP_WRITE_VALUE_32,
+                                                                                address(step->flag),
+                                                                                {step->value},
+                                                                                .flags = CU_STREAM_WRITE_VALUE_DEFAULT};
+        }
+        HALO_TRY(CALL_ON(device, cuStreamBatchMemOp, stream, (unsigned)size, batch, 0));
+    }
+    return HALO_OK;
 }
 
 static halo_status event_create(halo_device *device, halo_event **event) {
@@ -137,16 +195,22 @@ static halo_status event_record(halo_device *device, halo_event *event, void *st
     return CALL_ON(device, cuEventRecord, (CUevent)event, stream);
 }
 
-/* In the default mode, a query would break a capture that is under way on any other stream. */
-static halo_status event_query(halo_device *device, halo_event *event, bool *done) {
+/* Asks the event, or else the stream. In the default mode, that would break a capture on any other stream. */
+static halo_status query(halo_event *event, void *stream, bool *done) {
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    if (!enter(device)) return HALO_ERR_DEVICE;
-    const halo_status status = CALL(cuThreadExchangeStreamCaptureMode, &mode);
-    if (status != HALO_OK) return leave(status);
-    const CUresult result = cuda.cuEventQuery((CUevent)event);
+    HALO_TRY(CALL(cuThreadExchangeStreamCaptureMode, &mode));
+    const CUresult result = event ? cuda.cuEventQuery((CUevent)event) : cuda.cuStreamQuery(stream);
     cuda.cuThreadExchangeStreamCaptureMode(&mode);
     *done = result == CUDA_SUCCESS;
-    return leave(result == CUDA_ERROR_NOT_READY ? HALO_OK : check(result, "cuEventQuery"));
+    return result == CUDA_ERROR_NOT_READY ? HALO_OK : check(result, event ? "cuEventQuery" : "cuStreamQuery");
+}
+
+static halo_status event_query(halo_device *device, halo_event *event, bool *done) {
+    return HALO_WITHIN(device, query(event, NULL, done));
+}
+
+static halo_status stream_query(halo_device *device, void *stream, bool *idle) {
+    return HALO_WITHIN(device, query(NULL, stream, idle));
 }
 
 /* Under lazy loading, asking for the function is what loads it. */
@@ -164,7 +228,7 @@ static halo_status module_load(const halo_code *code, const char *name, halo_ker
 }
 
 static halo_status kernel_load(halo_device *device, halo_code code, const char *name, halo_kernel **kernel) {
-    const halo_status status = enter(device) ? leave(module_load(&code, name, kernel)) : HALO_ERR_DEVICE;
+    const halo_status status = HALO_WITHIN(device, module_load(&code, name, kernel));
     free(code.bytes);
     return status;
 }
@@ -273,19 +337,22 @@ static halo_status make_current(const halo_place *place) {
 
 static halo_status describe(halo_device *device) {
     CUdevice gpu = 0;
-    int major = 0, minor = 0, flags = 0;
+    int major = 0, minor = 0, flags = 0, pageable = 0;
     HALO_TRY(CALL(cuDeviceGet, &gpu, device->ordinal));
     HALO_TRY(CALL(cuDeviceGetName, device->name, (int)sizeof device->name, gpu));
     HALO_TRY(CALL(cuDeviceGetAttribute, &major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, gpu));
     HALO_TRY(CALL(cuDeviceGetAttribute, &minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, gpu));
+    HALO_TRY(CALL(cuDeviceGetAttribute, &pageable, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, gpu));
 #if CUDA_VERSION >= 12000
     /* The 32-bit operations have no attribute of their own; these imply them. */
     HALO_TRY(CALL(cuDeviceGetAttribute, &flags, CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS, gpu));
 #endif
     snprintf(device->architecture, sizeof device->architecture, "sm_%d%d", major, minor);
     device->has_flags = flags != 0;
+    device->takes_turns = true;
+    device->reaches_pageable = pageable != 0;
     return HALO_OK;
 }
 
-static const halo_device_ops ops = HALO_ADAPTER_OPS;
+static const halo_device_ops ops = HALO_ADAPTER_OPS(stream_batch);
 const halo_adapter halo_cuda_adapter = HALO_ADAPTER("CUDA", HALO_VENDOR_CUDA, halo_nvrtc_compile);

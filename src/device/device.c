@@ -1,6 +1,7 @@
 /* Chooses between the adapters, and keeps the one object of each GPU. */
 #include "device/device.h"
 #include "core/alloc.h"
+#include "core/progress.h"
 #include "core/text.h"
 
 #include "device/adapter.h"
@@ -116,6 +117,35 @@ halo_status halo_device_current(halo_device **device) {
     HALO_TRY(adapter->place_of_thread(&place));
     if (place.ordinal < 0) HALO_TRY(adapter->place_of_ordinal(selected, &place));
     return device_at(adapter, &place, device);
+}
+
+static halo_status await_stream(halo_device *device, void *stream) {
+    bool capturing = false, idle = false;
+    HALO_TRY(device->ops->stream_is_capturing(device, stream, &capturing));
+    if (capturing)
+        return HALO_FAIL(HALO_ERR_UNSUPPORTED, "the stream is being captured, and a graph cannot hold the host's "
+                                               "copies; name HALO_MEMORY_DEVICE for arrays that kernels write");
+    for (halo_waiter waiter = {0};; (void)halo_wait_round(&waiter)) {
+        HALO_TRY(device->ops->stream_query(device, stream, &idle));
+        if (idle) return HALO_OK;
+    }
+}
+
+halo_status halo_device_await_writers(void *stream) {
+    if (!stream || !adapters[0]) return HALO_OK;
+    attach_loaded_runtimes();
+    for (size_t i = 0; adapters[i]; i++) {
+        halo_place place = {.ordinal = -1};
+        halo_device *device = NULL;
+        /* A runtime that cannot say which GPU is current has none, and has made no stream. */
+        if (!atomic_load_explicit(&adapters[i]->loader->ready, memory_order_acquire) ||
+            adapters[i]->place_of_thread(&place) != HALO_OK)
+            continue;
+        if (place.ordinal < 0 && adapters[i]->vendor == HALO_VENDOR_HIP) place.ordinal = 0;
+        if (place.ordinal >= 0) HALO_TRY(device_at(adapters[i], &place, &device));
+        if (device) return device->reaches_pageable ? await_stream(device, stream) : HALO_OK;
+    }
+    return HALO_OK;
 }
 
 halo_status halo_device_list(int *count, char pci_ids[HALO_MAX_DEVICES][32]) {

@@ -19,6 +19,13 @@ bool halo_device_may_hold_any(void);
  */
 halo_status halo_device_current(halo_device **device);
 
+/*
+ * To be called before the host touches arrays in a call that was given `stream`. Where the current GPU's kernels can
+ * write the host's memory, it waits for that stream, and moves the work in flight meanwhile. It loads no runtime.
+ * A stream that is being captured is HALO_ERR_UNSUPPORTED there.
+ */
+halo_status halo_device_await_writers(void *stream);
+
 enum { HALO_MAX_DEVICES = 64 };
 
 /* The PCI addresses of the visible GPUs, without making a context on any. Fails as halo_device_current(). */

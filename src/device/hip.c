@@ -15,7 +15,8 @@
     X(hipDeviceGetPCIBusId) X(hipDeviceGetStreamPriorityRange)                                                         \
     X(hipMalloc) X(hipFree) X(hipHostMalloc) X(hipHostFree) X(hipMemcpyAsync)                                          \
     X(hipStreamCreateWithPriority) X(hipStreamDestroy) X(hipStreamIsCapturing) X(hipStreamWaitEvent)                   \
-    X(hipStreamWriteValue32) X(hipStreamWaitValue32)                                                                   \
+    X(hipExtMallocWithFlags) X(hipHostRegister) X(hipHostUnregister) X(hipHostGetDevicePointer) X(hipPeekAtLastError)  \
+    X(hipStreamWriteValue32) X(hipStreamWaitValue32) X(hipStreamQuery) X(hipDeviceSynchronize)                         \
     X(hipEventCreateWithFlags) X(hipEventDestroy) X(hipEventRecord) X(hipEventQuery)                                   \
     X(hipModuleLoadData) X(hipModuleUnload) X(hipModuleGetFunction) X(hipModuleLaunchKernel)                           \
     X(hipIpcGetMemHandle) X(hipIpcOpenMemHandle) X(hipIpcCloseMemHandle)
@@ -29,9 +30,12 @@ static halo_loader loader = {files, HALO_HIP_LIBRARY_DIR, symbols, &hip, false};
 
 _Static_assert(sizeof(hipIpcMemHandle_t) == sizeof(halo_ipc_handle), "a handle is copied whole");
 
-/* HIP keeps every result but success for the program's next hipGetLastError(), where halo's do not belong. */
+/*
+ * HIP keeps a failure for the program's next hipGetLastError(), where halo's do not belong. But some versions keep not
+ * every result, and what they hold is then still the program's own.
+ */
 static hipError_t forget(hipError_t result) {
-    if (result != hipSuccess) (void)hip.hipGetLastError();
+    if (result != hipSuccess && hip.hipPeekAtLastError() == result) (void)hip.hipGetLastError();
     return result;
 }
 
@@ -42,35 +46,59 @@ static halo_status check(hipError_t result, const char *call) {
 
 #define CALL(function, ...) check(hip.function(__VA_ARGS__), #function)
 
-static _Thread_local int previous;
+static _Thread_local const halo_device *entered;
 
-static bool enter(const halo_device *device) {
-    if (CALL(hipGetDevice, &previous) != HALO_OK) return false;
-    return previous == device->ordinal || CALL(hipSetDevice, device->ordinal) == HALO_OK;
+static halo_status enter(halo_device *device, halo_scope *scope) {
+    int current = device->ordinal;
+    if (entered != device) HALO_TRY(CALL(hipGetDevice, &current));
+    if (current != device->ordinal) HALO_TRY(CALL(hipSetDevice, device->ordinal));
+    *scope = (halo_scope){entered, current != device->ordinal ? current : -1};
+    entered = device;
+    return HALO_OK;
 }
 
-static halo_status leave(const halo_device *device, halo_status status) {
-    if (previous != device->ordinal) forget(hip.hipSetDevice(previous));
-    return status;
+static void leave(const halo_scope *scope) {
+    if (scope->previous >= 0) forget(hip.hipSetDevice(scope->previous));
+    entered = scope->outer;
 }
 
-/* One call with the device current. */
-#define CALL_ON(device, function, ...)                                                                                 \
-    (enter(device) ? leave(device, check(hip.function(__VA_ARGS__), #function)) : HALO_ERR_DEVICE)
+HALO_ADAPTER_SCOPE
+
+#define CALL_ON(device, function, ...) HALO_WITHIN(device, check(hip.function(__VA_ARGS__), #function))
 
 static halo_status memory_alloc(halo_device *device, halo_space space, size_t bytes, void **data) {
     const unsigned pinning = hipHostMallocPortable | hipHostMallocMapped | hipHostMallocCoherent;
     void *made = NULL;
     const halo_status status = space == HALO_SPACE_DEVICE ? CALL_ON(device, hipMalloc, &made, bytes)
-                                                          : CALL_ON(device, hipHostMalloc, &made, bytes, pinning);
+                               : space == HALO_SPACE_PINNED
+                                   ? CALL_ON(device, hipHostMalloc, &made, bytes, pinning)
+                                   : CALL_ON(device, hipExtMallocWithFlags, &made, bytes, hipDeviceMallocFinegrained);
     if (status == HALO_OK) *data = made;
     return halo_adapter_allocated(status, space, bytes);
 }
 
 static halo_status memory_free(halo_device *device, halo_space space, void *data) {
     if (!data) return HALO_OK;
-    if (space == HALO_SPACE_DEVICE) return CALL_ON(device, hipFree, data);
+    if (space != HALO_SPACE_PINNED) return CALL_ON(device, hipFree, data);
     return CALL_ON(device, hipHostFree, data);
+}
+
+static halo_status unpin(halo_device *device, void *pages) {
+    return CALL_ON(device, hipHostUnregister, pages);
+}
+
+static halo_status pin(halo_device *device, void *pages, size_t bytes, void **on_device) {
+    HALO_TRY(CALL_ON(device, hipHostRegister, pages, bytes, hipHostRegisterMapped));
+    const halo_status status = CALL_ON(device, hipHostGetDevicePointer, on_device, pages, 0);
+    if (status != HALO_OK) (void)unpin(device, pages);
+    return status;
+}
+
+/* HIP's attributes do not tell a plain allocation from a pool's. */
+static halo_status is_plain(halo_device *device, const void *data, bool *plain) {
+    (void)device, (void)data;
+    *plain = false;
+    return HALO_OK;
 }
 
 static halo_status copy(halo_device *device, void *to, const void *from, size_t bytes, void *stream) {
@@ -90,9 +118,18 @@ static halo_status stream_destroy(halo_device *device, void *stream) {
     return CALL_ON(device, hipStreamDestroy, stream);
 }
 
+static halo_status synchronize(halo_device *device) {
+    return HALO_WITHIN(device, check(hip.hipDeviceSynchronize(), "hipDeviceSynchronize"));
+}
+
+static halo_status check_capture(hipError_t result) {
+    const halo_status status = check(result, "hipStreamIsCapturing");
+    return result == hipErrorStreamCaptureImplicit ? halo_adapter_refuse_default_stream() : status;
+}
+
 static halo_status stream_is_capturing(halo_device *device, void *stream, bool *capturing) {
     hipStreamCaptureStatus state = hipStreamCaptureStatusNone;
-    HALO_TRY(CALL_ON(device, hipStreamIsCapturing, stream, &state));
+    HALO_TRY(HALO_WITHIN(device, check_capture(hip.hipStreamIsCapturing(stream, &state))));
     *capturing = state != hipStreamCaptureStatusNone;
     return HALO_OK;
 }
@@ -124,16 +161,22 @@ static halo_status event_record(halo_device *device, halo_event *event, void *st
     return CALL_ON(device, hipEventRecord, (hipEvent_t)event, stream);
 }
 
-/* In the default mode, a query would break a capture that is under way on any other stream. */
-static halo_status event_query(halo_device *device, halo_event *event, bool *done) {
+/* Asks the event, or else the stream. In the default mode, that would break a capture on any other stream. */
+static halo_status query(halo_event *event, void *stream, bool *done) {
     hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
-    if (!enter(device)) return HALO_ERR_DEVICE;
-    const halo_status status = CALL(hipThreadExchangeStreamCaptureMode, &mode);
-    if (status != HALO_OK) return leave(device, status);
-    const hipError_t result = forget(hip.hipEventQuery((hipEvent_t)event));
+    HALO_TRY(CALL(hipThreadExchangeStreamCaptureMode, &mode));
+    const hipError_t result = forget(event ? hip.hipEventQuery((hipEvent_t)event) : hip.hipStreamQuery(stream));
     forget(hip.hipThreadExchangeStreamCaptureMode(&mode));
     *done = result == hipSuccess;
-    return leave(device, result == hipErrorNotReady ? HALO_OK : check(result, "hipEventQuery"));
+    return result == hipErrorNotReady ? HALO_OK : check(result, event ? "hipEventQuery" : "hipStreamQuery");
+}
+
+static halo_status event_query(halo_device *device, halo_event *event, bool *done) {
+    return HALO_WITHIN(device, query(event, NULL, done));
+}
+
+static halo_status stream_query(halo_device *device, void *stream, bool *idle) {
+    return HALO_WITHIN(device, query(NULL, stream, idle));
 }
 
 static halo_status module_load(const halo_code *code, const char *name, halo_kernel **kernel) {
@@ -155,7 +198,7 @@ static halo_status kernel_load(halo_device *device, halo_code code, const char *
     static HALO_ARRAY(char *) loaded;
     pthread_mutex_lock(&lock);
     halo_status status = halo_reserve(&loaded.items, &loaded.capacity, loaded.count + 1, sizeof code.bytes);
-    if (status == HALO_OK) status = enter(device) ? leave(device, module_load(&code, name, kernel)) : HALO_ERR_DEVICE;
+    if (status == HALO_OK) status = HALO_WITHIN(device, module_load(&code, name, kernel));
     if (status == HALO_OK) loaded.items[loaded.count++] = code.bytes;
     pthread_mutex_unlock(&lock);
     if (status != HALO_OK) free(code.bytes);
@@ -224,7 +267,10 @@ static halo_status place_of_ordinal(int ordinal, halo_place *place) {
 
 static halo_status place_of_address(const void *data, halo_place *place) {
     hipPointerAttribute_t found = {0};
-    const hipError_t result = forget(hip.hipPointerGetAttributes(&found, data));
+    /* A failure here is expected. It may replace the program's own error, which must not then become a success. */
+    const bool had_error = hip.hipPeekAtLastError() != hipSuccess;
+    const hipError_t result = hip.hipPointerGetAttributes(&found, data);
+    if (!had_error) forget(result);
     /* The first is how ROCm 5 answers for memory that it does not know; the others say that there is no GPU. */
     if (result == hipErrorInvalidValue || result == hipErrorNoDevice || result == hipErrorInvalidDevice ||
         result == hipErrorInsufficientDriver || result == hipErrorNotInitialized || result == hipErrorDeinitialized) {
@@ -246,16 +292,18 @@ static halo_status make_current(const halo_place *place) {
 
 static halo_status describe(halo_device *device) {
     hipDeviceProp_t properties;
-    int flags = 0;
+    int flags = 0, pageable = 0;
     HALO_TRY(CALL(hipGetDeviceProperties, &properties, device->ordinal));
     HALO_TRY(CALL(hipDeviceGetAttribute, &flags, hipDeviceAttributeCanUseStreamWaitValue, device->ordinal));
+    HALO_TRY(CALL(hipDeviceGetAttribute, &pageable, hipDeviceAttributePageableMemoryAccess, device->ordinal));
     snprintf(device->name, sizeof device->name, "%.*s", (int)sizeof device->name - 1, properties.name);
     /* The whole target, such as gfx90a:sramecc+:xnack-, so that the code matches the device's modes. */
     snprintf(device->architecture, sizeof device->architecture, "%.*s", (int)sizeof device->architecture - 1,
              properties.gcnArchName);
     device->has_flags = flags != 0;
+    device->reaches_pageable = pageable != 0;
     return HALO_OK;
 }
 
-static const halo_device_ops ops = HALO_ADAPTER_OPS;
+static const halo_device_ops ops = HALO_ADAPTER_OPS(NULL);
 const halo_adapter halo_hip_adapter = HALO_ADAPTER("HIP", HALO_VENDOR_HIP, halo_hiprtc_compile);

@@ -3,3 +3,4 @@ target_sources(halo_objects PRIVATE host_arithmetic.c host_fold.c host_indexed.c
 target_sources(halo_objects PRIVATE host_turn.c)
 include(gpu.cmake)
 target_sources(halo_objects PRIVATE host_layers.c)
+include(gpu_signal.cmake)

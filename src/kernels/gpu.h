@@ -30,6 +30,11 @@ halo_gpu_kernel *halo_gpu_program_kernels(halo_gpu_program *program, int *count)
  */
 halo_status halo_gpu_program_launch(halo_gpu_program *program, char *const base[], void *stream);
 
+/* A base that is read from a cell in device memory when the kernel runs. Both must be aligned to 16 bytes. */
+static inline char *halo_gpu_indirect(const void *cell) {
+    return (char *)((uintptr_t)cell | (uintptr_t)1 << 63);
+}
+
 /* How the sums of later launches round. */
 void halo_gpu_program_set_mode(halo_gpu_program *program, halo_float_mode mode);
 

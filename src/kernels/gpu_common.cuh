@@ -57,6 +57,11 @@ struct alignas(16) unit {
 #define HALO_STORE(type, pointer, value) (*GLOBAL(type, pointer) = (value))
 #endif
 
+// A base with its top bit set names the cell that holds it: see halo_gpu_indirect().
+INLINE u64 resolve(u64 base) {
+    return (i64)base < 0 ? HALO_LOAD(u64, (const char *)(base << 1 >> 1)) : base;
+}
+
 struct arguments {
     halo_gpu_header header;
     u64 words[WORDS];

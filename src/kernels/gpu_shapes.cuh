@@ -17,7 +17,8 @@ INLINE unit place(const arguments &args, u32 places, u32 end) {
 INLINE char *start(const arguments &args, u32 places, u32 end) {
     const unit at = place(args, places, end);
     const u32 base = low(at.x);
-    return (char *)((BASES_IN_TABLE ? HALO_LOAD(u64, args.header.bases + (u64)base * 8) : args.words[base]) + at.y);
+    const u64 word = BASES_IN_TABLE ? HALO_LOAD(u64, args.header.bases + (u64)base * 8) : args.words[base];
+    return (char *)(resolve(word) + at.y);
 }
 
 // The position of the places of one copy of a group.

@@ -6,7 +6,7 @@ INLINE u64 table(const arguments &args, u32 position) {
 }
 
 INLINE u64 base(const arguments &args, u32 number) {
-    return args.header.bases ? HALO_LOAD(u64, args.header.bases + (u64)number * 8) : args.words[number];
+    return resolve(args.header.bases ? HALO_LOAD(u64, args.header.bases + (u64)number * 8) : args.words[number]);
 }
 
 INLINE u32 widest_access(const char *address, u32 width) {

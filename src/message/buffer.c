@@ -91,7 +91,8 @@ static halo_status try_datatype(halo_buffer *buffer, halo_context *ctx) {
     return halo_store_datatype(ctx, &merged, buffer->item.datatype, &buffer->cached);
 }
 
-static halo_status open_on_host(halo_buffer *buffer, halo_context *ctx) {
+static halo_status open_on_host(halo_buffer *buffer, halo_context *ctx, void *stream) {
+    HALO_TRY(halo_device_await_writers(stream));
     if (!needs_packing(buffer)) return HALO_OK;
     HALO_TRY(try_datatype(buffer, ctx));
     if (buffer->cached) return HALO_OK;
@@ -107,10 +108,12 @@ static halo_status open_on_device(halo_buffer *buffer, halo_context *ctx, void *
     /* Even a GPU-aware MPI is slow or wrong with derived types and reductions on a device. */
     const bool direct =
         depot->mpi_is_aware && buffer->item.dense && buffer->count <= INT_MAX && !(buffer->use & HALO_USE_REDUCE);
+    /* Nor does each take pool, virtual or managed memory. */
+    bool in_place = direct && !needs_packing(buffer);
+    if (in_place) HALO_TRY(buffer->device->ops->is_plain(buffer->device, buffer->view.data, &in_place));
     const halo_status status =
-        direct && !needs_packing(buffer)
-            ? halo_temporary_take(depot, HALO_TEMPORARY_DEVICE, 0, &buffer->temporary)
-            : pack(buffer, depot, direct ? HALO_TEMPORARY_DEVICE : HALO_TEMPORARY_PINNED, stream);
+        in_place ? halo_temporary_take(depot, HALO_TEMPORARY_DEVICE, 0, &buffer->temporary)
+                 : pack(buffer, depot, direct ? HALO_TEMPORARY_DEVICE : HALO_TEMPORARY_PINNED, stream);
     /* Also after a failure, which may have left work queued on the temporary. */
     const halo_status marked = buffer->temporary ? halo_temporary_mark(buffer->temporary, stream) : HALO_OK;
     return status != HALO_OK ? status : marked;
@@ -125,7 +128,7 @@ halo_status halo_buffer_open(halo_buffer *buffer, halo_context *ctx, void *strea
         buffer->data = buffer;
         return HALO_OK;
     }
-    HALO_TRY(buffer->device ? open_on_device(buffer, ctx, stream) : open_on_host(buffer, ctx));
+    HALO_TRY(buffer->device ? open_on_device(buffer, ctx, stream) : open_on_host(buffer, ctx, stream));
     buffer->mpi_count = 1;
     if (buffer->cached) {
         buffer->mpi_type = buffer->cached->datatype;

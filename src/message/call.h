@@ -54,6 +54,17 @@ static inline const halo_buffer *halo_request_operand(const halo_request *reques
     return request->out.use ? &request->out : &request->in;
 }
 
+/*
+ * Makes the request's GPU current for MPI, and returns it, to be left; or NULL. A rank that cannot still calls MPI,
+ * since its peers do, and the request fails.
+ */
+static inline halo_device *halo_request_enter(halo_request *request, halo_scope *scope) {
+    halo_device *device = request->out.device ? request->out.device : request->in.device;
+    const halo_status status = device ? device->ops->enter(device, scope) : HALO_OK;
+    if (status != HALO_OK) (void)halo_failure_keep(&request->failure, status);
+    return status == HALO_OK ? device : NULL;
+}
+
 /* Keeps a failure, after which nothing more is done for the request. */
 static inline void halo_request_fail(halo_request *request, halo_status status) {
     (void)halo_failure_keep(&request->failure, status);

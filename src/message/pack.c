@@ -65,10 +65,22 @@ static halo_status run(halo_copy copies[], int count, char *const base[], halo_s
     return HALO_OK;
 }
 
-static halo_status move_bytes(void *to, const void *from, int64_t bytes, halo_site site) {
-    if (site.device) return site.device->ops->copy(site.device, to, from, (size_t)bytes, site.stream);
-    memcpy(to, from, (size_t)bytes);
-    return HALO_OK;
+static halo_status move_bytes(void *to, const void *from, const void *in_view, int64_t bytes, halo_site site) {
+    if (!site.device) {
+        memcpy(to, from, (size_t)bytes);
+        return HALO_OK;
+    }
+    halo_device *holder;
+    HALO_TRY(halo_device_of(in_view, &holder));
+    if (holder) return site.device->ops->copy(site.device, to, from, (size_t)bytes, site.stream);
+    /* The view is host memory that was named DEVICE, for which the driver's copy would make the host wait. */
+    halo_copy copy = {HALO_TYPE_BYTE,
+                      .ndim = 1,
+                      .nfrom = 1,
+                      .extent = {bytes},
+                      .to = {.stride = {1}},
+                      .from = &(halo_end){.slot = 1, .stride = {1}}};
+    return run(&copy, 1, (char *[]){to, (char *)from}, site);
 }
 
 /* The copy of one box of a run of elements. */
@@ -119,7 +131,7 @@ static halo_status transfer(const halo_view *view, int64_t bytes, char *dense, b
     const int64_t done = whole * size;
     if (done == bytes) return HALO_OK;
     char *rest = address_of(&merged, whole);
-    return move_bytes(packs ? dense + done : rest, packs ? rest : dense + done, bytes - done, site);
+    return move_bytes(packs ? dense + done : rest, packs ? rest : dense + done, rest, bytes - done, site);
 }
 
 halo_status halo_view_pack(const halo_view *view, int64_t bytes, void *dense, halo_site site) {

@@ -63,6 +63,7 @@ static halo_status run(halo_context *ctx, const message *m, void *stream, MPI_St
     if (!way) return run_as_request(ctx, m, stream, status);
     HALO_TRY(check_peer(call));
     HALO_TRY(check_tag(call));
+    if (stream) HALO_TRY(halo_device_await_writers(stream));
     return halo_shortcut_take(way, ctx, m->view, call, status);
 }
 

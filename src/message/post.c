@@ -60,12 +60,15 @@ static int post_part(halo_request *request, int part, MPI_Request *started) {
 }
 
 void halo_request_post(halo_request *request, bool blocking) {
+    halo_scope scope;
+    const halo_device *device = halo_request_enter(request, &scope);
     int code = MPI_SUCCESS;
     for (int part = 0, parts = halo_request_count_parts(request); part < parts && code == MPI_SUCCESS; part++) {
         code = post_part(request, part, blocking ? NULL : &request->parts[part]);
         if (!blocking && code == MPI_SUCCESS) request->nparts++;
     }
     if (code == MPI_SUCCESS && request->cancelled) code = MPI_Cancel(request->parts);
+    if (device) device->ops->leave(&scope);
     halo_request_note(request, code);
     request->stage = HALO_STAGE_POSTED;
 }

@@ -51,14 +51,17 @@ halo_status halo_request_hand_over(halo_request *request, halo_status status, ha
 
 /* Says whether MPI is done with every part. */
 static bool poll_mpi(halo_request *request, bool may_block) {
+    halo_scope scope;
+    const halo_device *device = request->nparts > 0 ? halo_request_enter(request, &scope) : NULL;
     for (; request->nparts > 0; request->nparts--) {
         MPI_Request *part = &request->parts[request->nparts - 1];
         int done = 1;
         const int code = may_block ? MPI_Wait(part, &request->status) : MPI_Test(part, &done, &request->status);
-        if (code == MPI_SUCCESS && !done) return false;
+        if (code == MPI_SUCCESS && !done) break;
         halo_request_note(request, code);
     }
-    return true;
+    if (device) device->ops->leave(&scope);
+    return request->nparts == 0;
 }
 
 static halo_status deliver(halo_request *request) {

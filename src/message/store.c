@@ -55,6 +55,8 @@ static void store_free(halo_extension *extension) {
         depot_trim(depot, HALO_TEMPORARY_PINNED);
         depot_trim(depot, HALO_TEMPORARY_DEVICE);
         (void)depot->device->ops->stream_destroy(depot->device, depot->stream);
+        for (const halo_relay *relay = depot->relays; relay < depot->relays + HALO_RELAYS; relay++)
+            if (relay->stream) (void)depot->device->ops->stream_destroy(depot->device, relay->stream);
         free(depot);
     }
     depot_trim(&own->host, HALO_TEMPORARY_HOST);
@@ -174,10 +176,30 @@ void halo_temporary_give(halo_temporary *temporary) {
     pthread_mutex_unlock(&depot->lock);
 }
 
+/* Each stream has its own, so that a message does not wait for another's stream, until there are too many. */
+static halo_status find_relay(halo_depot *depot, void *callers, void **stream) {
+    halo_relay *relay = depot->relays;
+    while (relay < depot->relays + HALO_RELAYS && !(relay->stream && relay->callers == callers)) relay++;
+    if (relay == depot->relays + HALO_RELAYS) relay = &depot->relays[depot->next_relay++ % HALO_RELAYS];
+    if (!relay->stream) HALO_TRY(depot->device->ops->stream_create(depot->device, &relay->stream));
+    relay->callers = callers;
+    *stream = relay->stream;
+    return HALO_OK;
+}
+
 halo_status halo_temporary_mark(halo_temporary *temporary, void *stream) {
-    halo_device *device = temporary->depot->device;
+    halo_depot *depot = temporary->depot;
+    halo_device *device = depot->device;
     temporary->busy = true;
-    return device->ops->event_record(device, temporary->event, stream);
+    HALO_TRY(device->ops->event_record(device, temporary->event, stream));
+    if (stream == depot->stream) return HALO_OK;
+    void *relay = NULL;
+    pthread_mutex_lock(&depot->lock);
+    const halo_status status = find_relay(depot, stream, &relay);
+    pthread_mutex_unlock(&depot->lock);
+    HALO_TRY(status);
+    HALO_TRY(device->ops->stream_wait_event(device, relay, temporary->event));
+    return device->ops->event_record(device, temporary->event, relay);
 }
 
 halo_status halo_temporary_poll(halo_temporary *temporary) {

@@ -12,7 +12,7 @@ typedef enum {
     HALO_TEMPORARY_KINDS
 } halo_temporary_kind;
 
-enum { HALO_TEMPORARY_SIZES = 64 };
+enum { HALO_TEMPORARY_SIZES = 64, HALO_RELAYS = 8 };
 
 /* A temporary. One of no bytes serves for its event. */
 typedef struct halo_temporary {
@@ -25,13 +25,20 @@ typedef struct halo_temporary {
     bool busy;         /* the event was recorded, and has not been seen done */
 } halo_temporary;
 
+/* A stream of halo's that follows one of the caller's, which the program may destroy or capture after the call. */
+typedef struct {
+    void *callers, *stream;
+} halo_relay;
+
 /* The idle temporaries of one GPU, or of the host. */
 typedef struct halo_depot {
     struct halo_depot *next;
     halo_device *device; /* NULL for the host */
     void *stream;        /* for unpacking. It is not the plans' stream, which may wait for a peer */
     bool mpi_is_aware;
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; /* for what follows */
+    halo_relay relays[HALO_RELAYS];
+    unsigned next_relay;
     halo_temporary *idle[HALO_TEMPORARY_KINDS][HALO_TEMPORARY_SIZES];
 } halo_depot;
 

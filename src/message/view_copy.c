@@ -57,6 +57,7 @@ static halo_status copy(halo_context *ctx, const halo_view *to, const halo_view 
         return HALO_FAIL(HALO_ERR_UNSUPPORTED, "`to` lies on GPU %d, but `from` on GPU %d; copy through the host",
                          target.device->ordinal, source.device->ordinal);
     bool done = count == 0;
+    if (!done && !source.device) HALO_TRY(halo_device_await_writers(stream));
     if (!done && target.device == source.device && !may_overlap(to, from))
         HALO_TRY(halo_view_move(to, from, target, &done));
     return done ? HALO_OK : copy_in_two_steps(ctx, to, target, from, source);

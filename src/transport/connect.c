@@ -62,8 +62,17 @@ int halo_transports_alternatives(const halo_network *network, const halo_options
     return count;
 }
 
+static void let_go(halo_retired *retired) {
+    halo_connections *all = (halo_connections *)retired;
+    retired->let_go = NULL;
+    for (int i = 0; i < TRANSPORTS; i++)
+        if (transports[i]->let_go) transports[i]->let_go(all, all->states[i]);
+    halo_tags_drop(&all->network->tags, retired->number);
+}
+
 static void free_connections(halo_retired *retired, bool peers_are_done) {
     halo_connections *all = (halo_connections *)retired;
+    if (retired->let_go) let_go(retired);
     for (int i = 0; all->states && i < TRANSPORTS; i++)
         if (transports[i]->free) transports[i]->free(all, all->states[i], peers_are_done);
     halo_pool_clear(&all->pool);
@@ -191,7 +200,9 @@ void halo_connections_close(halo_connections *all, bool failed) {
         free_connections(&all->retired, true);
         return;
     }
-    halo_network_retire(network, &all->retired);
+    const bool lingers = all->device != NULL;
+    if (lingers) all->retired.let_go = let_go;
     if (failed) halo_tags_burn(&network->tags, number);
-    halo_tags_drop(&network->tags, number);
+    halo_network_retire(network, &all->retired);
+    if (!lingers) halo_tags_drop(&network->tags, number);
 }

@@ -14,6 +14,14 @@ void halo_network_retire(halo_network *network, halo_retired *retired) {
     pthread_mutex_unlock(&network->lock);
 }
 
+halo_tag_sample halo_network_sample(halo_network *network) {
+    pthread_mutex_lock(&network->lock);
+    for (halo_retired *retired = network->retired; retired; retired = retired->next)
+        if (retired->let_go) retired->let_go(retired);
+    pthread_mutex_unlock(&network->lock);
+    return halo_tags_sample(&network->tags);
+}
+
 void halo_network_free_retired(halo_network *network, const halo_tag_census *census) {
     pthread_mutex_lock(&network->lock);
     halo_retired **place = &network->retired;

@@ -15,6 +15,7 @@ typedef struct halo_retired {
     struct halo_retired *next;
     int number;
     void (*free)(struct halo_retired *self, bool peers_are_done);
+    void (*let_go)(struct halo_retired *self); /* unless NULL, this rank holds the number until it is called */
 } halo_retired;
 
 typedef struct halo_lane halo_lane;
@@ -42,6 +43,9 @@ void halo_network_init(halo_network *network, halo_group *group, halo_node *node
 
 /* Takes over what a plan has left. Things are freed in the order in which they were retired. Thread-safe. */
 void halo_network_retire(halo_network *network, halo_retired *retired);
+
+/* This rank's numbers, for a collective call. What is retired first lets go of its own, which may wait for the GPU. */
+halo_tag_sample halo_network_sample(halo_network *network);
 
 /* Frees what no rank needs. With `census` NULL the context is ending, and it frees all. */
 void halo_network_free_retired(halo_network *network, const halo_tag_census *census);

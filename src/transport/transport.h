@@ -39,6 +39,9 @@ typedef struct {
     /* The plan is destroyed, in any state of set-up. It must not wait for a peer. */
     void (*close)(halo_connections *all, void *state);
 
+    /* Before the next collective call says that this rank is done with the plan: closes what may wait for the GPU. */
+    void (*let_go)(halo_connections *all, void *state);
+
     /* Later: frees what peers could see. If they are not done with it, the context is ending. */
     void (*free)(halo_connections *all, void *state, bool peers_are_done);
 } halo_transport;

@@ -35,7 +35,8 @@ if(HALO_HAVE_CUDA AND EXISTS "${HALO_CUDA_INCLUDE_DIR}/nvtx3/nvToolsExt.h")
   target_compile_definitions(halo_test_profiler PRIVATE TEST_NVTX)
 endif()
 
-halo_add_suite(test_gpu MPI SOURCES failures.cpp lifetimes.cpp machine.cpp order.cpp routes.cpp scene.cpp
+halo_add_suite(test_gpu MPI SOURCES calls.cpp documents.cpp failures.cpp graph.cpp lifetimes.cpp machine.cpp order.cpp
+                                    routes.cpp scene.cpp signals.cpp
                LIBRARIES halo_test_array halo_test_oracle)
 target_compile_definitions(test_gpu PRIVATE TEST_PROFILER="$<TARGET_FILE:halo_test_profiler>")
 add_dependencies(test_gpu halo_test_profiler)
@@ -52,6 +53,14 @@ halo_add_exchange_test(single_queue [order],[routes] SIM_SINGLE_QUEUE=1 SIM_SEED
 halo_add_exchange_test(blocks [blocks] HOME=/proc RANKS 8)
 halo_add_exchange_test(failures [failures] SIM_ONLY RANKS 1 2)
 halo_add_exchange_test(several [several] SIM_DEVICES=3 SIM_ONLY RANKS 2)
+halo_add_exchange_test(graph [graph] RANKS 2 TIMEOUT 60)
+halo_add_exchange_test(graph [graph] GPU_ONLY RANKS 1 4)
+halo_add_exchange_test(documents [documents],[calls] SIM_DEVICES=2 SIM_ONLY RANKS 2 TIMEOUT 60)
+halo_add_exchange_test(calls [calls] SIM_ONLY RANKS 1 TIMEOUT 60)
+halo_add_exchange_test(pageable [pageable] SIM_PAGEABLE=1 SIM_ONLY RANKS 1 TIMEOUT 60)
+# On the simulator two of these ranks share a GPU, and the third has its own. MPI has no threads.
+halo_add_gpu_test(gpu.signals RANKS 3 COMMAND test_gpu [signals],[graph] ENVIRONMENT SIM_DEVICES=2 TIMEOUT 60)
+halo_add_gpu_test(gpu.signals.dead SIM_ONLY RANKS 2 COMMAND test_gpu [dead] TIMEOUT 60)
 halo_add_exchange_test(flagless [flagless] SIM_FLAGS=0 SIM_ONLY RANKS 2)
 foreach(case queued timed_out)
   halo_add_exchange_test(after_finalize.${case} [${case}] SIM_ONLY RANKS 2 TIMEOUT 60)

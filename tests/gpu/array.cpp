@@ -49,6 +49,18 @@ halo_view Array::view() const {
 void Array::copy(void *to, const void *from, void *stream) const {
     if (kind_.memory == TEST_GPU_PINNED && kind_.named != HALO_MEMORY_DEVICE) {
         std::memcpy(to, from, bytes_);
+    } else if (kind_.memory == TEST_GPU_PINNED) {
+        // The driver's copy between two places on the host would wait for the stream.
+        struct Copy {
+            void *to;
+            const void *from;
+            size_t bytes;
+        } const copy = {to, from, bytes_};
+        const auto run = [](void *argument) {
+            const Copy &each = *static_cast<Copy *>(argument);
+            std::memcpy(each.to, each.from, each.bytes);
+        };
+        test_gpu_task(stream, run, &copy, sizeof copy);
     } else {
         test_gpu_copy(to, from, bytes_, stream);
     }

@@ -1,5 +1,6 @@
 // Plans on a GPU that outlive their context, or MPI.
 #include "gpu/scene.hpp"
+#include "support/process.hpp"
 
 #include <optional>
 #include <utility>
@@ -40,6 +41,7 @@ TEST_CASE("a plan that outlives its context frees its IPC memory, once its peer 
 
 // These two end MPI, so each needs a run of its own.
 TEST_CASE("MPI_Finalize lets the exchanges that host-free mode has queued arrive", "[.queued]") {
+    const oracle::Variable unaware("SIM_MPI_AWARE", "no");
     Scene scene("host_free=on,transport=mpi");
     Exchange exchange(scene, small, 0, 3);
     exchange.commit();

@@ -78,7 +78,7 @@ TEST_CASE("a copy or a collective between two GPUs is refused", "[.several]") {
 TEST_CASE("host-free mode is refused where streams cannot wait for flags", "[.flagless]") {
     Scene scene("");
     Exchange refused(scene, {5, 6, 7}, 0, 1), accepted(scene, {5, 6, 7}, 0, 1);
-    REQUIRE_FAILS(refused.try_commit("host_free=on"), HALO_ERR_UNSUPPORTED, "flag");
+    REQUIRE_FAILS(refused.try_commit("host_free=on,gpu_ipc=off"), HALO_ERR_UNSUPPORTED, "flag");
     accepted.commit();
     accepted.run_and_check(scene.stream);
 }

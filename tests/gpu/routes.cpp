@@ -8,10 +8,6 @@ namespace {
 
 const Cells small = {5, 6, 7};
 
-bool says(const Exchange &exchange, const char *words) {
-    return exchange.describe().find(words) != std::string::npos;
-}
-
 // One exchange and one wait for it, after a warm-up.
 test_gpu_counters cost_of_exchange(Exchange &exchange, Scene &scene) {
     exchange.run_and_check(scene.stream);
@@ -31,8 +27,8 @@ TEST_CASE("each route is the one that its options ask for", "[routes]") {
         const test_gpu_counters cost = cost_of_exchange(exchange, scene);
         REQUIRE((test_gpu_count().live_ipc_mappings > 0) == (route.way == Way::ipc));
         REQUIRE((cost.mpi_buffers > 0) == (route.way == Way::aware));
-        REQUIRE(says(exchange, "through pinned") == (route.way == Way::pinned));
-        REQUIRE(says(exchange, "no IPC") == (route.way != Way::ipc));
+        REQUIRE(exchange.says("through pinned") == (route.way == Way::pinned));
+        REQUIRE(exchange.says("no IPC") == (route.way != Way::ipc));
         REQUIRE(cost.allocations == 0);
         REQUIRE(cost.compiles == 0);
         REQUIRE(cost.waits == 1);
@@ -40,15 +36,20 @@ TEST_CASE("each route is the one that its options ask for", "[routes]") {
     });
 }
 
-TEST_CASE("an exchange is two launches, however many fields there are and whichever axis is split", "[routes]") {
+TEST_CASE("an exchange is two launches that copy, however many fields there are and whichever axis is split",
+          "[routes]") {
     const std::vector<ArrayKind> many = {
         {}, {}, {{2, 1, 0}, HALO_TYPE_F32}, {{1, 3, 1}, HALO_TYPE_U8}, {{1, 1, 2}, HALO_TYPE_I16}};
     on_each_route([&](const Route &route, Scene &scene) {
         if (!route.is_plain()) return;
+        // One more posts, and another waits, unless the stream does: these ranks share a GPU.
+        const int signals = !route.host_free || route.way != Way::ipc  ? 0
+                            : std::string(test_gpu_vendor()) == "cuda" ? 1
+                                                                       : 2;
         for (int axis = 0; axis < 3; axis++) {
             Exchange exchange(scene, {6, 6, 6}, axis, 1, axis == 1 ? std::vector<ArrayKind>{{}} : many);
             exchange.commit();
-            REQUIRE(cost_of_exchange(exchange, scene).launches == (rank_count() == 1 ? 1 : 2));
+            REQUIRE(cost_of_exchange(exchange, scene).launches == (rank_count() == 1 ? 1 : 2 + signals));
         }
     });
 }
@@ -117,7 +118,7 @@ TEST_CASE("if one rank cannot export or open a handle, both fall back and say wh
     test_gpu_fail("", 0, 0);
     exchange.run_and_check(scene.stream);
     INFO(exchange.describe());
-    if (my_rank() <= 1) REQUIRE(says(exchange, "no IPC"));
+    if (my_rank() <= 1) REQUIRE(exchange.says("no IPC"));
 }
 
 TEST_CASE("memory levels off over 200 cycles of allocate, plan, exchange and free", "[.cycles]") {

@@ -1,5 +1,7 @@
 #include "gpu/scene.hpp"
 
+#include "support/process.hpp"
+
 #include <cstdlib>
 #include <cstring>
 
@@ -28,7 +30,8 @@ void on_each_route(const std::function<void(const Route &, Scene &)> &test) {
     bool ran = false;
     for (const bool host_free : {false, true}) {
         for (Route route : routes) {
-            // Host-free mode gives MPI no device memory.
+            // A stream cannot wait for an MPI that is GPU-aware, and host-free mode gives it no device memory anyway.
+            const oracle::Variable answer("SIM_MPI_AWARE", host_free ? "no" : "yes");
             if (host_free && route.way == Way::aware) route.way = Way::pinned;
             if (host_free) route.options += ",host_free=on";
             route.host_free = host_free;
@@ -42,6 +45,10 @@ void on_each_route(const std::function<void(const Route &, Scene &)> &test) {
         }
     }
     REQUIRE(ran);
+}
+
+void choose_gpu_by_pairs() {
+    if (test_gpu_is_simulated()) test_gpu_choose(my_rank() / 2 % static_cast<int>(oracle::setting("SIM_DEVICES", 1)));
 }
 
 Exchange::Exchange(const Scene &scene, Cells cells, int axis, int its_rounds, const std::vector<ArrayKind> &kinds)

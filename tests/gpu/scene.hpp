@@ -38,6 +38,9 @@ struct Scene {
 // TEST_ROUTE, if set, holds the options of the only one to run.
 void on_each_route(const std::function<void(const Route &, Scene &)> &test);
 
+// On a simulator with several GPUs, gives each pair of ranks one.
+void choose_gpu_by_pairs();
+
 // A grid split along one axis, a plan on it, and its arrays.
 struct Exchange {
     // `cells` are each rank's.
@@ -57,6 +60,7 @@ struct Exchange {
     void run_and_check(void *stream);
     void check(int round, bool exchanged = true) const;
     std::string describe() const;
+    bool says(const char *words) const { return describe().find(words) != std::string::npos; }
 
     int rounds;
     halo_grid *grid = nullptr;

@@ -4,6 +4,10 @@
 #include "kernels/schedules.hpp"
 #include "kernels/source.hpp"
 
+extern "C" {
+#include "kernels/gpu_signal.h"
+}
+
 namespace {
 
 std::string target() {
@@ -46,6 +50,10 @@ TEST_CASE("local memory and narrow stores are noticed") {
 
 TEST_CASE("the table-driven kernel keeps to registers") {
     CHECK(local_bytes(target(), Generated::table_source()) == 0);
+}
+
+TEST_CASE("the kernel that signals keeps to registers") {
+    CHECK(local_bytes(target(), halo_gpu_signal_source()) == 0);
 }
 
 TEST_CASE("aligned ghosts move 16 bytes at a time") {

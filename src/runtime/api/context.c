@@ -35,7 +35,7 @@ static halo_status set_up(halo_context *ctx) {
 static halo_status wind_up(halo_context *ctx) {
     halo_tag_census census;
     HALO_TRY(halo_context_enter(ctx, HALO_MEET_DESTROY, HALO_OK));
-    halo_tag_sample sample = halo_tags_sample(&ctx->network.tags);
+    halo_tag_sample sample = halo_network_sample(&ctx->network);
     HALO_TRY(halo_group_reduce(&ctx->group, &sample, sizeof sample / sizeof(uint64_t), MPI_UINT64_T, MPI_BOR));
     HALO_TRY(halo_transports_collect(&ctx->network, &sample, &census));
     return halo_journal_publish(&ctx->journal, &ctx->group);

@@ -8,6 +8,7 @@
 
 #include "runtime/api/locate.h"
 #include "runtime/api/plan.h"
+#include "runtime/commit/device_faces.h"
 #include "runtime/exchange/setup.h"
 
 #include <halo/field.h>
@@ -26,7 +27,8 @@ static void bind(halo_plan *plan, halo_array *arrays, int index, void *data, uin
     arrays[index].view.data = data;
     if (arrays[index].ignored) return; /* its address only tells which move finds it */
     exchange->base[index] = data;
-    if (plan->arrays == HALO_ARRAYS_CHECKED && (!data || exchange->program->schedule.bindings.count > 0))
+    if (plan->arrays == HALO_ARRAYS_CHECKED &&
+        (!data || exchange->program->schedule.bindings.count > 0 || exchange->program->has_device_faces))
         plan->arrays = HALO_ARRAYS_REBOUND;
 }
 
@@ -45,7 +47,8 @@ static halo_status replace_program(halo_plan *plan) {
 halo_status halo_plan_accept_arrays(halo_plan *plan) {
     halo_schedule *schedule = &plan->committed.exchange->program->schedule;
     HALO_TRY(halo_plan_require_addresses(plan));
-    if (halo_schedule_check_aliases(schedule, plan->spec) != HALO_OK)
+    if (halo_schedule_check_aliases(schedule, plan->spec) != HALO_OK ||
+        halo_program_check_device_faces(plan->committed.exchange->program, plan->spec) != HALO_OK)
         HALO_TRY(replace_program(plan));
     else if (plan->arrays == HALO_ARRAYS_UNCHECKED || plan->options.check)
         HALO_TRY(halo_schedule_check_overlap(schedule, plan->spec));

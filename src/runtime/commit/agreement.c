@@ -27,7 +27,7 @@ static ballot fill_in(const halo_commit_input *input, const halo_planner *planne
                       const halo_connections *connections) {
     ballot own = {.may_lend = may_lend(input->spec),
                   .surveyed = halo_connections_survey(connections),
-                  .tags = halo_tags_sample(&input->ctx->network.tags)};
+                  .tags = halo_network_sample(&input->ctx->network)};
     int64_t facts[FACTS] = {0};
     halo_options_list_shared(input->options, facts);
     size_t count;

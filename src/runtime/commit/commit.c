@@ -25,13 +25,17 @@ enum {
 
 static halo_cuts cuts_for(void *user, int peer) {
     const halo_commit_input *input = user;
-    const int64_t chunk = input->options->chunk                                                  ? input->options->chunk
-                          : input->device                                                        ? DEVICE_CHUNK
-                          : halo_transports_are_near(&input->ctx->network, input->options, peer) ? NEAR_CHUNK
-                          : input->sweep_axis                                                    ? SWEEP_CHUNK
-                                                                                                 : MOST_CHUNK;
+    const bool near = halo_transports_are_near(&input->ctx->network, input->options, peer);
+    const int64_t chunk = input->options->chunk ? input->options->chunk
+                          : input->device       ? DEVICE_CHUNK
+                          : near                ? NEAR_CHUNK
+                          : input->sweep_axis   ? SWEEP_CHUNK
+                                                : MOST_CHUNK;
     halo_cuts cuts = {.chunk = chunk, .in_place = input->lane ? INT64_MAX : IN_PLACE_BYTES, .in_place_chunk = chunk};
     halo_queues_set_cuts(input, peer, &cuts);
+    /* One kernel writes all the ghosts that go straight to a peer's GPU, so chunks would overlap nothing. */
+    if (input->device && near && input->options->gpu_ipc && !input->portable && !input->options->chunk)
+        cuts.chunk = cuts.in_place_chunk = MOST_CHUNK;
     return cuts;
 }
 

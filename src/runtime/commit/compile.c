@@ -1,9 +1,11 @@
 #include "runtime/commit/compile.h"
 
 #include "runtime/commit/buffers.h"
+#include "runtime/commit/device_faces.h"
 #include "runtime/commit/queues.h"
 #include "runtime/commit/sweep.h"
 #include "runtime/commit/tasks.h"
+#include "runtime/exchange/host_free_driver.h"
 
 #include <assert.h>
 
@@ -79,13 +81,15 @@ static halo_status make_routes(halo_program *program, const halo_single_copies *
 
 static halo_status allow_host_free(const halo_program *program) {
     const halo_options *options = program->options;
+    const halo_host_free_needs needs = halo_host_free_needs_of(program);
     const char *obstacle = NULL;
     for (int array = 0; array < program->schedule.narrays; array++)
         if (program->users[array] == HALO_BY_HOST) obstacle = "the plan also has host fields";
     if (program->has_variable) obstacle = "the plan has a variable face";
     if (options->check) obstacle = "check=on makes the host wait";
-    if (options->progress == HALO_PROGRESS_INLINE) obstacle = "it needs the progress thread, and progress=inline";
-    if (program->nmessages > 0 && !program->device->has_flags) obstacle = "this GPU's streams cannot wait for a flag";
+    if (needs.thread && options->progress == HALO_PROGRESS_INLINE)
+        obstacle = "it needs the progress thread, and progress=inline";
+    if (needs.flags && !program->device->has_flags) obstacle = "this GPU's streams cannot wait for a flag";
     return obstacle ? HALO_FAIL(HALO_ERR_UNSUPPORTED, "host_free=on is refused: %s", obstacle) : HALO_OK;
 }
 
@@ -97,7 +101,8 @@ static halo_status choose_driver(halo_program *program) {
     /* With no messages, start and finish only enqueue anyway. */
     if (program->nmessages == 0) return HALO_OK;
     if (host_free) program->driver = HALO_DRIVER_HOST_FREE;
-    program->needs_thread = host_free || options->progress == HALO_PROGRESS_THREAD;
+    program->needs_thread =
+        host_free ? halo_host_free_needs_of(program).thread : options->progress == HALO_PROGRESS_THREAD;
     bool calls_mpi = options->check;
     for (int i = 0; i < program->nmessages; i++) calls_mpi |= program->routes[i].channel->ops->calls_mpi;
     if (!program->needs_thread || !calls_mpi || halo_mpi_has_threads()) return HALO_OK;
@@ -110,6 +115,7 @@ halo_status halo_program_compile(const halo_commit_input *input, const halo_sing
                                  halo_connections *connections, halo_program *program) {
     program->connections = connections;
     program->nslots = halo_slot_count(&program->schedule) + single->nborrowed + 1;
+    if (program->device) HALO_TRY(halo_program_pack_device_faces(input, program));
     HALO_TRY(make_routes(program, single));
     HALO_TRY(choose_driver(program));
     HALO_TRY(halo_program_make_queues(program));

@@ -133,7 +133,8 @@ static halo_status join_opposite_faces(const grouping *work) {
 /* Returns the group that loose copies join. */
 static int join_for_device(const grouping *work) {
     const halo_program *program = work->program;
-    const bool by_peer = work->unpacks && program->options->gpu_unpack == HALO_UNPACK_PEER;
+    const bool by_peer =
+        work->unpacks && program->options->gpu_unpack == HALO_UNPACK_PEER && program->driver == HALO_DRIVER_STREAM;
     int before = LOOSE;
     for (int message = work->first; message < work->end; message++) {
         if (!takes_part(work, message) || program->routes[message].message->paced) continue;
@@ -174,7 +175,7 @@ static halo_status compile(const grouping *work, halo_task *task) {
 static int64_t urgency_of(const grouping *work, const halo_task *task) {
     const halo_program *program = work->program;
     const halo_channel *channel = task->nmessages > 0 ? program->routes[task->messages[0]].channel : NULL;
-    if (task->on_device) return (task->kind == HALO_TASK_UNPACK) - 3;
+    if (task->on_device) return (int)task->kind - 4;
     if (task->kind == HALO_TASK_PACK && channel && channel->ops->ring == HALO_RING_NONE) return -1;
     if (task->kind == HALO_TASK_UNPACK && channel && channel->loan.expected) return INT_MAX;
     return 3 * (int64_t)array_end(program, work->gathered.items)->slot + task->kind;
@@ -243,6 +244,25 @@ static halo_status add_host_locals(grouping *work) {
     return work->gathered.count > 0 ? add_task(work, LOOSE, HALO_TASK_LOCAL) : HALO_OK;
 }
 
+/*
+ * A device's own copies never join the packing, which the peers wait for. They join the unpacking, which saves a
+ * launch, unless they are long enough to fill the host's wait for the messages.
+ */
+static bool has_device_local_task(const halo_program *program) {
+    const halo_copy_list *list = &program->schedule.local;
+    int64_t bytes = 0;
+    for (const halo_copy *copy = list->items; copy < list->items + list->count; copy++)
+        if (halo_copy_user(program, copy) == HALO_BY_DEVICE) bytes += halo_copy_bytes(copy);
+    return program->driver == HALO_DRIVER_STREAM && program->nmessages > 0 && bytes >= LOCAL_BYTES;
+}
+
+static halo_status add_device_locals(grouping *work) {
+    const halo_copy_list *list = &work->program->schedule.local;
+    for (const halo_copy *copy = list->items; copy < list->items + list->count; copy++)
+        if (halo_copy_user(work->program, copy) == HALO_BY_DEVICE) HALO_TRY(HALO_PUSH(&work->gathered, *copy));
+    return add_task(work, LOOSE, HALO_TASK_LOCAL);
+}
+
 static halo_status add_phase(grouping *work, int user, bool unpacks) {
     const halo_schedule *schedule = &work->program->schedule;
     work->user = user;
@@ -253,8 +273,10 @@ static halo_status add_phase(grouping *work, int user, bool unpacks) {
     for (int message = work->first; message < work->end; message++) work->leader[message] = message;
     HALO_TRY(collect(work, unpacks ? &schedule->unpack : &schedule->pack));
     if (user == HALO_BY_DEVICE) {
-        if (!unpacks) HALO_TRY(collect(work, &schedule->local));
-        return add_groups(work, join_for_device(work));
+        const bool apart = has_device_local_task(work->program);
+        if (unpacks && !apart) HALO_TRY(collect(work, &schedule->local));
+        HALO_TRY(add_groups(work, join_for_device(work)));
+        return unpacks && apart ? add_device_locals(work) : HALO_OK;
     }
     HALO_TRY(join_opposite_faces(work));
     HALO_TRY(add_groups(work, LOOSE));

@@ -1,7 +1,9 @@
 #include "runtime/diagnostics/describe.h"
 
+#include "runtime/exchange/host_free_driver.h"
 #include "runtime/exchange/progress_thread.h"
 #include "transport/connect.h"
+#include "transport/link.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,9 +16,10 @@ static const char *manner(const halo_route *route) {
     if (!route->on_device && route->channel->loan.narrays > 0)
         return "single copy if the sender's arrays are from halo_memory_alloc, else through the ring";
     if (!route->on_device) return ring != HALO_RING_NONE ? "through the ring" : in_place ? "in place" : "packed";
+    if (halo_channel_link(route->channel)) return "device to device, signalled on the device";
     if (ring == HALO_RING_DEVICE) return "device to device";
     if (route->pinned) return route->staged ? "through pinned host memory, pipelined" : "through pinned host memory";
-    return in_place ? "device buffers, in place" : "device buffers";
+    return in_place && !route->staged ? "device buffers, in place" : "device buffers";
 }
 
 static void describe_routes(const halo_program *program, halo_messages range, const char *verb, halo_text *text) {
@@ -39,11 +42,16 @@ static void describe_work(const halo_program *program, halo_text *text) {
     if (program->device)
         halo_text_add(text, "  GPU %d, %s%s\n", program->device->ordinal, program->device->name,
                       program->driver == HALO_DRIVER_HOST_FREE ? ", in host-free mode" : "");
+    if (program->driver == HALO_DRIVER_HOST_FREE && halo_host_free_needs_of(program).waits)
+        halo_text_add(text, "    finish waits on the host: the network library is GPU-aware, so it calls the driver\n");
     if (program->why_pinned)
         halo_text_add(text, "    the network library is given host memory only: %s\n", program->why_pinned);
     for (const halo_task *task = program->tasks; task < program->tasks + program->ntasks; task++)
         if (task->gpu)
-            halo_text_add(text, "    %s launch: %s\n", task->kind == HALO_TASK_UNPACK ? "unpack" : "pack",
+            halo_text_add(text, "    %s launch: %s\n",
+                          task->kind == HALO_TASK_PACK ? "pack"
+                          : task->nmessages > 0        ? "unpack"
+                                                       : "local",
                           halo_gpu_program_describe(task->gpu));
     if (!program->needs_thread)
         halo_text_add(text, "  progress: inline\n");

@@ -15,6 +15,8 @@ static halo_status outcome(halo_exchange *exchange, halo_status status) {
     /* The arrays are the program's again, so a peer that comes late must not take what it finds in them. */
     for (const halo_pending_message *send = exchange->pending.messages; send < exchange->pending.receives; send++)
         if (send->route->channel->loan.narrays > 0) (void)halo_channel_cancel(send->route->channel);
+    const halo_stream *stream = exchange->driver->stream;
+    if (stream && stream->signals) halo_signals_stop(stream->signals);
     halo_alarm_raise(exchange->program->connections);
     return status;
 }
@@ -25,7 +27,7 @@ static halo_status admit(halo_exchange *exchange, void *stream, bool starting) {
     return status == HALO_ERR_UNSUPPORTED ? status : outcome(exchange, status);
 }
 
-halo_status halo_exchange_start(halo_exchange *exchange, void *stream, bool blocking) {
+static halo_status start(halo_exchange *exchange, void *stream, bool blocking) {
     HALO_TRY(admit(exchange, stream, true));
     exchange->program->connections->begun++;
     if (exchange->program->has_sums) exchange->float_mode = halo_floats_mode();
@@ -33,6 +35,18 @@ halo_status halo_exchange_start(halo_exchange *exchange, void *stream, bool bloc
     if (status == HALO_OK) status = exchange->driver->ops->start(exchange, stream, blocking);
     /* What goes wrong in an exchange that others may be moving is left for test or finish to report. */
     return status == HALO_OK && exchange->work.listed ? HALO_OK : outcome(exchange, status);
+}
+
+halo_status halo_exchange_start(halo_exchange *exchange, void *stream, bool blocking) {
+    halo_device *device = exchange->program->device;
+    if (!device && stream) HALO_TRY(halo_device_await_writers(stream));
+    if (!device) return start(exchange, stream, blocking);
+    halo_scope scope;
+    halo_status status = device->ops->enter(device, &scope);
+    if (status != HALO_OK) return outcome(exchange, status);
+    status = start(exchange, stream, blocking);
+    device->ops->leave(&scope);
+    return status;
 }
 
 halo_status halo_exchange_begin(halo_exchange *exchange) {
@@ -64,7 +78,7 @@ static void count(const halo_exchange *exchange) {
     value[HALO_STAT_MESSAGES_SENT] += program->nsends;
 }
 
-halo_status halo_exchange_finish(halo_exchange *exchange, void *stream) {
+static halo_status finish(halo_exchange *exchange, void *stream) {
     HALO_TRY(admit(exchange, stream, false));
     if (exchange->races) halo_races_allow_unpacking(exchange);
     const halo_status status = exchange->driver->ops->finish(exchange, stream);
@@ -72,6 +86,17 @@ halo_status halo_exchange_finish(halo_exchange *exchange, void *stream) {
     HALO_TRY(outcome(exchange, status));
     count(exchange);
     return exchange->races ? outcome(exchange, halo_races_finish(exchange, stream)) : HALO_OK;
+}
+
+halo_status halo_exchange_finish(halo_exchange *exchange, void *stream) {
+    halo_device *device = exchange->program->device;
+    if (!device) return finish(exchange, stream);
+    halo_scope scope;
+    halo_status status = device->ops->enter(device, &scope);
+    if (status != HALO_OK) return outcome(exchange, status);
+    status = finish(exchange, stream);
+    device->ops->leave(&scope);
+    return status;
 }
 
 halo_status halo_exchange_stop(halo_exchange *exchange) {

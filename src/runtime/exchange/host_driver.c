@@ -29,16 +29,22 @@ static void count_for_thread(const halo_exchange *exchange, int change) {
     if (exchange->program->needs_thread) halo_progress_thread_count_work(change);
 }
 
-static bool advance(halo_work *work, halo_runner runner) {
-    halo_exchange *exchange = (halo_exchange *)work;
+bool halo_host_driver_may_advance(const halo_exchange *exchange, halo_runner runner) {
     const halo_program *program = exchange->program;
     if (!is_running(exchange) || halo_mpi_has_ended()) return false;
-    if (runner == HALO_RUNNER_THREAD &&
-        (!program->needs_thread || (program->device && !halo_progress_thread_may_call_gpu())))
-        return false;
+    return runner != HALO_RUNNER_THREAD ||
+           (program->needs_thread && (!program->device || halo_progress_thread_may_call_gpu()));
+}
+
+bool halo_host_driver_advance(halo_exchange *exchange, halo_runner runner) {
     const bool moved = take_turn(exchange, runner);
     if (!is_running(exchange)) count_for_thread(exchange, -1);
     return moved;
+}
+
+static bool advance(halo_work *work, halo_runner runner) {
+    halo_exchange *exchange = (halo_exchange *)work;
+    return halo_host_driver_may_advance(exchange, runner) && halo_host_driver_advance(exchange, runner);
 }
 
 /* Lets other threads and other waits move it. */

@@ -33,6 +33,10 @@ void halo_host_driver_set_off(halo_exchange *exchange, bool blocking);
 void halo_host_driver_reset_watch(halo_exchange *exchange);
 halo_status halo_host_driver_look_around(halo_exchange *exchange, double timeout, halo_runner runner);
 
+/* The two halves of its work's `advance`. */
+bool halo_host_driver_may_advance(const halo_exchange *exchange, halo_runner runner);
+bool halo_host_driver_advance(halo_exchange *exchange, halo_runner runner);
+
 extern const halo_driver_ops halo_host_ops;
 
 #endif

@@ -76,7 +76,8 @@ typedef struct {
     int64_t fixed_bytes[2]; /* by halo_flow: of the messages that are not variable */
     bool has_variable;
     bool has_sums;
-    bool needs_thread; /* the progress thread */
+    bool has_device_faces; /* that travel in place */
+    bool needs_thread;     /* the progress thread */
     halo_driver_kind driver;
     const halo_sweep_program *sweep; /* or NULL */
 

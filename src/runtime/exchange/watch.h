@@ -8,6 +8,7 @@
 typedef struct {
     double since, orphaned_since;
     bool warned;
+    const bool *awaited; /* for each peer; or NULL, for those whose messages the machine waits for */
 } halo_watch;
 
 /*

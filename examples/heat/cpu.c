@@ -23,3 +23,8 @@ void heat_advance(heat_box box, void *stream) {
         for (int64_t j = 0; j < box.count[1]; j++)
             for (int64_t k = 0; k < box.count[2]; k++) heat_cell(&box, i, j, k);
 }
+
+void heat_repeat(void (*enqueue)(void *state), void *state, int times, void *stream) {
+    (void)stream;
+    for (int i = 0; i < times; i++) enqueue(state);
+}

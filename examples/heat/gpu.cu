@@ -34,3 +34,16 @@ void heat_advance(heat_box box, void *stream) {
     advance<<<(unsigned)((cells + threads - 1) / threads), threads, 0, (GPU(Stream_t))stream>>>(box);
     check(GPU(GetLastError)());
 }
+
+void heat_repeat(void (*enqueue)(void *state), void *state, int times, void *stream) {
+    GPU(Graph_t) graph;
+    GPU(GraphExec_t) instance;
+    check(GPU(StreamBeginCapture)((GPU(Stream_t))stream, GPU(StreamCaptureModeGlobal)));
+    enqueue(state);
+    check(GPU(StreamEndCapture)((GPU(Stream_t))stream, &graph));
+    check(GPU(GraphInstantiate)(&instance, graph, NULL, NULL, 0));
+    for (int i = 0; i < times; i++) check(GPU(GraphLaunch)(instance, (GPU(Stream_t))stream));
+    check(GPU(StreamSynchronize)((GPU(Stream_t))stream));
+    check(GPU(GraphExecDestroy)(instance));
+    check(GPU(GraphDestroy)(graph));
+}

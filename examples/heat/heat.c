@@ -19,14 +19,19 @@ static void advance(const halo_view *u, const halo_view *next, const int64_t fir
     if (count[0] && count[1] && count[2]) heat_advance(box, stream);
 }
 
-/* Leaves the result in `u`. */
-static void run(halo_context *ctx, const halo_grid *grid, halo_view *u, halo_view *next, int steps, void *stream) {
+typedef struct {
     halo_plan *plan;
     halo_field *field;
-    cli_check(halo_plan_create(ctx, &plan));
-    cli_check(halo_plan_add_field(plan, grid, u, ghosts, NULL, HALO_STENCIL_STAR, &field));
-    cli_check(halo_plan_commit(plan, NULL));
+    halo_view *u, *next;
+    void *stream;
+} solver;
 
+/* Leaves the result in `u`. */
+static void take_steps(const solver *state, int steps, bool reports) {
+    halo_plan *plan = state->plan;
+    halo_field *field = state->field;
+    halo_view *u = state->u, *next = state->next;
+    void *stream = state->stream;
     int64_t first[3], count[3], rim_first[6 * 3], rim_count[6 * 3];
     int rims;
     cli_check(halo_field_interior(field, 0, first, count));
@@ -42,18 +47,38 @@ static void run(halo_context *ctx, const halo_grid *grid, halo_view *u, halo_vie
         *u = *next;
         *next = old;
         cli_check(halo_field_rebind(field, u));
-        problem_progress(step + 1, steps);
+        if (reports) problem_progress(step + 1, steps);
     }
+}
+
+/* A graph keeps its addresses, and after two steps the arrays are back in their places. */
+static void take_two_steps(void *state) {
+    take_steps(state, 2, false);
+}
+
+static void run(halo_context *ctx, const halo_grid *grid, halo_view *u, halo_view *next, int steps, bool graph,
+                void *stream) {
+    halo_plan *plan;
+    halo_field *field;
+    cli_check(halo_plan_create(ctx, &plan));
+    cli_check(halo_plan_add_field(plan, grid, u, ghosts, NULL, HALO_STENCIL_STAR, &field));
+    cli_check(halo_plan_commit(plan, graph ? "host_free=on" : NULL));
+
+    solver state = {plan, field, u, next, stream};
+    if (graph) heat_repeat(take_two_steps, &state, steps / 2, stream);
+    take_steps(&state, graph ? steps % 2 : steps, !graph);
     cli_check(halo_plan_destroy(plan));
 }
 
 int main(int argc, char **argv) {
     int64_t cells = 96;
     int steps = 200;
+    bool graph = false;
     const char *picture = PICTURE_DEFAULT;
     const cli_flag flags[] = {
         cli_int64("cells", &cells, 1, 16384, "cells on each axis"),
         cli_int("steps", &steps, 0, INT_MAX, "time steps"),
+        cli_switch("graph", &graph, "on a GPU, capture whole steps in a graph; the ranks must be on one node"),
         cli_text("picture", &picture, "FILE", "a PNG of the middle slice; empty for none"),
         {0},
     };
@@ -81,7 +106,7 @@ int main(int argc, char **argv) {
     if (!host) cli_abort("no memory for %zu bytes", bytes);
     problem_start(&block, host);
     heat_upload(u.data, host, bytes, stream);
-    run(ctx, grid, &u, &next, steps, stream);
+    run(ctx, grid, &u, &next, steps, graph, stream);
     heat_download(host, u.data, bytes, stream);
     problem_report(&block, host, steps, picture);
 

@@ -48,6 +48,9 @@ void heat_download(double *host, const double *from, size_t bytes, void *stream)
 /* The box is not empty. */
 void heat_advance(heat_box box, void *stream);
 
+/* Runs what `enqueue` puts on the stream so many times, and waits for it. A GPU calls it once, to capture a graph. */
+void heat_repeat(void (*enqueue)(void *state), void *state, int times, void *stream);
+
 #ifdef __cplusplus
 }
 #endif

@@ -13,9 +13,11 @@ from pathlib import Path
 from launch import run
 
 
-def heat(cells: int, steps: int, ranks: int, program: str = "halo-heat", picture: object = "") -> tuple[float, str]:
+def heat(
+    cells: int, steps: int, ranks: int, program: str = "halo-heat", *flags: str, picture: object = ""
+) -> tuple[float, str]:
     """Gives the error and the checksum."""
-    output = run(program, "--cells", cells, "--steps", steps, "--picture", picture, ranks=ranks).stdout
+    output = run(program, "--cells", cells, "--steps", steps, "--picture", picture, *flags, ranks=ranks).stdout
     error, checksum = re.search(r"largest error: (\S+).*\nchecksum: (\w+)", output).groups()
     return float(error), checksum
 
@@ -71,6 +73,11 @@ class Device(unittest.TestCase):
         serial = heat(13, 12, 1)
         for ranks in (1, 3):
             self.assertEqual(heat(13, 12, ranks, os.environ["TEST_HEAT"]), serial, f"{ranks} ranks")
+
+    def test_same_bits_from_a_graph(self) -> None:
+        serial = heat(13, 11, 1)
+        self.assertEqual(heat(13, 11, 1, "halo-heat", "--graph"), serial)
+        self.assertEqual(heat(13, 11, 3, os.environ["TEST_HEAT"], "--graph"), serial)
 
 
 def skip_without_gpu(program: str) -> None:

@@ -2,6 +2,8 @@
 #include "heat.h"
 #include "sim/gpu.h"
 
+#include <stdlib.h>
+
 enum { THREADS = 256 };
 
 halo_memory heat_open(int rank_on_node, void **stream) {
@@ -30,4 +32,14 @@ static void kernel(void *argument) {
 
 void heat_advance(heat_box box, void *stream) {
     test_gpu_task(stream, kernel, &box, sizeof box);
+}
+
+void heat_repeat(void (*enqueue)(void *state), void *state, int times, void *stream) {
+    test_gpu_capture_begin(stream);
+    enqueue(state);
+    void *graph = test_gpu_capture_end(stream);
+    if (!graph) abort();
+    for (int i = 0; i < times; i++) test_gpu_graph_launch(graph, stream);
+    test_gpu_stream_sync(stream);
+    test_gpu_graph_destroy(graph);
 }

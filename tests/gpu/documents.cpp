@@ -210,6 +210,30 @@ TEST_CASE("MPI is given a face in place only from a plain allocation, also after
     second.check(0);
 }
 
+TEST_CASE("so is a variable face", "[.documents]") {
+    Scene scene("gpu_ipc=off,transport=mpi");
+    double values[2] = {static_cast<double>(my_rank()), -1};
+    oracle::Plan plan = oracle::make_plan(scene.context);
+    halo_field *faces[2] = {};
+    for (const test_gpu_memory kind : {TEST_GPU_PLAIN, TEST_GPU_POOL}) {
+        auto *data = static_cast<double *>(test_gpu_alloc(kind, sizeof values));
+        const halo_view views[] = {doubles(data, 1), doubles(data + 1, 1)};
+        if (kind == TEST_GPU_PLAIN) {
+            halo_plan_add_send(plan, &views[0], oracle::next_rank(), 0, &faces[0]);
+            halo_plan_add_recv(plan, &views[1], oracle::previous_rank(), 0, &faces[1]);
+            REQUIRE_OK(halo_field_set_count(faces[0], 1));
+            REQUIRE_OK(halo_plan_commit(plan, nullptr));
+        }
+        for (int i = 0; i < 2; i++) REQUIRE_OK(halo_field_rebind(faces[i], &views[i]));
+        values[1] = -1;
+        test_gpu_upload(data, values, sizeof values, scene.stream);
+        REQUIRE(counted([&] { REQUIRE_OK(halo_plan_exchange(plan, scene.stream)); }).mpi_buffers == 2);
+        test_gpu_download(values, data, sizeof values, scene.stream);
+        REQUIRE(values[1] == oracle::previous_rank());
+        test_gpu_free(kind, data);
+    }
+}
+
 TEST_CASE("a message's GPU is current while MPI has it, and pool memory is packed", "[.documents]") {
     const test_gpu_memory kind = GENERATE(TEST_GPU_PLAIN, TEST_GPU_POOL);
     test_gpu_choose(0);

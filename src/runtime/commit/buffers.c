@@ -43,7 +43,7 @@ static void place_message(halo_program *program, int message, carvers *from) {
     if (!route->on_device) {
         if (!in_place && !has_ring) wire = carve(&from->host, bytes);
     } else if (users == HALO_BY_DEVICE && takes_device_buffers(program, route->channel)) {
-        route->staged = in_place && (has_ring || route->message->variable);
+        route->staged = in_place && (has_ring || (route->message->variable && program->stages_variable_faces));
         if (!has_ring && (!in_place || route->staged)) wire = carve(&from->device, bytes);
     } else {
         wire = carve(&from->pinned, bytes);

@@ -1,7 +1,7 @@
 #include "runtime/commit/device_faces.h"
 
 static bool is_device_face(const halo_program *program, const halo_message *message) {
-    return message->array >= 0 && !message->variable && program->users[message->array] == HALO_BY_DEVICE;
+    return message->array >= 0 && program->users[message->array] == HALO_BY_DEVICE;
 }
 
 static halo_status is_plain(const halo_program *program, const halo_spec *spec, int array, bool *plain) {
@@ -35,7 +35,8 @@ halo_status halo_program_pack_device_faces(const halo_commit_input *input, halo_
         if (!is_device_face(program, message)) continue;
         bool plain = false;
         if (!packs_all) HALO_TRY(is_plain(program, input->spec, message->array, &plain));
-        if (!plain) HALO_TRY(pack(program, i, message));
+        if (!plain && !message->variable) HALO_TRY(pack(program, i, message));
+        program->stages_variable_faces |= !plain && message->variable;
         program->has_device_faces |= plain;
     }
     return HALO_OK;
@@ -45,7 +46,8 @@ halo_status halo_program_check_device_faces(const halo_program *program, const h
     for (int i = 0; program->has_device_faces && i < program->nmessages; i++) {
         const halo_message *message = program->routes[i].message;
         bool plain = true;
-        if (is_device_face(program, message)) HALO_TRY(is_plain(program, spec, message->array, &plain));
+        if (is_device_face(program, message) && !(message->variable && program->stages_variable_faces))
+            HALO_TRY(is_plain(program, spec, message->array, &plain));
         int narrays;
         if (!plain)
             return HALO_FAIL(HALO_ERR_ARGUMENT, "%s is no longer in a plain allocation",

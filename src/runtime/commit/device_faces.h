@@ -8,7 +8,7 @@
 #include "runtime/commit/input.h"
 #include "runtime/exchange/program.h"
 
-/* Gives each other face a copy to or from its message, like any packed one. Variable faces stay as they are. */
+/* Gives each other face a copy to or from its message, like any packed one. Variable faces are staged instead. */
 halo_status halo_program_pack_device_faces(const halo_commit_input *input, halo_program *program);
 
 /* Fails if a face that travels in place has been rebound to memory from which it cannot. */

@@ -76,8 +76,9 @@ typedef struct {
     int64_t fixed_bytes[2]; /* by halo_flow: of the messages that are not variable */
     bool has_variable;
     bool has_sums;
-    bool has_device_faces; /* that travel in place */
-    bool needs_thread;     /* the progress thread */
+    bool has_device_faces;      /* that travel in place */
+    bool stages_variable_faces; /* on the device: a library is given a copy of them */
+    bool needs_thread;          /* the progress thread */
     halo_driver_kind driver;
     const halo_sweep_program *sweep; /* or NULL */
 

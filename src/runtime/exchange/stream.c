@@ -136,9 +136,9 @@ static halo_status borrow(halo_stream *stream, void *callers) {
     return HALO_OK;
 }
 
-static halo_status copy_by_kernel(const halo_stream *stream, void *to, const void *from, size_t bytes) {
+static halo_status copy_by_kernel(const halo_stream *stream, void *to, const void *from, size_t bytes, void *handle) {
     const struct halo_gpu_signal_arguments copy = {.to = to, .from = from, .count = bytes, .action = HALO_SIGNAL_COPY};
-    return halo_gpu_signal_launch(stream->program->device, stream->copier, &copy, stream->handle);
+    return halo_gpu_signal_launch(stream->program->device, stream->copier, &copy, handle);
 }
 
 static halo_status copy_loopbacks(halo_exchange *exchange) {
@@ -148,7 +148,7 @@ static halo_status copy_loopbacks(halo_exchange *exchange) {
         const int64_t bytes = exchange->length[loop->to] = exchange->length[loop->from];
         if (program->users[loop->to] == HALO_BY_DEVICE)
             HALO_TRY(copy_by_kernel(exchange->driver->stream, exchange->base[loop->to], exchange->base[loop->from],
-                                    (size_t)bytes));
+                                    (size_t)bytes, exchange->driver->stream->handle));
     }
     return HALO_OK;
 }
@@ -191,8 +191,11 @@ static halo_status stage(const halo_exchange *exchange, const halo_route *route,
     const uint64_t number = exchange->program->connections->begun - 1;
     char *home = halo_route_home(route, exchange->base, number), *wire = halo_route_wire(route, exchange->base, number);
     char *to = route->channel->sends ? wire : home, *from = route->channel->sends ? home : wire;
-    if (route->message->variable) return copy_by_kernel(stream, to, from, length);
-    return device->ops->copy(device, to, from, length, handle);
+    /* Only a variable face can be in host memory, for which the driver's copy would make the host wait. */
+    halo_device *holder = device;
+    if (route->message->variable) HALO_TRY(halo_device_of(home, &holder));
+    return holder ? device->ops->copy(device, to, from, length, handle)
+                  : copy_by_kernel(stream, to, from, length, handle);
 }
 
 halo_status halo_stream_stage_arrival(halo_exchange *exchange, const halo_route *route, size_t length) {

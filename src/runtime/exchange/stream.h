@@ -60,8 +60,7 @@ halo_status halo_stream_give_back(halo_stream *stream);
 /* Makes halo's stream follow the caller's. */
 halo_status halo_stream_follow(halo_stream *stream, void *callers);
 
-/* These are for the latest exchange that was started. `pass_on` follows a launch: it stages what was packed, and marks
- * them. */
+/* For the latest exchange that was started. `pass_on` follows a launch: it stages and marks the task's messages. */
 halo_status halo_stream_launch(halo_exchange *exchange, const halo_task *task);
 halo_status halo_stream_pass_on(halo_exchange *exchange, const halo_task *task);
 halo_status halo_stream_stage_arrival(halo_exchange *exchange, const halo_route *route, size_t length);
@@ -76,9 +75,9 @@ halo_status halo_stream_drain(halo_stream *stream);
 /* The same for an exchange that is being stopped, which keeps a failure. Says whether the stream did drain. */
 bool halo_stream_run_out(halo_exchange *exchange);
 
-/* Whether a copy of its own, by the driver, takes a message between the device and the host. */
+/* Whether a copy of its own takes a message between the device and the host. */
 static inline bool halo_route_is_transferred(const halo_route *route) {
-    return route->staged && route->pinned && !route->message->variable;
+    return route->staged && route->pinned;
 }
 
 static inline bool halo_route_has_mark(const halo_route *route) {

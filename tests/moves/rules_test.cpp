@@ -173,3 +173,24 @@ TEST_CASE("device arrays go through a few buffers too", "[device]") {
     to.visit([&](const Element &e) { wrong += load(shape, e.bytes) != value_at(shape, e.at, 0); });
     CHECK(wrong == 0);
 }
+
+TEST_CASE_METHOD(Fixture, "wide mirrored ghosts are turned in strips that run backwards", "[rules]") {
+    const int width[] = {11, 11};
+    const int64_t extent[] = {columns.count[0] + 22, columns.count[1] + 22};
+    std::vector<double> values(size_t(extent[0] * extent[1]));
+    const halo_view view = halo_view_dense(values.data(), HALO_TYPE_F64, 2, extent, HALO_ORDER_FORTRAN);
+    halo_field *field = nullptr;
+    ok(halo_plan_add_field(plan, columns.grid, &view, width, nullptr, HALO_STENCIL_BOX, &field));
+    for (int end = 0; end < 4; end++)
+        ok(halo_field_set_wall(field, end / 2, end % 2 ? HALO_SIDE_HIGH : HALO_SIDE_LOW, HALO_WALL_MIRROR, nullptr));
+    ok(halo_field_set_source(field, rows.add_to(plan)));
+    ok(halo_plan_commit(plan, "chunk=64"));
+    rows.number();
+    ok(halo_plan_exchange(plan, nullptr));
+    const auto image = [](int64_t cell) { return cell < 0 ? -1 - cell : cell < 12 ? cell : 23 - cell; };
+    int64_t wrong = 0;
+    for (int64_t j = 0; j < extent[1]; j++)
+        for (int64_t i = 0; i < extent[0]; i++)
+            wrong += values[j * extent[0] + i] != double(image(i - 11) * 10000 + image(columns.first[1] + j - 11) + 1);
+    CHECK(wrong == 0);
+}

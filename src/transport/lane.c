@@ -173,6 +173,7 @@ static halo_lane_end *end_for(const halo_lane *lane, const halo_peer *shared, co
 
 static halo_status open_channels(halo_connections *all, unsigned vendors) {
     const halo_lane *lane = all->lane;
+    assert(lane->connections);
     all->retired.number = lane->retired.number;
     all->ring_bytes = lane->bytes;
     all->lane_growths = lane->growths;

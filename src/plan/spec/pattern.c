@@ -60,7 +60,8 @@ static bool to_half(double value, uint16_t *half) {
     double units = (*half ? -value : value);
     if (units > 65504) return false;
     int exponent = 0;
-    for (units *= 1 << 24; units >= 2 * NORMAL; units /= 2) exponent++;
+    units *= 1 << 24;
+    while (units >= 2 * NORMAL) units /= 2, exponent++;
     *half |= (uint16_t)(exponent * NORMAL + (int)units);
     return units == (int)units;
 }

@@ -9,6 +9,8 @@
 #include "runtime/exchange/exchange.h"
 #include "transport/lane.h"
 
+#include <assert.h>
+
 static halo_status check_call(const halo_update_call *call, bool has_patterns) {
     if (call->narrays < 1) return HALO_REFUSE("`narrays` is %d, not 1 or more", call->narrays);
     if (!call->views) return HALO_REFUSE("`views` is NULL");
@@ -54,6 +56,7 @@ static halo_status commit_new(halo_grid *grid, halo_status status, const halo_up
         halo_update_site_free(site, false);
         return halo_failure_raise(&failure);
     }
+    assert(site);
     halo_update_keep(grid, *made = site);
     if (!call->like) warn_of_turns(grid);
     return HALO_OK;

@@ -148,7 +148,7 @@ void halo_update_keep(halo_grid *grid, halo_update_site *site) {
 }
 
 void halo_update_release(halo_update *update) {
-    if (update->is_forgotten) drop(update, update->running, false);
+    if (update->running && update->is_forgotten) drop(update, update->running, false);
     update->is_forgotten = false;
     update->running = NULL;
 }

@@ -87,6 +87,23 @@ static void end_early(void) {
     buffer_destroy(&v.memory);
 }
 
+/* Rank 1 waits for the others to commit, and they for its message, until they give up and make a new update too. */
+static void new_to_one(void) {
+    const line on = line_create("timeout=0.2");
+    const column u = column_create(2, 0);
+    OK(halo_grid_update_like(on.grid, 1, &u.view, on.like, 2, "tracer", stream));
+    column_fill(&u, 1);
+    if (rank != 1) {
+        CHECK(halo_grid_update_like(on.grid, 1, &u.view, on.like, 2, "tracer", stream) != HALO_OK);
+        CHECK(said("update \"tracer\": timed out") || said("has failed on rank"));
+        column_fill(&u, 1);
+    }
+    FAILS(halo_grid_update_like(on.grid, 1, &u.view, on.like, 1, "tracer", stream), HALO_ERR_STATE, "no more updates");
+    CHECK(column_has(&u, 1, 0, 0));
+    line_destroy(&on);
+    buffer_destroy(&u.memory);
+}
+
 /* In one-way updates of changing sizes, with a slow receiver, no sender may overwrite what is unread. */
 static void run_ahead(void) {
     const line on = line_create("");
@@ -127,6 +144,7 @@ void test_disagreements(void) {
     disagree((call){BOTH, 2, 2, "usual", HALO_OP_SUM}, "SUM in reverse on rank 1");
     skip_one();
     end_early();
+    new_to_one();
     run_ahead();
     bad_array();
 }

@@ -62,6 +62,7 @@ bool column_has(const column *array, int round, int below, int above);
 
 void test_random(void);
 void test_patterns(void);
+void test_cube(void);
 void test_disagreements(void);
 void test_memory(void);
 void test_statistics(void);

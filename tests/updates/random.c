@@ -49,7 +49,7 @@ static settings draw_pattern(uint64_t *seed, halo_grid *grid) {
     how.wall = (halo_wall)draw(seed, 5);
     const bool one_way = draw(seed, 3) == 0;
     for (int axis = 0; axis < 2; axis++) {
-        how.points[axis] = draw(seed, 2);
+        how.points[axis] = draw(seed, 4);
         how.lo[axis] = 1 + draw(seed, 3);
         how.hi[axis] = draw(seed, 3);
         how.direction[axis] = one_way ? draw(seed, 3) - 1 : 0;

@@ -28,16 +28,23 @@ static halo_status meet(const halo_grid *grid, halo_status status, const halo_up
     return halo_update_meet(grid->ctx, status == HALO_OK ? require_sound(grid->updates) : status, call, place);
 }
 
-/* An array that is a vector's component would get the wrong sign there, and nothing but a pattern tells. */
+static bool turns_vectors(const halo_joins *joins) {
+    for (size_t i = 0; i < joins->unlike.count; i++) {
+        const halo_join *join = halo_joins_example(joins, i);
+        for (int axis = 0; axis < joins->ndim; axis++)
+            if (join->negated || join->to[axis] != axis) return true;
+    }
+    return false;
+}
+
+/* An array that is a vector's component would get the wrong values there, and nothing but a pattern tells. */
 static void warn_of_turns(const halo_grid *grid) {
-    bool folded = false;
-    for (int axis = 0; axis < halo_domain_shape(grid->domain)->ndim; axis++)
-        folded |= halo_domain_fold_at(grid->domain, axis, 0) || halo_domain_fold_at(grid->domain, axis, 1);
-    if (!folded || grid->updates->has_warned || grid->ctx->group.rank != 0) return;
+    if (grid->updates->has_warned || grid->ctx->group.rank != 0 || !turns_vectors(halo_domain_joins(grid->domain)))
+        return;
     grid->updates->has_warned = true;
     halo_log((halo_log_level)grid->ctx->options.log, HALO_LOG_WARN,
-             "an update with no patterns takes each array for a scalar at the centres of cells. This grid has a fold, "
-             "across which vectors and staggered points need halo_grid_add_pattern");
+             "an update with no patterns takes each array for a scalar at the centres of cells. This grid has a fold "
+             "or a turn, across which vectors and staggered points need halo_grid_add_pattern");
 }
 
 static halo_status commit_new(halo_grid *grid, halo_status status, const halo_update_call *call,

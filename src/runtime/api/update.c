@@ -63,7 +63,6 @@ static halo_status commit_new(halo_grid *grid, halo_status status, const halo_up
         halo_update_site_free(site, false);
         return halo_failure_raise(&failure);
     }
-    assert(site);
     halo_update_keep(grid, *made = site);
     if (!call->like) warn_of_turns(grid);
     return HALO_OK;
@@ -171,6 +170,7 @@ static halo_status run(const char *function, form how, halo_grid *grid, halo_upd
         status = site ? meet(grid, status, call, site->serial) : commit_new(grid, status, call, &site);
         if (status != HALO_OK) return halo_context_report_once(ctx, function, status);
     }
+    assert(site);
     halo_update *update = grid->updates->updates.items[call->lane];
     status = start(update, site, status, call, stream, !begun);
     if (status == HALO_OK && begun) *begun = update;

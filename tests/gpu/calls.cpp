@@ -3,8 +3,8 @@
 
 namespace {
 
-// The second has faces of 4 MiB, which are contiguous.
-const std::pair<Cells, ArrayKind> shapes[] = {{{5, 6, 7}, {}}, {{1, 512, 1024}, {{1, 0, 0}}}};
+// The second has contiguous faces that are larger than a chunk.
+const std::pair<Cells, ArrayKind> shapes[] = {{{5, 6, 7}, {}}, {{1, 264, 1024}, {{1, 0, 0}}}};
 
 test_gpu_counters cost_of(Exchange &exchange, void *stream, bool blocking) {
     const auto run = [&] {
@@ -63,7 +63,7 @@ TEST_CASE("IPC messages are not cut into chunks", "[.calls]") {
     Exchange exchange(scene, shapes[1].first, 0, 1, {shapes[1].second});
     exchange.commit();
     INFO(exchange.describe());
-    REQUIRE(exchange.says("send 8388608 bytes in 2 messages by ipc"));
+    REQUIRE(exchange.says("send 4325376 bytes in 2 messages by ipc"));
 }
 
 TEST_CASE("the packing is launched before any event is queried, and none is seen done twice", "[.calls]") {

@@ -65,9 +65,9 @@ TEST_CASE("an IPC handle exposes nothing else, and destroy does not wait to clos
     Exchange exchange(scene, small, 0, 1);
     const test_gpu_counters made = counted([&] { exchange.commit(); });
     REQUIRE(made.live_ipc_mappings == 1);
-    REQUIRE(made.exposed_bytes == 0);
     exchange.run_and_check(scene.stream);
     REQUIRE(counted([&] { REQUIRE_OK(halo_plan_destroy(std::exchange(exchange.plan, nullptr))); }).waits == 0);
+    REQUIRE(made.exposed_bytes == 0);
 }
 
 TEST_CASE("where kernels write the memory of malloc, the host follows the stream that it is given", "[.pageable]") {
@@ -256,7 +256,6 @@ TEST_CASE("no stream waits for a thread that is in a GPU-aware MPI", "[.document
     Scene scene("host_free=on,transport=mpi");
     Exchange exchange(scene, small, 0, 3);
     exchange.commit();
-    REQUIRE(exchange.says("finish waits on the host"));
     const test_gpu_counters cost = counted([&] {
         test_gpu_delay(scene.stream, 0.01);
         for (int round = 0; round < exchange.rounds; round++) exchange.run(round, scene.stream);
@@ -264,6 +263,7 @@ TEST_CASE("no stream waits for a thread that is in a GPU-aware MPI", "[.document
         test_gpu_free(TEST_GPU_PLAIN, test_gpu_alloc(TEST_GPU_PLAIN, 1));
     });
     REQUIRE(cost.thread_calls == 0);
+    REQUIRE(exchange.says("finish waits on the host"));
     for (int round = 0; round < exchange.rounds; round++) exchange.check(round);
 }
 

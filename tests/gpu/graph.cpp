@@ -30,7 +30,9 @@ TEST_CASE("a graph of one exchange is launched many times, while its peers launc
     INFO(options);
     choose_gpu_by_pairs();
     Scene scene("host_free=on," + options);
-    Exchange exchange(scene, {2, 16, 600}, 0, 11, {{{1, 0, 0}}, {{1, 1, 1}, HALO_TYPE_U8}});
+    // The large faces are contiguous, and would otherwise travel in place.
+    const Cells cells = options == "gpu_specialize=on" ? Cells{1, 8, 1024} : small;
+    Exchange exchange(scene, cells, 0, 7, {{{1, 0, 0}}, {{1, 1, 1}, HALO_TYPE_U8}});
     exchange.commit();
     const Graph graph(scene.stream, [&] { REQUIRE_OK(halo_plan_exchange(exchange.plan, scene.stream)); });
     for (int round = 0; round < exchange.rounds; round++) {

@@ -18,6 +18,7 @@ typedef struct {
 static const device_way pinned = {"pinned memory", "through pinned host memory", NULL};
 static const device_way buffers = {"device buffers", "device buffers", "given host memory only: "};
 static const device_way ipc = {"IPC", "device to device", "no IPC: "};
+static const device_way signalled = {"IPC with signals on the device", "signalled on the device", "no IPC: "};
 
 typedef struct {
     probe_memory memory;
@@ -36,7 +37,7 @@ static const route routes[] = {
     {PROBE_DEVICE, "gpu_ipc=off,transport=mpi", &buffers},
     {PROBE_DEVICE, "gpu_ipc=off,transport=ucx", &buffers},
     {PROBE_DEVICE, "gpu_ipc=on", &ipc},
-    {PROBE_DEVICE, "host_free=on", &ipc},
+    {PROBE_DEVICE, "host_free=on", &signalled},
 };
 
 static void print_line(const route *way, const char *verdict, const char *detail) {

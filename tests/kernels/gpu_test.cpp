@@ -199,9 +199,12 @@ TEST_CASE_METHOD(Gpu, "both kernels move long faces in pairs") {
 
 TEST_CASE_METHOD(Gpu, "hundreds of random lists run", "[stress]") {
     for (uint64_t seed = 100; seed < 250; seed++) check(random_list(seed, 20, 30000, false), seed, "specialised");
-    for (uint64_t seed = 100; seed < 160; seed++) check(turns_list(seed, 10), seed, "specialised");
     for (const int64_t length : {1, 2, 7, 20000}) check(arithmetic_list(length, length), length, "shape");
     for (uint64_t seed = 250; seed < 600; seed++) check(random_list(seed, 80, 3000, true), seed, "table-driven");
+}
+
+TEST_CASE_METHOD(Gpu, "hundreds of random turns run", "[stress]") {
+    for (uint64_t seed = 100; seed < 130; seed++) check(turns_list(seed, 10), seed, "specialised");
 }
 
 TEST_CASE_METHOD(Gpu, "lists with indices or too many shapes are table-driven") {

@@ -103,5 +103,8 @@ TEST_CASE("the largest kernels compile", "[stress]") {
 
 TEST_CASE("hundreds of plans and lists compile", "[stress]") {
     check_random(100, 200, 100);
+}
+
+TEST_CASE("random turns compile", "[stress]") {
     for (uint64_t seed = 100; seed < 130; seed++) CHECK(check_compiles(turns_list(seed, 6).copies));
 }

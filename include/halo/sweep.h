@@ -35,7 +35,8 @@ HALO_API halo_status halo_plan_begin(halo_plan *plan);
  * Says that `count` layers from `first` have been written, and packs them. It never waits for a peer.
  *
  * Layers may come in any order. One that is ready already gives ::HALO_ERR_STATE, and one beyond the view
- * ::HALO_ERR_ARGUMENT; neither changes anything. Layers that hold only ghosts may be named, and need not be.
+ * ::HALO_ERR_ARGUMENT; neither changes anything. Layers that hold only ghosts are ignored. Small layers are packed in
+ * groups.
  */
 HALO_API halo_status halo_field_ready(halo_field *field, int block, int64_t first, int64_t count);
 

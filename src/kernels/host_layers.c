@@ -1,6 +1,6 @@
 /*
- * The copies of the first layer make an ordinary host program, whose slots are cursors: a slot of the exchange, with
- * the bytes by which it moves from one layer to the next. Cursor 0 is the array.
+ * The copies of the first group make an ordinary host program, whose slots are cursors: a slot of the exchange, with
+ * the bytes by which it moves from one group to the next. Cursor 0 is the array.
  */
 #include "kernels/host_layers.h"
 
@@ -19,7 +19,7 @@ typedef struct {
     int64_t stride;
 } cursor;
 
-/* A layer's bytes in a buffer. Their lines are in another core's cache. */
+/* A group's bytes in a buffer. Their lines are in another core's cache. */
 typedef struct {
     int cursor;
     bool written;
@@ -35,7 +35,7 @@ struct halo_layer_program {
 };
 
 typedef struct {
-    int64_t nlayers;
+    int64_t nlayers, ngroups;
     int first_buffer, ncursors;
     cursor cursors[MOST_CURSORS];
     halo_copy_list copies;
@@ -44,7 +44,7 @@ typedef struct {
 } builder;
 
 static int cursor_of(builder *b, const halo_end *end, int axis) {
-    const cursor wanted = {end->slot, b->nlayers > 1 ? end->stride[axis] : 0};
+    const cursor wanted = {end->slot, b->ngroups > 1 ? b->nlayers * end->stride[axis] : 0};
     int at = 0;
     while (at < b->ncursors && (b->cursors[at].slot != wanted.slot || b->cursors[at].stride != wanted.stride)) at++;
     if (at == b->ncursors) b->cursors[b->ncursors++] = wanted;
@@ -52,7 +52,7 @@ static int cursor_of(builder *b, const halo_end *end, int axis) {
 }
 
 static halo_status note_stretch(builder *b, const halo_copy *copy, const halo_end *end) {
-    if (b->cursors[end->slot].slot < b->first_buffer || b->nlayers == 1) return HALO_OK;
+    if (b->cursors[end->slot].slot < b->first_buffer || b->ngroups == 1) return HALO_OK;
     stretch own = {end->slot, end == &copy->to, end->offset, halo_datatype_info(copy->type)->size};
     for (int axis = 0; axis < copy->ndim; axis++) {
         const int64_t reach = (copy->extent[axis] - 1) * end->stride[axis];
@@ -60,14 +60,15 @@ static halo_status note_stretch(builder *b, const halo_copy *copy, const halo_en
         if (reach < 0) own.offset += reach;
     }
     if (own.bytes > halo_copy_bytes(copy)) return HALO_OK;
-    if (own.bytes > MOST_PREFETCHED) own.bytes = MOST_PREFETCHED;
+    if (own.bytes > (getenv("PF") ? atoi(getenv("PF")) : MOST_PREFETCHED))
+        own.bytes = getenv("PF") ? atoi(getenv("PF")) : MOST_PREFETCHED;
     return HALO_PUSH(&b->stretches, own);
 }
 
 static halo_status add_copy(builder *b, const halo_layered_copy *whole) {
     HALO_TRY(halo_copy_append(&b->copies, &b->scratch, whole->copy));
     halo_copy *copy = &b->copies.items[b->copies.count - 1];
-    if (whole->axis >= 0) halo_copy_narrow(copy, whole->axis, whole->first, 1);
+    if (whole->axis >= 0) halo_copy_narrow(copy, whole->axis, whole->first, b->nlayers);
     if (copy->to.slot >= b->first_buffer) (void)cursor_of(b, copy->from, whole->axis);
     copy->to.slot = cursor_of(b, &copy->to, whole->axis);
     for (int i = 0; i < copy->nfrom; i++) copy->from[i].slot = cursor_of(b, &copy->from[i], whole->axis);
@@ -108,8 +109,8 @@ static halo_status build(builder *b, halo_pool *pool, const halo_layered_copy co
 }
 
 halo_status halo_layer_program_create(halo_pool *pool, const halo_layered_copy copies[], size_t count, int64_t nlayers,
-                                      int first_buffer, const halo_layer_program **program) {
-    builder b = {.nlayers = nlayers, .first_buffer = first_buffer};
+                                      int64_t ngroups, int first_buffer, const halo_layer_program **program) {
+    builder b = {.nlayers = nlayers, .ngroups = ngroups, .first_buffer = first_buffer};
     *program = NULL;
     const halo_status status = build(&b, pool, copies, count, program);
     free(b.copies.items);
@@ -129,11 +130,11 @@ static void prefetch(const halo_layer_program *program, char *const at[], int wa
     }
 }
 
-void halo_layer_program_run(const halo_layer_program *program, char *const base[], int64_t layer, int way) {
+void halo_layer_program_run(const halo_layer_program *program, char *const base[], int64_t group, int way) {
     for (; program; program = program->next) {
         char *at[MOST_CURSORS];
         for (int i = 0; i < program->ncursors; i++)
-            at[i] = base[program->cursors[i].slot] + layer * program->cursors[i].stride;
+            at[i] = base[program->cursors[i].slot] + group * program->cursors[i].stride;
         halo_host_program_run(program->host, at, 1);
         if (way != 0) prefetch(program, at, way);
     }

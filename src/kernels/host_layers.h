@@ -1,4 +1,5 @@
-/* Copies that run one layer at a time. All layers share one set of loops, and differ only in their addresses. */
+/* Copies that run a group of layers at a time. All groups share one set of loops, and differ only in their addresses.
+ */
 #ifndef HALO_KERNELS_HOST_LAYERS_H
 #define HALO_KERNELS_HOST_LAYERS_H
 
@@ -14,13 +15,13 @@ typedef struct {
 } halo_layered_copy;
 
 /*
- * The copies all have an end in one array, and `nlayers` layers. Slots from `first_buffer` on are buffers. The result
- * lives in `pool`.
+ * The copies all have an end in one array, and `ngroups` groups of `nlayers` layers. Slots from `first_buffer` on are
+ * buffers. The result lives in `pool`.
  */
 halo_status halo_layer_program_create(halo_pool *pool, const halo_layered_copy copies[], size_t count, int64_t nlayers,
-                                      int first_buffer, const halo_layer_program **program);
+                                      int64_t ngroups, int first_buffer, const halo_layer_program **program);
 
-/* Runs one layer, and asks for the buffers' lines of `layer + way`, where `way` is -1, 0 or 1. */
-void halo_layer_program_run(const halo_layer_program *program, char *const base[], int64_t layer, int way);
+/* Runs one group, and asks for the buffers' lines of `group + way`, where `way` is -1, 0 or 1. */
+void halo_layer_program_run(const halo_layer_program *program, char *const base[], int64_t group, int way);
 
 #endif

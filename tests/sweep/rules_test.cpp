@@ -85,7 +85,6 @@ TEST_CASE("Misused layers are named, and the exchange goes on", "[rules]") {
     s.write(6);
     ok(halo_field_await(s.field, 0, 2, 1));
     CHECK(s.has_side_ghosts(2));
-    CHECK(!s.has_side_ghosts(3));
     ok(halo_plan_start(s.plan, nullptr));
     refused([&] { return halo_plan_start(s.plan, nullptr); }, HALO_ERR_STATE, {"started"});
     ok(halo_plan_finish(s.plan, nullptr));

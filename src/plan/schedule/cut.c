@@ -5,6 +5,9 @@
  *
  * With chunks of 1000 bytes, a piece of 300 bytes and then one of 10 rows of 160 bytes make two messages: the first
  * piece with 4 rows (and 4 bytes of padding before them), and the other 6 rows.
+ *
+ * For a sweep that is done in a few stages, each with one part of every piece's slowest axis. The first stage then
+ * leaves long before it is needed, so that a rank does not wait for a peer that is a little behind.
  */
 #include "plan/schedule/cut.h"
 
@@ -15,6 +18,8 @@
 enum {
     WIDE_BYTES = 16,        /* a GPU's widest access */
     WIDE_FROM_BYTES = 1024, /* smaller pieces are not worth padding */
+    MOST_STAGES = 4,
+    LEAST_SLICES = 4, /* in each stage; more than a halo is wide */
     MAX_MESSAGES = 1 << 20
 };
 
@@ -25,7 +30,8 @@ typedef struct {
     halo_traffic *traffic;
     const halo_spec *spec;
     halo_cuts cuts;
-    size_t end;   /* of the peer's pieces */
+    size_t end; /* of the peer's pieces */
+    int stages;
     int64_t used; /* bytes of the last message, or 0 if the next fragment starts another */
 } cutter;
 
@@ -106,12 +112,22 @@ static bool is_pair(const cutter *c, size_t piece) {
            c->cuts.chunk / 2 >= size;
 }
 
-/* Packs one piece, or a pair that is cut at the same places. */
-static halo_status cut_packed(cutter *c, size_t piece, int together) {
+/* Where a stage begins in a piece. One with few slices on its slowest axis is all in the last stage. */
+static int64_t stage_start(const cutter *c, const halo_piece *piece, int stage) {
+    if (stage == 0 || stage == c->stages) return stage == 0 ? 0 : halo_piece_count(piece);
+    int64_t shape[HALO_MAX_DIMS];
+    halo_piece_shape(piece, shape);
+    if (!piece->same_shape || shape[0] < (int64_t)LEAST_SLICES * c->stages) return 0;
+    return halo_piece_count(piece) / shape[0] * (shape[0] * stage / c->stages);
+}
+
+/* Packs a stage of one piece, or of a pair that is cut at the same places. */
+static halo_status cut_packed(cutter *c, size_t piece, int together, int stage) {
     const halo_piece *l = piece_at(c, piece);
     const int size = halo_piece_element_bytes(c->spec, l);
-    const int64_t count = halo_piece_count(l), limit = limit_of(c, piece), slice = slice_of(l, limit / size / together);
-    for (int64_t begin = 0; begin < count;) {
+    const int64_t count = stage_start(c, l, stage + 1), limit = limit_of(c, piece),
+                  slice = slice_of(l, limit / size / together);
+    for (int64_t begin = stage_start(c, l, stage); begin < count;) {
         const int64_t offset = next_offset(c, piece), room = (limit - offset) / size / together;
         const int64_t taken = halo_int_min(room - room % slice, count - begin);
         for (int i = 0; i < together && taken > 0; i++) {
@@ -128,11 +144,11 @@ static halo_status cut_packed(cutter *c, size_t piece, int together) {
 static void start_field(cutter *c, size_t first) {
     int64_t bytes = 0;
     for (size_t piece = first; piece < c->end && piece_at(c, piece)->group == piece_at(c, first)->group; piece++)
-        if (!travels_alone(c, piece)) bytes += bytes_of(c, piece);
+        if (!travels_alone(c, piece)) bytes += bytes_of(c, piece) / c->stages;
     if (c->used + bytes > c->cuts.chunk && (bytes <= c->cuts.chunk || c->used >= c->cuts.chunk / 2)) c->used = 0;
 }
 
-static halo_status check_size(const cutter *c, size_t first) {
+static halo_status measure(cutter *c, size_t first) {
     int64_t bytes = 0, messages = 0;
     for (size_t piece = first; piece < c->end; piece++) {
         bytes += bytes_of(c, piece);
@@ -144,21 +160,28 @@ static halo_status check_size(const cutter *c, size_t first) {
                              halo_array_label(c->spec, piece_at(c, piece)->array), bytes, c->spec->rank,
                              piece_at(c, piece)->peer, limit_of(c, piece), MAX_MESSAGES);
     }
+    if (c->cuts.stage > 0) c->stages = (int)halo_int_min(halo_int_max(bytes / c->cuts.stage, 1), MOST_STAGES);
+    return HALO_OK;
+}
+
+static halo_status cut_stage(cutter *c, size_t first, int stage) {
+    c->used = 0;
+    for (size_t piece = first; piece < c->end; piece++) {
+        if (piece > first && piece_at(c, piece)->group != piece_at(c, piece - 1)->group) start_field(c, piece);
+        if (travels_alone(c, piece)) continue;
+        const bool pair = is_pair(c, piece);
+        HALO_TRY(cut_packed(c, piece, pair ? 2 : 1, stage));
+        piece += pair;
+    }
     return HALO_OK;
 }
 
 halo_status halo_traffic_cut(halo_traffic *traffic, const halo_spec *spec, size_t first, size_t end, halo_cuts cuts) {
-    cutter c = {traffic, spec, cuts, end, 0};
-    HALO_TRY(check_size(&c, first));
+    cutter c = {traffic, spec, cuts, end, 1, 0};
+    HALO_TRY(measure(&c, first));
     /* Messages that need no packing go first. */
     for (size_t piece = first; piece < end; piece++)
         if (travels_alone(&c, piece)) HALO_TRY(cut_alone(&c, piece));
-    for (size_t piece = first; piece < end; piece++) {
-        if (piece > first && piece_at(&c, piece)->group != piece_at(&c, piece - 1)->group) start_field(&c, piece);
-        if (travels_alone(&c, piece)) continue;
-        const bool pair = is_pair(&c, piece);
-        HALO_TRY(cut_packed(&c, piece, pair ? 2 : 1));
-        piece += pair;
-    }
+    for (int stage = 0; stage < c.stages; stage++) HALO_TRY(cut_stage(&c, first, stage));
     return HALO_OK;
 }

@@ -6,6 +6,7 @@
 #include "runtime/api/plan.h"
 #include "runtime/commit/tune.h"
 #include "runtime/diagnostics/describe.h"
+#include "runtime/exchange/sweep_driver.h"
 #include "runtime/meeting.h"
 
 static halo_status prepare(halo_plan *plan, int64_t number) {
@@ -25,6 +26,14 @@ static void open_meter(halo_plan *plan, double begun) {
     halo_meter_record(meter, HALO_STAT_COMMIT_SECONDS, HALO_RUNNER_CALLER, begun, halo_seconds());
 }
 
+static void link_fields(const halo_plan *plan) {
+    for (size_t i = 0; i < plan->fields.count; i++) {
+        const halo_field_info *info = halo_spec_field(plan->spec, (int)i);
+        plan->fields.items[i]->nswept = info->narrays;
+        plan->fields.items[i]->swept = halo_sweep_blocks(plan->committed.exchange) + info->first_array;
+    }
+}
+
 static halo_status join_commit(halo_plan *plan, halo_status own) {
     const double begun = halo_seconds();
     const int64_t number = plan->ctx->commits++;
@@ -40,6 +49,7 @@ static halo_status join_commit(halo_plan *plan, halo_status own) {
     plan->committed = made;
     halo_program_log(made.exchange->program, made.description);
     open_meter(plan, begun);
+    if (plan->sweep_axis != HALO_NO_SWEEP) link_fields(plan);
     plan->state = HALO_PLAN_IDLE;
     return HALO_OK;
 }

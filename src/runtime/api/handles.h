@@ -48,6 +48,8 @@ struct halo_plan {
 struct halo_field {
     halo_plan *plan;
     int index;
+    int nswept; /* its blocks, once a plan that sweeps is committed; else 0 */
+    const struct halo_sweep_block *swept;
 };
 
 static inline halo_commit_input halo_plan_input(const halo_plan *plan) {

@@ -12,7 +12,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { NO_MESSAGE = -1 };
+enum { NO_MESSAGE = -1, GROUP_BYTES = 128 << 10 /* of an array: it stays in a core's second-level cache */ };
 
 typedef struct {
     int array;
@@ -118,6 +118,12 @@ static bool is_swept(const halo_array *array) {
     return !array->ignored && halo_view_count(&array->view) > 0;
 }
 
+bool halo_sweep_is_on_slowest_axis(const halo_commit_input *input) {
+    const halo_array *array = input->spec->arrays.items, *end = array + input->spec->arrays.count;
+    while (array < end && !is_swept(array)) array++;
+    return array < end && halo_layering_of(&array->view, *input->sweep_axis).nouter == 0;
+}
+
 static halo_status place_all(cutter *c, int axis) {
     const halo_schedule *schedule = &c->program->schedule;
     c->layerings = halo_pool_alloc(&c->scratch, (size_t)schedule->narrays, sizeof *c->layerings);
@@ -192,9 +198,10 @@ static halo_status fill_band(cutter *c, halo_pool *pool, bool interleaved, halo_
         if (c->copies.count == 0 || (each + 1 < end && each[1].task == each->task)) continue;
         halo_band_part *part = &band->parts[band->nparts++];
         part->task = each->task;
-        HALO_TRY(halo_layer_program_create(pool, c->copies.items, c->copies.count,
-                                           interleaved ? 1 : band->end - band->first, c->program->schedule.narrays,
-                                           &part->copies));
+        HALO_TRY(halo_layer_program_create(
+            pool, c->copies.items, c->copies.count,
+            interleaved ? 1 : halo_int_min(band->end - band->first, (int64_t)1 << band->shift),
+            interleaved ? 1 : halo_band_group(band, band->end - 1) + 1, c->program->schedule.narrays, &part->copies));
         c->copies.count = 0;
     }
     band->nmessages = (int)c->messages.count;
@@ -223,14 +230,18 @@ static halo_status cut_side(cutter *c, halo_pool *pool, halo_sweep_program *swee
     const halo_layers layers = side == HALO_SIDE_READY ? array->own : (halo_layers){0, array->nlayers};
     const placed *stop = *next;
     while (stop < c->all.items + c->all.count && stop->array == index && stop->side == side) stop++;
-    halo_band *bands = array->bands[side] = halo_pool_alloc(pool, 2 * (size_t)(stop - *next) + 1, sizeof *bands);
+    halo_band *bands = array->bands[side] = halo_pool_alloc(pool, 4 * (size_t)(stop - *next) + 2, sizeof *bands);
     if (!bands) return HALO_ERR_MEMORY;
     c->active.count = 0;
     for (int64_t first = layers.first, last = first + layers.count; first < last;) {
         halo_band *band = &bands[array->nbands[side]++];
-        *band = (halo_band){first, last, .number = sweep->nbands++};
+        *band =
+            (halo_band){first, last, .number = sweep->nbands++, .shift = array->shift, .first_group = sweep->ngroups};
         HALO_TRY(
             advance_to(c, next, stop, array->interleaved ? 0 : first, array->interleaved ? &(int64_t){0} : &band->end));
+        /* What is left over of a band is one of its own, so that the groups of each have one size. */
+        if ((band->end - first) >> band->shift > 0) band->end -= (band->end - first) % ((int64_t)1 << band->shift);
+        if (side == HALO_SIDE_READY) sweep->ngroups += halo_band_group(band, band->end - 1) + 1;
         HALO_TRY(fill_band(c, pool, array->interleaved, band));
         for (int i = 0; side == HALO_SIDE_READY && i < band->nmessages; i++) sweep->gates[band->messages[i]]++;
         first = band->end;
@@ -249,6 +260,11 @@ static void measure(const cutter *c, halo_sweep_program *sweep, int index) {
     sweep->arrays[index] = (halo_swept_array){
         count, {low, count - low - high}, c->layerings[index].interleaved, .first_flag = sweep->nlayers};
     sweep->nlayers += count;
+    const int64_t bytes = halo_view_count(&array->view) / count * halo_datatype_info(array->view.type)->size;
+    int *shift = &sweep->arrays[index].shift;
+    while (!c->layerings[index].interleaved && *shift < HALO_MOST_GROUP_SHIFT &&
+           bytes <= (getenv("GB") ? atoi(getenv("GB")) << 10 : GROUP_BYTES) >> (*shift + 1))
+        ++*shift;
 }
 
 static halo_status cut_all(cutter *c, halo_pool *pool, halo_sweep_program *sweep) {
@@ -257,12 +273,7 @@ static halo_status cut_all(cutter *c, halo_pool *pool, halo_sweep_program *sweep
     sweep->task_of = halo_pool_alloc(pool, (size_t)program->nmessages, sizeof(int));
     sweep->gates = halo_pool_alloc(pool, (size_t)program->nmessages, sizeof(int));
     c->listed_in = halo_pool_alloc(&c->scratch, (size_t)program->nmessages, sizeof(int));
-    const int nfields = halo_spec_field_count(c->spec);
-    sweep->first_array = halo_pool_alloc(pool, (size_t)nfields + 1, sizeof(int));
-    if (!sweep->arrays || !sweep->task_of || !sweep->gates || !c->listed_in || !sweep->first_array)
-        return HALO_ERR_MEMORY;
-    for (int i = 0; i < nfields; i++)
-        sweep->first_array[i + 1] = sweep->first_array[i] + halo_spec_field(c->spec, i)->narrays;
+    if (!sweep->arrays || !sweep->task_of || !sweep->gates || !c->listed_in) return HALO_ERR_MEMORY;
     for (int i = 0; i < program->nmessages; i++) sweep->task_of[i] = HALO_NO_TASK;
     for (int t = 0; t < program->ntasks; t++)
         for (int i = 0; i < program->tasks[t].nmessages; i++) sweep->task_of[program->tasks[t].messages[i]] = t;

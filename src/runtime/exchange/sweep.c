@@ -1,7 +1,7 @@
 /*
- * The common path of either call takes no lock: a thread claims a layer by its flag, and runs the band's copies for it.
- * The lock is for the edges of a band. The thread that makes a band's last layer ready hands its messages to the
- * machine, and the first that awaits a band asks the machine for its messages.
+ * The common path of either call takes no lock: the thread that makes the last layer of a group ready, or is the first
+ * to await one of them, runs the group's copies. The lock is for the edges of a band. The thread that runs a band's
+ * last group hands its messages to the machine, and the first that awaits a band asks the machine for its messages.
  */
 #include "runtime/exchange/sweep.h"
 
@@ -28,24 +28,18 @@ static unsigned flag_of(const atomic_uchar *flag) {
     return atomic_load_explicit(flag, memory_order_acquire);
 }
 
-/* Where the sweep seems to go next within the band. */
-static int way_from(const halo_band *band, const atomic_uchar flags[], int64_t layer) {
-    if (layer + 1 < band->end && flag_of(&flags[layer + 1]) == HALO_LAYER_DUE) return 1;
-    return layer > band->first && flag_of(&flags[layer - 1]) == HALO_LAYER_DUE ? -1 : 0;
-}
-
-static void run_parts(const halo_exchange *exchange, const halo_band *band, int64_t layer, int way) {
+static void run_parts(const halo_exchange *exchange, const halo_band *band, int64_t group, int way) {
     const bool *whole = halo_sweep_driver_of(exchange)->whole;
     for (const halo_band_part *part = band->parts; part < band->parts + band->nparts; part++)
         if (part->task == HALO_NO_TASK || !whole[part->task])
-            halo_layer_program_run(part->copies, exchange->base, layer - band->first, way);
+            halo_layer_program_run(part->copies, exchange->base, group, way);
 }
 
-__attribute__((noinline)) static void run_with_care(halo_exchange *exchange, const halo_band *band, int64_t layer,
+__attribute__((noinline)) static void run_with_care(halo_exchange *exchange, const halo_band *band, int64_t group,
                                                     int way, halo_stat phase) {
     const double begun = halo_meter_begin(exchange->meter);
     const halo_float_state before = halo_floats_enter(exchange->float_mode);
-    run_parts(exchange, band, layer, way);
+    run_parts(exchange, band, group, way);
     halo_floats_leave(before);
     if (!exchange->meter->timed) return;
     const double ended = halo_seconds();
@@ -54,11 +48,11 @@ __attribute__((noinline)) static void run_with_care(halo_exchange *exchange, con
     halo_work_unlock(&exchange->work);
 }
 
-static void run_layer(halo_exchange *exchange, const halo_band *band, int64_t layer, int way, halo_stat phase) {
+static void run_group(halo_exchange *exchange, const halo_band *band, int64_t group, int way, halo_stat phase) {
     if (exchange->program->has_sums || exchange->meter->timed)
-        run_with_care(exchange, band, layer, way, phase);
+        run_with_care(exchange, band, group, way, phase);
     else
-        run_parts(exchange, band, layer, way);
+        run_parts(exchange, band, group, way);
 }
 
 static bool may_be_lent(const halo_exchange *exchange, int message) {
@@ -99,41 +93,37 @@ __attribute__((noinline)) static void poll_libraries(halo_exchange *exchange) {
     driver->polled = halo_seconds();
 }
 
-/* Returns -1, or the layer that it could not claim. */
-static int64_t claim_all(atomic_uchar flags[], int64_t first, int64_t end) {
-    for (int64_t layer = first; layer < end; layer++) {
-        if (atomic_exchange_explicit(&flags[layer], HALO_LAYER_DONE, memory_order_relaxed) == HALO_LAYER_DUE) continue;
-        for (int64_t own = first; own < layer; own++)
-            atomic_store_explicit(&flags[own], HALO_LAYER_DUE, memory_order_relaxed);
-        return layer;
+void halo_sweep_pack(halo_exchange *exchange, int index, int64_t layer) {
+    halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
+    const halo_swept_array *array = &driver->program->arrays[index];
+    const halo_band *band = band_at(array, HALO_SIDE_READY, layer);
+    if (band->nparts > 0 && !array->interleaved) {
+        const int64_t group = halo_band_group(band, layer);
+        const _Atomic uint64_t *own = &driver->ready[band->first_group + group];
+        const bool up = group < halo_band_group(band, band->end - 1) && own[1] != UINT64_MAX;
+        run_group(exchange, band, group, up ? 1 : group > 0 && own[-1] != UINT64_MAX ? -1 : 0, HALO_STAT_PACK_SECONDS);
     }
-    return -1;
+    if (atomic_fetch_sub_explicit(&driver->band_due[band->number], 1, memory_order_acq_rel) == 1) {
+        if (array->interleaved) run_group(exchange, band, 0, 0, HALO_STAT_PACK_SECONDS);
+        close_band(exchange, band);
+    } else if (driver->polls_library && band->nmessages > 0) {
+        poll_libraries(exchange);
+    }
 }
 
 int64_t halo_sweep_ready(halo_exchange *exchange, int index, int64_t first, int64_t end) {
-    halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
+    const halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
     const halo_swept_array *array = &driver->program->arrays[index];
-    atomic_uchar *flags = driver->flags[HALO_SIDE_READY] + array->first_flag;
-    const int64_t repeated = claim_all(flags, first, end);
-    if (repeated >= 0) return repeated;
+    const halo_sweep_block *block = &driver->blocks[index];
     first = halo_int_max(first, array->own.first);
     end = halo_int_min(end, array->own.first + array->own.count);
-    for (int64_t layer = first; driver->hashes && layer < end; layer++)
-        driver->hashes[array->first_flag + layer] =
-            halo_layer_hash(driver->spec, index, exchange->base[index], driver->program->axis, layer);
-    for (int64_t stop; first < end; first = stop) {
-        const halo_band *band = band_at(array, HALO_SIDE_READY, first);
-        stop = halo_int_min(end, band->end);
-        for (int64_t layer = first; layer < stop && band->nparts > 0 && !array->interleaved; layer++)
-            run_layer(exchange, band, layer, layer + 1 < stop ? 1 : way_from(band, flags, layer),
-                      HALO_STAT_PACK_SECONDS);
-        if (atomic_fetch_sub_explicit(&driver->band_due[band->number], stop - first, memory_order_acq_rel) ==
-            stop - first) {
-            if (array->interleaved) run_layer(exchange, band, band->first, 0, HALO_STAT_PACK_SECONDS);
-            close_band(exchange, band);
-        } else if (driver->polls_library && band->nmessages > 0) {
-            poll_libraries(exchange);
-        }
+    for (int64_t layer = first; layer < end; layer++)
+        if (halo_layer_is_ready(block, layer)) return layer;
+    for (int64_t layer = first; layer < end; layer++) {
+        if (driver->hashes)
+            driver->hashes[array->first_flag + layer] =
+                halo_layer_hash(driver->spec, index, exchange->base[index], driver->program->axis, layer);
+        if (!halo_layer_make_ready(block, layer)) return layer;
     }
     return -1;
 }
@@ -178,7 +168,7 @@ static halo_status refuse_unready(const halo_sweep_driver *driver, int narrays) 
     for (int index = 0; index < narrays; index++) {
         const halo_swept_array *array = &driver->program->arrays[index];
         for (int64_t layer = array->own.first; layer < array->own.first + array->own.count; layer++)
-            if (flag_of(&driver->flags[HALO_SIDE_READY][array->first_flag + layer]) == HALO_LAYER_DUE)
+            if (!halo_layer_is_ready(&driver->blocks[index], layer))
                 return HALO_FAIL(HALO_ERR_STATE, "it could never return, because %s is not ready",
                                  halo_layer_name(driver->spec, index, layer).chars);
     }
@@ -229,32 +219,35 @@ __attribute__((noinline)) static halo_status open_band(halo_exchange *exchange, 
     return HALO_OK;
 }
 
-/* Runs a layer's copies, or waits for the thread that does. */
-static void unpack_once(halo_exchange *exchange, const halo_band *band, atomic_uchar flags[], int64_t layer) {
+/* Runs the copies of the group that has a layer, or waits for the thread that does. */
+static void unpack_group(halo_exchange *exchange, const halo_band *band, atomic_uchar flags[], int64_t layer) {
+    const int64_t group = halo_band_group(band, layer), first = band->first + (group << band->shift);
+    const int64_t end = halo_int_min(first + ((int64_t)1 << band->shift), band->end);
     unsigned char seen = HALO_LAYER_DUE;
-    if (atomic_compare_exchange_strong_explicit(&flags[layer], &seen, HALO_LAYER_BUSY, memory_order_acquire,
-                                                memory_order_acquire)) {
-        run_layer(exchange, band, layer, way_from(band, flags, layer), HALO_STAT_UNPACK_SECONDS);
-        atomic_store_explicit(&flags[layer], HALO_LAYER_DONE, memory_order_release);
-        return;
+    if (band->nparts > 0 && halo_sweep_driver_of(exchange)->stage != HALO_SWEEP_PLAIN) {
+        if (!atomic_compare_exchange_strong(&flags[first], &seen, HALO_LAYER_BUSY)) {
+            for (halo_waiter waiter = {0}; flag_of(&flags[layer]) != HALO_LAYER_DONE;) (void)halo_wait_idle(&waiter);
+            return;
+        }
+        const bool up = end < band->end && flag_of(&flags[end]) == HALO_LAYER_DUE;
+        const bool down = group > 0 && flag_of(&flags[first - 1]) == HALO_LAYER_DUE;
+        run_group(exchange, band, group, up ? 1 : down ? -1 : 0, HALO_STAT_UNPACK_SECONDS);
     }
-    for (halo_waiter waiter = {0}; flag_of(&flags[layer]) != HALO_LAYER_DONE;) (void)halo_wait_idle(&waiter);
+    for (layer = first; layer < end; layer++)
+        atomic_store_explicit(&flags[layer], HALO_LAYER_DONE, memory_order_release);
 }
 
 halo_status halo_sweep_await(halo_exchange *exchange, int index, int64_t first, int64_t end, halo_runner runner) {
     halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
     const halo_swept_array *array = &driver->program->arrays[index];
-    atomic_uchar *flags = driver->flags[HALO_SIDE_AWAIT] + array->first_flag;
+    atomic_uchar *flags = driver->blocks[index].awaited;
     if (array->interleaved && first < end) first = 0, end = 1;
     for (int64_t layer = first; layer < end; layer++) {
         if (flag_of(&flags[layer]) == HALO_LAYER_DONE) continue;
         const halo_band *band = band_at(array, HALO_SIDE_AWAIT, layer);
         if (atomic_load_explicit(&driver->band_due[band->number], memory_order_acquire) != 0)
             HALO_TRY(open_band(exchange, band, runner == HALO_RUNNER_TEAM ? halo_sweep_runner(driver) : runner));
-        if (band->nparts > 0 && driver->stage != HALO_SWEEP_PLAIN)
-            unpack_once(exchange, band, flags, layer);
-        else
-            atomic_store_explicit(&flags[layer], HALO_LAYER_DONE, memory_order_release);
+        unpack_group(exchange, band, flags, layer);
     }
     return HALO_OK;
 }

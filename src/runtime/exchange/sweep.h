@@ -7,6 +7,28 @@
 /* Returns -1; or a layer that is ready already, and then it has changed nothing. */
 int64_t halo_sweep_ready(halo_exchange *exchange, int array, int64_t first, int64_t end);
 
+/* Runs the group that a layer has completed. */
+void halo_sweep_pack(halo_exchange *exchange, int array, int64_t layer);
+
+/* These two take an own layer. */
+static inline bool halo_layer_is_ready(const halo_sweep_block *block, int64_t layer) {
+    return block->ready[block->bits[layer] / 64] >> block->bits[layer] % 64 & 1;
+}
+
+/* False if it was ready already. */
+static inline bool halo_layer_make_ready(const halo_sweep_block *block, int64_t layer) {
+    const uint64_t bit = (uint64_t)1 << block->bits[layer] % 64;
+    const uint64_t before = atomic_fetch_or_explicit(&block->ready[block->bits[layer] / 64], bit, memory_order_acq_rel);
+    if (before == ~bit) halo_sweep_pack(block->exchange, block->array, layer);
+    return !(before & bit);
+}
+
+static inline bool halo_layers_are_awaited(const halo_sweep_block *block, int64_t first, int64_t end) {
+    while (first < end && atomic_load_explicit(&block->awaited[first], memory_order_acquire) == HALO_LAYER_DONE)
+        first++;
+    return first == end;
+}
+
 /*
  * It fails with the exchange's failure, with a timeout, or with HALO_ERR_STATE where it could never return. `runner` is
  * HALO_RUNNER_TEAM unless the thread is known to be one that may call MPI.

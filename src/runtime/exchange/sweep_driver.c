@@ -11,13 +11,20 @@
 static void reset(halo_sweep_driver *driver, int narrays, halo_sweep_stage stage) {
     const halo_sweep_program *sweep = driver->program;
     driver->stage = stage;
-    memset((void *)driver->flags[HALO_SIDE_READY], HALO_LAYER_DUE, 2 * (size_t)sweep->nlayers);
+    memcpy((void *)driver->ready, driver->none_ready, (size_t)sweep->ngroups * sizeof driver->ready[0]);
+    for (int i = 0; i < narrays; i++) {
+        halo_sweep_block *block = &driver->blocks[i];
+        block->nlayers = sweep->arrays[i].nlayers;
+        if (stage == HALO_SWEEP_BEGUN && !driver->hashes) block->quick = sweep->arrays[i].own;
+        memset((void *)block->awaited, HALO_LAYER_DUE, (size_t)block->nlayers);
+    }
     atomic_init(&driver->ready_bands_due, stage == HALO_SWEEP_PLAIN ? 0 : sweep->nready_bands);
     for (const halo_swept_array *array = sweep->arrays; array < sweep->arrays + narrays; array++)
         for (halo_sweep_side side = HALO_SIDE_READY; side <= HALO_SIDE_AWAIT; side++)
             for (int i = 0; i < array->nbands[side]; i++) {
                 const halo_band *band = &array->bands[side][i];
-                atomic_init(&driver->band_due[band->number], side == HALO_SIDE_READY ? band->end - band->first : 1);
+                atomic_init(&driver->band_due[band->number],
+                            side == HALO_SIDE_READY ? halo_band_group(band, band->end - 1) + 1 : 1);
             }
 }
 
@@ -76,9 +83,8 @@ void halo_sweep_start_begun(halo_exchange *exchange) {
     halo_work_unlock(&exchange->work);
     for (int index = 0; index < exchange->program->schedule.narrays && driver->ready_bands_due > 0; index++) {
         const halo_swept_array *array = &driver->program->arrays[index];
-        const atomic_uchar *flags = driver->flags[HALO_SIDE_READY] + array->first_flag;
         for (int64_t first = array->own.first, last = first + array->own.count, end; first < last; first = end + 1) {
-            for (end = first; end < last && flags[end] == HALO_LAYER_DUE;) end++;
+            for (end = first; end < last && !halo_layer_is_ready(&driver->blocks[index], end);) end++;
             (void)halo_sweep_ready(exchange, index, first, end);
         }
     }
@@ -124,7 +130,8 @@ static halo_status end_sweep(halo_exchange *exchange) {
     const halo_program *program = exchange->program;
     halo_sweep_start_begun(exchange);
     for (int index = 0; index < program->schedule.narrays; index++)
-        HALO_TRY(halo_sweep_await(exchange, index, 0, driver->program->arrays[index].nlayers, HALO_RUNNER_CALLER));
+        if (!halo_layers_are_awaited(&driver->blocks[index], 0, driver->program->arrays[index].nlayers))
+            HALO_TRY(halo_sweep_await(exchange, index, 0, driver->program->arrays[index].nlayers, HALO_RUNNER_CALLER));
     halo_work_lock(&exchange->work);
     for (int i = program->ntasks - 1; i >= 0; i--)
         if (program->tasks[i].kind == HALO_TASK_UNPACK && program->tasks[i].nmessages > 0 && !driver->whole[i])
@@ -134,7 +141,7 @@ static halo_status end_sweep(halo_exchange *exchange) {
     return HALO_OK;
 }
 
-static halo_status finish(halo_exchange *exchange, void *stream) {
+static halo_status complete(halo_exchange *exchange, void *stream) {
     halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
     if (driver->stage == HALO_SWEEP_PLAIN) return halo_host_ops.finish(exchange, stream);
     halo_status status = driver->stage == HALO_SWEEP_FINISHING ? HALO_OK : end_sweep(exchange);
@@ -145,6 +152,17 @@ static halo_status finish(halo_exchange *exchange, void *stream) {
     return driver->hashes ? check_hashes(exchange) : HALO_OK;
 }
 
+static void close_blocks(const halo_exchange *exchange) {
+    halo_sweep_block *blocks = halo_sweep_driver_of(exchange)->blocks;
+    for (int i = 0; i < exchange->program->schedule.narrays; i++) blocks[i].nlayers = blocks[i].quick.count = 0;
+}
+
+static halo_status finish(halo_exchange *exchange, void *stream) {
+    const halo_status status = complete(exchange, stream);
+    if (status != HALO_ERR_TIMEOUT) close_blocks(exchange);
+    return status;
+}
+
 static halo_status launch(halo_exchange *exchange, const halo_task *task) {
     const halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
     const bool whole = driver->stage == HALO_SWEEP_PLAIN || driver->whole[task - exchange->program->tasks];
@@ -153,6 +171,39 @@ static halo_status launch(halo_exchange *exchange, const halo_task *task) {
 
 static void stop(halo_exchange *exchange) {
     halo_host_ops.stop(exchange);
+    close_blocks(exchange);
+}
+
+static halo_status make_blocks(halo_exchange *exchange, halo_pool *pool) {
+    halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
+    const halo_sweep_program *sweep = driver->program;
+    const int narrays = exchange->program->schedule.narrays;
+    driver->blocks = halo_pool_alloc(pool, (size_t)narrays, sizeof *driver->blocks);
+    driver->ready = halo_pool_alloc(pool, (size_t)sweep->ngroups, sizeof driver->ready[0]);
+    atomic_uchar *awaited = halo_pool_alloc(pool, (size_t)sweep->nlayers, sizeof *awaited);
+    uint64_t *bits = halo_pool_alloc(pool, (size_t)sweep->nlayers, sizeof *bits);
+    driver->none_ready = halo_pool_alloc(pool, (size_t)sweep->ngroups, sizeof(uint64_t));
+    if (!driver->blocks || !driver->ready || !awaited || !bits || !driver->none_ready) return HALO_ERR_MEMORY;
+    memset(driver->none_ready, 0xff, (size_t)sweep->ngroups * sizeof(uint64_t));
+    for (int i = 0; i < narrays; i++) {
+        const halo_swept_array *array = &sweep->arrays[i];
+        driver->blocks[i] = (halo_sweep_block){
+            .bits = bits + array->first_flag, driver->ready, awaited + array->first_flag, exchange, i};
+        for (int k = 0; k < array->nbands[HALO_SIDE_READY]; k++) {
+            const halo_band *band = &array->bands[HALO_SIDE_READY][k];
+            for (int64_t layer = band->first; layer < band->end; layer++) {
+                const int64_t group = band->first_group + halo_band_group(band, layer);
+                const int64_t bit = (layer - band->first) % ((int64_t)1 << band->shift);
+                bits[array->first_flag + layer] = (uint64_t)(64 * group + bit);
+                driver->none_ready[group] &= ~((uint64_t)1 << bit);
+            }
+        }
+    }
+    return HALO_OK;
+}
+
+const halo_sweep_block *halo_sweep_blocks(const halo_exchange *exchange) {
+    return halo_sweep_driver_of(exchange)->blocks;
 }
 
 halo_status halo_sweep_driver_create(halo_exchange *exchange, const halo_spec *spec, halo_pool *pool) {
@@ -169,14 +220,11 @@ halo_status halo_sweep_driver_create(halo_exchange *exchange, const halo_spec *s
     for (int i = 0; i < program->nmessages; i++)
         driver->polls_library |= !program->routes[i].channel->ops->polls_cheaply;
     driver->whole = halo_pool_alloc(pool, ntasks, sizeof(bool));
-    driver->flags[HALO_SIDE_READY] = halo_pool_alloc(pool, 2 * nlayers, sizeof(atomic_uchar));
     driver->band_due = halo_pool_alloc(pool, (size_t)program->sweep->nbands, sizeof driver->band_due[0]);
     driver->gates_due = halo_pool_alloc(pool, (size_t)program->nmessages, sizeof(int));
     driver->messages_due = halo_pool_alloc(pool, ntasks, sizeof(int));
-    if (!driver->whole || !driver->flags[HALO_SIDE_READY] || !driver->band_due || !driver->gates_due ||
-        !driver->messages_due)
-        return HALO_ERR_MEMORY;
-    driver->flags[HALO_SIDE_AWAIT] = driver->flags[HALO_SIDE_READY] + nlayers;
+    if (!driver->whole || !driver->band_due || !driver->gates_due || !driver->messages_due) return HALO_ERR_MEMORY;
+    HALO_TRY(make_blocks(exchange, pool));
     if (!program->options->check) return HALO_OK;
     driver->hashes = halo_pool_alloc(pool, nlayers, sizeof(uint64_t));
     return driver->hashes ? HALO_OK : HALO_ERR_MEMORY;

@@ -9,9 +9,12 @@
 #ifndef HALO_RUNTIME_EXCHANGE_SWEEP_DRIVER_H
 #define HALO_RUNTIME_EXCHANGE_SWEEP_DRIVER_H
 
-#include "runtime/exchange/state.h"
+#include "runtime/exchange/sweep_state.h"
 
 halo_status halo_sweep_driver_create(halo_exchange *exchange, const halo_spec *spec, halo_pool *pool);
+
+/* For each array. */
+const halo_sweep_block *halo_sweep_blocks(const halo_exchange *exchange);
 
 void halo_sweep_begin(halo_exchange *exchange);
 

@@ -13,23 +13,39 @@ typedef enum {
     HALO_SWEEP_FINISHING /* all have been awaited, and the machine has all tasks back */
 } halo_sweep_stage;
 
-/* A layer's flag on either side. Only the thread that has made it BUSY runs its copies. */
+/* A layer's flag on the await side. Only the thread that has made a group's first layer BUSY runs its copies. */
 enum { HALO_LAYER_DUE, HALO_LAYER_BUSY, HALO_LAYER_DONE };
+
+/*
+ * All that a call with nothing to move reads about an array. The stencil has pushed it out of the nearest cache since
+ * the last call, so each pointer to follow costs a miss.
+ */
+typedef struct halo_sweep_block {
+    int64_t nlayers;         /* 0 unless an exchange is in flight */
+    halo_layers quick;       /* the own layers, while a ready needs only their bits; else none */
+    const uint64_t *bits;    /* for each own layer, its place in `ready` */
+    _Atomic uint64_t *ready; /* the driver's */
+    atomic_uchar *awaited;   /* for each layer */
+    halo_exchange *exchange;
+    int array;
+} halo_sweep_block;
 
 typedef struct {
     halo_host_driver host;
     const halo_sweep_program *program;
     const halo_spec *spec;
     halo_sweep_stage stage;
-    pthread_t mpi_thread; /* it may call MPI */
+    halo_sweep_block *blocks; /* for each array */
+    uint64_t *none_ready;     /* `ready` at begin */
+    pthread_t mpi_thread;     /* it may call MPI */
     bool all_may_call_mpi;
     bool polls_library; /* some message moves only while it is polled */
     bool *whole;        /* for each task: the machine runs it */
     uint64_t *hashes;   /* under check=on, for each layer */
 
     /* Any thread may use these with no lock. */
-    atomic_uchar *flags[2];    /* by side, for each layer */
-    _Atomic int64_t *band_due; /* for each band: its layers that are not ready; on the await side, 1 until it may run */
+    _Atomic uint64_t *ready;   /* for each group of a ready side, a bit for each layer; spare bits are set */
+    _Atomic int64_t *band_due; /* for each band: its groups that have not run; on the await side, 1 until it may run */
     atomic_int ready_bands_due;
 
     /* Under the exchange's lock. */

@@ -50,9 +50,11 @@ static void sweep(const stepper *s) {
     cli_check(halo_plan_begin(s->plans[next]));
     for (int64_t z = w; z < block->count[2] + w; z++)
         for (int f = 0; f < block->shape.fields; f++) {
-            cli_check(halo_field_await(s->fields[old][f], 0, z - w, 2 * w + 1));
+            halo_status status = halo_field_await(s->fields[old][f], 0, z - w, 2 * w + 1);
+            if (status != HALO_OK) cli_check(status);
             stencil_advance(block, &s->whole, z, s->problem->arrays[old]->field[f], s->problem->arrays[next]->field[f]);
-            cli_check(halo_field_ready(s->fields[next][f], 0, z, 1));
+            status = halo_field_ready(s->fields[next][f], 0, z, 1);
+            if (status != HALO_OK) cli_check(status);
         }
     cli_check(halo_plan_finish(s->plans[old], NULL));
 }

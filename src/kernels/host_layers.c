@@ -60,8 +60,7 @@ static halo_status note_stretch(builder *b, const halo_copy *copy, const halo_en
         if (reach < 0) own.offset += reach;
     }
     if (own.bytes > halo_copy_bytes(copy)) return HALO_OK;
-    if (own.bytes > (getenv("PF") ? atoi(getenv("PF")) : MOST_PREFETCHED))
-        own.bytes = getenv("PF") ? atoi(getenv("PF")) : MOST_PREFETCHED;
+    if (own.bytes > MOST_PREFETCHED) own.bytes = MOST_PREFETCHED;
     return HALO_PUSH(&b->stretches, own);
 }
 

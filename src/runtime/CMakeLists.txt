@@ -15,6 +15,6 @@ target_sources(halo_objects PRIVATE context.c meeting.c
   diagnostics/checksums.c diagnostics/describe.c diagnostics/meter.c diagnostics/races.c diagnostics/trace.c)
 target_sources(halo_objects PRIVATE api/move.c commit/queues.c)
 target_sources(halo_objects PRIVATE api/sweep.c commit/sweep.c diagnostics/layer_hashes.c exchange/sweep.c
-  exchange/sweep_driver.c)
+  commit/bands.c commit/placing.c exchange/sweep_driver.c)
 target_sources(halo_objects PRIVATE api/gather.c api/move.c api/pencils.c commit/queues.c)
 target_sources(halo_objects PRIVATE commit/device_faces.c exchange/signals.c exchange/stream_open.c)

@@ -194,3 +194,9 @@ TEST_CASE("A sweep meets shared points, walls and folds", "[oracle]") {
 TEST_CASE("A sweep takes large faces in chunks, in place and from a peer's arrays", "[oracle]") {
     REQUIRE_NOTHROW(sweep_random_scenarios(grids | staggering | long_rows));
 }
+
+TEST_CASE("A sweep crosses the joins of patches, and takes the points of models", "[oracle]") {
+    REQUIRE_NOTHROW(sweep_random_scenarios(cut_boxes));
+    REQUIRE_NOTHROW(sweep_random_scenarios(cubes));
+    REQUIRE_NOTHROW(sweep_random_scenarios(grids | staggering | walls | folds | models));
+}

@@ -135,7 +135,9 @@ TEST_CASE("The checking mode reports a write to a layer that is ready", "[rules]
 TEST_CASE("A chunk leaves once its layers are ready, in either direction", "[rules]") {
     const Context ctx = make_context();
     const bool upward = GENERATE(true, false);
-    const Slab s(ctx, GENERATE("transport=mpi,chunk=256", "transport=shm,chunk=256"), 1, 64);
+    const std::string transport = GENERATE("transport=mpi", "transport=shm");
+    const bool small = GENERATE(true, false);
+    const Slab s(ctx, (transport + (small ? ",chunk=256" : "")).c_str(), 1, small ? 64 : 9000);
     const auto nth = [&](int64_t n) { return upward ? n : s.layers + 1 - n; };
     ok(halo_plan_begin(s.plan));
     for (int64_t n = 1; n <= s.layers; n++) {

@@ -19,8 +19,7 @@ enum {
     NEAR_CHUNK = 256 << 10, /* unpacked while the next is packed, and still in cache when it is */
     DEVICE_CHUNK = 2 << 20, /* amortises a transfer's start, and lets the wire begin before the last transfer ends */
     MOST_CHUNK = 1 << 30,   /* MPI counts in ints */
-    NEAR_STAGE = 8 << 10,
-    FAR_STAGE = 32 << 10,
+    STAGE_BYTES = 32 << 10, /* of a sweep: fewer do not repay another message */
     IN_PLACE_BYTES = 64 << 10
 };
 
@@ -32,7 +31,7 @@ static halo_cuts cuts_for(void *user, int peer) {
                           : near || input->sweep_axis ? NEAR_CHUNK
                                                       : MOST_CHUNK;
     halo_cuts cuts = {.chunk = chunk, .in_place = input->lane ? INT64_MAX : IN_PLACE_BYTES, .in_place_chunk = chunk};
-    if (input->sweep_axis && halo_sweep_is_on_slowest_axis(input)) cuts.stage = near ? NEAR_STAGE : FAR_STAGE;
+    if (input->sweep_axis && halo_sweep_is_on_slowest_axis(input)) cuts.stage = STAGE_BYTES;
     halo_queues_set_cuts(input, peer, &cuts);
     /* One kernel writes all the ghosts that go straight to a peer's GPU, so chunks would overlap nothing. */
     if (input->device && near && input->options->gpu_ipc && !input->portable && !input->options->chunk)

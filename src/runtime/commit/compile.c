@@ -1,9 +1,9 @@
 #include "runtime/commit/compile.h"
 
+#include "runtime/commit/bands.h"
 #include "runtime/commit/buffers.h"
 #include "runtime/commit/device_faces.h"
 #include "runtime/commit/queues.h"
-#include "runtime/commit/sweep.h"
 #include "runtime/commit/tasks.h"
 #include "runtime/exchange/host_free_driver.h"
 
@@ -126,5 +126,5 @@ halo_status halo_program_compile(const halo_commit_input *input, const halo_sing
     HALO_TRY(halo_program_adopt_bulk_tasks(program));
     if (!input->sweep_axis) return HALO_OK;
     program->driver = HALO_DRIVER_SWEEP;
-    return halo_sweep_compile(input, program);
+    return halo_program_make_bands(program, input->spec, *input->sweep_axis);
 }

@@ -1,4 +1,4 @@
-/* Commit's steps for a plan that sweeps. */
+/* What commit asks about a plan that sweeps. */
 #ifndef HALO_RUNTIME_COMMIT_SWEEP_H
 #define HALO_RUNTIME_COMMIT_SWEEP_H
 
@@ -13,8 +13,5 @@ bool halo_sweep_is_on_slowest_axis(const halo_commit_input *input);
 
 /* Sets `thick[m]` for each message m of a scheduled program that has cells of many layers of an array. */
 halo_status halo_sweep_find_thick(const halo_commit_input *input, const halo_program *program, bool thick[]);
-
-/* Gives a program that has its tasks its bands. */
-halo_status halo_sweep_compile(const halo_commit_input *input, halo_program *program);
 
 #endif

@@ -8,7 +8,7 @@
 /* The flags that describe a case. Each mode reads those that it names. */
 typedef struct {
     cli_numbers cells, grid, split, width, periodic;
-    int cut, fields, stencil, type, order;
+    int cut, fields, stencil, type, order, levels;
     int64_t entries, ghosts;
     int run, components, steps;
     int input, count;
@@ -42,6 +42,7 @@ typedef struct {
 
 extern const mode grid_mode, reverse_mode, device_mode, lists_mode, commit_mode, pingpong_mode, brief_mode, growth_mode;
 extern const mode transpose_mode;
+extern const mode cube_mode;
 extern const mode updates_mode;
 extern const mode step_mode;
 double step_mode_time(void *state, int steps);

@@ -14,7 +14,7 @@ static const char summary[] = "Verifies halo and other ways to exchange ghost ce
                               "fastest, and a list of one number stands for every axis.";
 
 static const mode *const modes[] = {&grid_mode,  &reverse_mode, &lists_mode,     &commit_mode, &pingpong_mode,
-                                    &brief_mode, &growth_mode,  &transpose_mode, &step_mode,   &updates_mode};
+                                    &brief_mode, &growth_mode,  &transpose_mode, &step_mode,   &updates_mode, &cube_mode};
 
 static const shape_flags default_shape = {.width = {1, {1}},
                                           .periodic = {1, {1}},
@@ -60,6 +60,7 @@ static int list_shape_flags(shape_flags *s, cli_flag table[]) {
         cli_choice("input", &s->input, inputs, "growth: what there are many of"),
         cli_int("count", &s->count, 1, INT_MAX, "growth: how many, in the smaller run; updates: call sites"),
         cli_choice("order", &s->order, "kept|changed", "transpose: whether the result has another fastest axis"),
+        cli_choice("levels", &s->levels, "slowest|fastest", "cube: where the levels come among the axes"),
         cli_real("scale", &s->scale, 1e-4, 1e4,
                  "multiplies the cells on each axis, the entries and ghosts, or the count"),
         {0}};

@@ -1,20 +1,8 @@
-halo_optional(PNG "Let halo-heat draw its picture")
-if(HALO_WITH_PNG)
-  find_package(PNG 1.6 QUIET)
-endif()
-halo_resolve(PNG PNG_FOUND "libpng 1.6 (libpng-dev)")
-if(HALO_HAVE_PNG)
-  add_library(halo_heat_picture STATIC picture.c)
-  halo_strict(halo_heat_picture)
-  target_compile_definitions(halo_heat_picture INTERFACE HEAT_WITH_PNG)
-  target_link_libraries(halo_heat_picture PRIVATE halo_common PNG::PNG)
-endif()
-
 # heat_target(<name>): makes an executable one form of the example. It still needs its side of heat.h.
 function(heat_target name)
   set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   target_sources(${name} PRIVATE "${here}/heat.c" "${here}/problem.c")
-  target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:halo_heat_picture>)
+  target_link_libraries(${name} PRIVATE halo_picture)
   target_include_directories(${name} PRIVATE "${here}")
   target_compile_definitions(${name} PRIVATE HEAT_PROGRAM="${name}")
   # With no fused multiply-add, every CPU and GPU gives the same bits.

@@ -74,7 +74,7 @@ int main(int argc, char **argv) {
     int64_t cells = 96;
     int steps = 200;
     bool graph = false;
-    const char *picture = PICTURE_DEFAULT;
+    const char *picture = PICTURE_DEFAULT("heat.png");
     const cli_flag flags[] = {
         cli_int64("cells", &cells, 1, 16384, "cells on each axis"),
         cli_int("steps", &steps, 0, INT_MAX, "time steps"),
@@ -85,7 +85,7 @@ int main(int argc, char **argv) {
     MPI_Init(&argc, &argv);
     cli_parse(HEAT_PROGRAM, "Diffuses heat in a periodic cube, and checks it against the exact solution.", flags, argc,
               argv);
-    if (*picture) problem_require_picture(picture);
+    if (*picture) picture_require(picture);
     void *stream;
     const halo_memory memory = heat_open(cli_rank_on_node(), &stream);
 

@@ -2,7 +2,6 @@
 
 #include "cli.h"
 #include "heat.h"
-#include "output.h"
 #include "picture.h"
 
 #include <inttypes.h>
@@ -78,15 +77,6 @@ static void reduce(void *values, int64_t count, MPI_Datatype type, MPI_Op op) {
     MPI_Reduce(cli_is_root() ? MPI_IN_PLACE : values, values, (int)count, type, op, 0, MPI_COMM_WORLD);
 }
 
-void problem_require_picture(const char *picture) {
-#ifndef HEAT_WITH_PNG
-    cli_refuse("--picture needs a build with libpng (libpng-dev, HALO_WITH_PNG)");
-#endif
-    if (strcmp(picture, "-") == 0) cli_refuse("--picture needs a file: the report goes to stdout");
-    output_require(picture);
-}
-
-#ifdef HEAT_WITH_PNG
 /* The middle slice is a grid of its own, in which only the ranks that it cuts have a block. */
 static void draw(const problem *block, const double *u, const char *picture) {
     const int64_t side = block->cells, cells[] = {side, side}, layer = side / 2 - block->first[0];
@@ -103,12 +93,11 @@ static void draw(const problem *block, const double *u, const char *picture) {
     cli_check(halo_grid_gather(grid, &part, (int[]){1, 1}, NULL, &whole, 0, NULL));
     cli_check(halo_grid_destroy(grid));
     if (cli_is_root()) {
-        picture_write(picture, slice, (int)side);
+        picture_write(picture, slice, (int)side, (int)side);
         printf("picture: %s\n", picture);
     }
     free(slice);
 }
-#endif
 
 void problem_report(const problem *block, const double *u, int steps, const char *picture) {
     const double time = steps * HEAT_DT / (double)(block->cells * block->cells);
@@ -122,9 +111,5 @@ void problem_report(const problem *block, const double *u, int steps, const char
     reduce(&error, 1, MPI_DOUBLE, MPI_MAX);
     reduce(&checksum, 1, MPI_UINT64_T, MPI_SUM);
     if (cli_is_root()) printf("largest error: %.3e at time %.3g\nchecksum: %016" PRIx64 "\n", error, time, checksum);
-#ifdef HEAT_WITH_PNG
     if (*picture) draw(block, u, picture);
-#else
-    (void)picture;
-#endif
 }

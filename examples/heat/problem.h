@@ -16,7 +16,4 @@ void problem_progress(int step, int steps);
 /* Prints the error and a checksum that does not depend on the split, and writes the picture. Collective. */
 void problem_report(const problem *block, const double *u, int steps, const char *picture);
 
-/* Refuses a picture that could not be written. For before the work. Collective. */
-void problem_require_picture(const char *picture);
-
 #endif

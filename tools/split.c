@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { LISTED_RANKS = 64 };
-
 int64_t split_volume(const split *self, const split_block *block) {
     int64_t volume = 1;
     for (int axis = 0; axis < self->ndim; axis++) volume *= block->count[axis];
@@ -54,6 +52,16 @@ static void print_block(const split *self, int rank) {
     putchar('\n');
 }
 
+void split_print_loads(const char *heading, int64_t least, int64_t most) {
+    printf("%s\nCells on a rank: %" PRId64, heading, least);
+    if (most > least) printf(" to %" PRId64, most);
+    puts("\n");
+}
+
+void split_print_unlisted(int ranks) {
+    if (ranks > SPLIT_LISTED_RANKS) printf("   and %d more ranks\n", ranks - SPLIT_LISTED_RANKS);
+}
+
 void split_print(const split *self) {
     int64_t least = INT64_MAX, most = 0;
     for (int rank = 0; rank < self->ranks; rank++) {
@@ -63,9 +71,8 @@ void split_print(const split *self) {
     }
     char heading[SPLIT_TEXT_BYTES];
     split_heading(self, heading);
-    printf("%s\nCells on a rank: %" PRId64, heading, least);
-    if (most > least) printf(" to %" PRId64, most);
-    puts("\n\n  rank  node  cells");
-    for (int rank = 0; rank < self->ranks && rank < LISTED_RANKS; rank++) print_block(self, rank);
-    if (self->ranks > LISTED_RANKS) printf("   and %d more ranks\n", self->ranks - LISTED_RANKS);
+    split_print_loads(heading, least, most);
+    puts("  rank  node  cells");
+    for (int rank = 0; rank < self->ranks && rank < SPLIT_LISTED_RANKS; rank++) print_block(self, rank);
+    split_print_unlisted(self->ranks);
 }

@@ -6,6 +6,7 @@
 
 /* Room for a line that has two numbers for each axis. */
 enum { SPLIT_TEXT_BYTES = 64 * (HALO_MAX_DIMS + 1) };
+enum { SPLIT_LISTED_RANKS = 64 };
 
 typedef struct {
     int64_t first[HALO_MAX_DIMS], count[HALO_MAX_DIMS];
@@ -29,6 +30,10 @@ int64_t split_volume(const split *self, const split_block *block);
 /* "C cells on R ranks, as P blocks". */
 void split_heading(const split *self, char text[SPLIT_TEXT_BYTES]);
 void split_print(const split *self);
+
+/* What comes before any table of ranks, and what comes after it. */
+void split_print_loads(const char *heading, int64_t least, int64_t most);
+void split_print_unlisted(int ranks);
 
 /* `title` may be NULL. */
 void split_draw(const split *self, const char *title, const char *path);

@@ -92,11 +92,36 @@ class Split(unittest.TestCase):
             self.assertEqual(drawing.find(f"{SVG}text").text, title)
             self.assertEqual(len({(box.get("x"), box.get("y")) for box in drawing.iter(f"{SVG}rect")}), ranks)
 
+    def test_blocks_cover_the_cube(self) -> None:
+        for n, ranks in ((10, 1), (10, 7), (1, 9)):
+            text = run("halo-info", "--cube", n, "--ranks", ranks).stdout
+            rows = re.findall(r"(\d+) +\d+ +(\d)  \[(\d+), (\d+)\) \[(\d+), (\d+)\)", text)
+            blocks = [[int(number) for number in row] for row in rows]
+            cells = [(p, x, y) for _, p, x0, x1, y0, y1 in blocks for x in range(x0, x1) for y in range(y0, y1)]
+            self.assertEqual(sorted(cells), [(p, x, y) for p in range(6) for x in range(n) for y in range(n)])
+            self.assertEqual(len({block[0] for block in blocks}) + text.count("none"), ranks)
+
+    def test_cube_is_drawn_unfolded(self) -> None:
+        flags, title = ("--cube", 12, "--ranks", 14, "--ranks-per-node", 4), '</text><script>&"'
+        rows = [list(map(int, re.findall(r"\d+", line))) for line in run("halo-info", *flags).stdout.splitlines()[4:]]
+        drawing = ElementTree.fromstring(run("halo-info", *flags, "--svg", "-", "--title", title).stdout)
+        self.assertEqual(drawing.find(f"{SVG}text").text, title)
+        origins = set()
+        for box, (rank, node, panel, x0, x1, y0, y1) in zip(drawing.iter(f"{SVG}rect"), rows, strict=True):
+            self.assertEqual((box[0].text, node), (f"rank {rank}, node {node}", rank // 4))
+            x, y, width, height = (float(box.get(key)) / 16 for key in ("x", "y", "width", "height"))
+            self.assertEqual((width, height), (x1 - x0, y1 - y0))
+            origins.add((x - x0 - 12 * ((panel + 1) // 2), y + y1 + 12 * (panel // 2)))
+        self.assertEqual(len(origins), 1)
+
     def test_mistakes_get_one_line(self) -> None:
         for flags, words in [
             ("--grid 8x8 --ranks 7 --split 2,2", "--split multiplies to 4, which is not the number of ranks, 7"),
             ("--grid 8x8 --ranks 7 --split 0,2", "--split multiplies to 2, which does not divide"),
             ("--periodic 1", "--periodic needs --grid"),
+            ("--cube 8 --split 2", "--split needs --grid"),
+            ("--cube 8 --grid 8", "--grid and --cube cannot both"),
+            ("--cube 4000000000", "cells"),
             ("--grid 8 --title T", "--title needs --svg"),
             ("--grid 8 --svg - --options", "both have stdout"),
             ("--grid 8 --svg /", "cannot write /: Is a directory"),

@@ -13,8 +13,9 @@ static const char summary[] = "Verifies halo and other ways to exchange ghost ce
                               "It runs the shape that the flags describe, or with none, the mode's suite. Axis 0 is\n"
                               "fastest, and a list of one number stands for every axis.";
 
-static const mode *const modes[] = {&grid_mode,  &reverse_mode, &lists_mode,     &commit_mode, &pingpong_mode,
-                                    &brief_mode, &growth_mode,  &transpose_mode, &step_mode,   &updates_mode, &cube_mode};
+static const mode *const modes[] = {&grid_mode,     &reverse_mode, &lists_mode,  &commit_mode,
+                                    &pingpong_mode, &brief_mode,   &growth_mode, &transpose_mode,
+                                    &step_mode,     &updates_mode, &cube_mode};
 
 static const shape_flags default_shape = {.width = {1, {1}},
                                           .periodic = {1, {1}},

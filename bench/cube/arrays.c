@@ -46,7 +46,8 @@ static int64_t visit(const cube_work *work, int array, bool exchanged) {
     for (int64_t row = 0; row < rows * view->extent[p->order[2]]; row++) {
         const bool is_column = p->order[0] == LEVEL;
         for (int64_t i = 0; i < length; i++) {
-            const int64_t number = numbers[is_column ? row : row % rows * length + i], level = is_column ? i : row / rows;
+            const int64_t number = numbers[is_column ? row : row % rows * length + i],
+                          level = is_column ? i : row / rows;
             values[i] = number < 0 ? 0 : elements_value((number * p->levels + level) * p->fields + field);
         }
         char *data = (char *)view->data + row * view->stride[p->order[1]];

@@ -47,5 +47,5 @@ static const contestant contestants[] = {
     {"halo", "halo, on the cube", ROLE_HALO, by_halo, CUBE, "", NEEDS_NOTHING},
     {0}};
 
-const mode cube_mode = {"cube",    " grid width fields type levels ", suite, contestants, TIMES_EXCHANGE, cube_open,
-                        cube_close, NULL};
+const mode cube_mode = {
+    "cube", " grid width fields type levels ", suite, contestants, TIMES_EXCHANGE, cube_open, cube_close, NULL};

@@ -40,8 +40,8 @@ typedef struct {
 static inline __attribute__((always_inline)) void copy_edge(char *to, const char *from, edge e, int64_t bytes) {
 #define COPY(inner)                                                                                                    \
     for (int64_t j = 0; j < e.count[1]; j++, to += e.to.step[1], from += e.from.step[1])                               \
-        _Pragma("GCC unroll 4") for (int64_t i = 0; i < (inner); i++)                                                  \
-            memcpy(to + i * e.to.step[0], from + i * e.from.step[0], bytes)
+    _Pragma("GCC unroll 4") for (int64_t i = 0; i < (inner); i++)                                                      \
+        memcpy(to + i * e.to.step[0], from + i * e.from.step[0], bytes)
     switch (e.count[0]) {
     case 1: COPY(1); break;
     case 2: COPY(2); break;
@@ -53,7 +53,8 @@ static inline __attribute__((always_inline)) void copy_edge(char *to, const char
 
 static char *address(const exchange *x, const edge_list *list, const end *at, int64_t field, int64_t level) {
     const cube_problem *p = x->problem;
-    char *base = at->block == BUFFER ? list->buffer + field * at->field : p->views[field * p->own->count + at->block].data;
+    char *base =
+        at->block == BUFFER ? list->buffer + field * at->field : p->views[field * p->own->count + at->block].data;
     return base + at->offset + level * at->level;
 }
 
@@ -177,7 +178,8 @@ static void destroy(void *state) {
 
 /* `bytes` has what is received from each rank, and what is sent to it. A star's ghosts are needed both ways. */
 static void make_requests(exchange *x, int64_t bytes[][2]) {
-    char *in = x->unpacks.buffer = job_alloc(x->unpacks.bytes, 1), *out = x->packs.buffer = job_alloc(x->packs.bytes, 1);
+    char *in = x->unpacks.buffer = job_alloc(x->unpacks.bytes, 1),
+         *out = x->packs.buffer = job_alloc(x->packs.bytes, 1);
     for (int rank = 0; rank < job.size; rank++) x->peers += bytes[rank][0] > 0;
     MPI_Request *next = x->requests = job_alloc(2 * x->peers, sizeof(MPI_Request));
     for (int rank = 0; rank < job.size; in += bytes[rank][0], out += bytes[rank][1], rank++) {

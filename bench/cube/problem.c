@@ -46,7 +46,8 @@ static void read_shape(cube_problem *p, const shape_flags *flags) {
     int cells[AXES] = {96, 96, 80}, width[2];
     if (flags->grid.count) cli_by_axis("grid", &flags->grid, AXES, cells);
     cli_by_axis("width", &flags->width, 2, width);
-    if (cells[X] != cells[Y]) cli_refuse("--grid gives panels of %d x %d cells; they must be square", cells[X], cells[Y]);
+    if (cells[X] != cells[Y])
+        cli_refuse("--grid gives panels of %d x %d cells; they must be square", cells[X], cells[Y]);
     p->n = (int64_t)fmax(1, round(cells[X] * flags->scale));
     p->levels = (int64_t)fmax(1, round(cells[LEVEL] * flags->scale));
     if (width[X] != width[Y] || width[X] < 1 || width[X] > p->n)

@@ -71,14 +71,21 @@ static bool shares_turns(const halo_connections *all, const halo_mail *inbox) {
     return false;
 }
 
+/* What one end says of a message. The slots are the receiver's choice. */
+typedef struct {
+    uint64_t one_slot;
+    int32_t reuses, vendor;
+} wish;
+
 static bool wants(const halo_connections *all, int channel) {
     return all->options->gpu_ipc && all->channels[channel]->device_only;
 }
 
 static halo_status write_wishes(const halo_connections *all, int rank, halo_messages range, halo_mail *outbox) {
     for (int i = range.first; i < range.end; i++) {
-        const char vendor = (char)(wants(all, i) ? all->device->vendor : 0);
-        HALO_TRY(halo_mail_write(outbox, rank, &vendor, sizeof vendor));
+        const wish own = {all->channels[i]->one_slot, all->channels[i]->reuses,
+                          wants(all, i) ? (int32_t)all->device->vendor : 0};
+        HALO_TRY(halo_mail_write(outbox, rank, &own, sizeof own));
     }
     return HALO_OK;
 }
@@ -103,9 +110,11 @@ static halo_status offer(halo_connections *all, void *state, const halo_mail *in
 static size_t read_wishes(const halo_connections *all, const ipc_state *ipc, halo_messages range, halo_reader *letter) {
     size_t count = 0;
     for (int i = range.first; i < range.end; i++) {
-        char vendor = 0;
-        (void)halo_letter_read(letter, &vendor, sizeof vendor);
-        count += ipc->agreed[i] = wants(all, i) && vendor == (char)all->device->vendor;
+        wish theirs = {0};
+        (void)halo_letter_read(letter, &theirs, sizeof theirs);
+        count += ipc->agreed[i] = wants(all, i) && theirs.vendor == (int32_t)all->device->vendor;
+        halo_channel *channel = all->channels[i];
+        if (ipc->agreed[i] && channel->sends) channel->one_slot = theirs.one_slot, channel->reuses = theirs.reuses;
     }
     return count;
 }
@@ -145,7 +154,7 @@ static halo_status take_controls(halo_connections *all, ipc_state *ipc, size_t b
 static size_t export_bytes(const halo_connections *all, const ipc_state *ipc, int p) {
     size_t bytes = ipc->peers[p].linked ? HALO_LINK_COUNTER_BYTES : 0;
     for (int i = all->peers[p].recvs.first; i < all->peers[p].recvs.end; i++)
-        if (ipc->agreed[i]) bytes += halo_ring_slots_bytes(all->channels[i]->bytes);
+        if (ipc->agreed[i]) bytes += halo_ring_own_bytes(all->channels[i]);
     return halo_round_up(bytes, HALO_IPC_GRANULE);
 }
 
@@ -218,12 +227,15 @@ static halo_status open_channels(halo_connections *all, const ipc_state *ipc, in
     for (int i = range.first; i < range.end; i++) {
         if (!ipc->agreed[i]) continue;
         assert(memory);
-        const size_t bytes = halo_ring_slots_bytes(all->channels[i]->bytes);
+        const halo_channel *wanted = all->channels[i];
+        const size_t bytes = halo_ring_own_bytes(wanted);
+        char *slots = wanted->reuses ? all->channels[i - wanted->reuses]->ring[0] : memory + at;
         if (ipc->peers[p].linked)
             HALO_TRY(halo_link_open(&all->pool, &ipc->peers[p].link, memory + at, bytes, &all->channels[i]));
         else
             HALO_TRY(halo_ring_open(&all->pool, &all->network->node->arena.mapping, all->peers[p].mapping,
-                                    (halo_ring_place){.control = control}, memory + at, &all->channels[i]));
+                                    (halo_ring_place){.control = control, .shared = wanted->one_slot != 0}, slots,
+                                    &all->channels[i]));
         control += halo_ring_control_bytes(0);
         at += bytes;
     }

@@ -28,6 +28,12 @@ typedef struct {
 size_t halo_ring_control_bytes(int narrays);
 size_t halo_ring_slots_bytes(size_t message_bytes);
 
+/* The slots that a channel does not take over from another: two, one or none. */
+static inline size_t halo_ring_own_bytes(const halo_channel *channel) {
+    if (channel->reuses) return 0;
+    return channel->one_slot ? halo_ring_slots_bytes(channel->one_slot) / 2 : halo_ring_slots_bytes(channel->bytes);
+}
+
 /*
  * Replaces the wanted `*channel` by one end. `own` and `peer` map the two arenas. `device_slots`, unless NULL, stands
  * for `place.slots`. The receiver clears the ring here, so the sender must not use its end before that.

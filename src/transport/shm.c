@@ -20,11 +20,6 @@ static bool is_lazy(const halo_channel *channel) {
     return !channel->one_slot && channel->loan.expected && channel->loan.span != HALO_NO_SPAN;
 }
 
-static size_t slot_bytes(const halo_channel *channel) {
-    if (channel->reuses) return 0;
-    return channel->one_slot ? halo_ring_slots_bytes(channel->one_slot) / 2 : halo_ring_slots_bytes(channel->bytes);
-}
-
 /* Lays the rings out from `start`, and gives the end of each part. */
 static void lay_out(const halo_connections *all, size_t start, halo_ring_place places[], size_t ends[PARTS]) {
     for (int part = CONTROLS; part < PARTS; ends[part++] = start) {
@@ -38,7 +33,7 @@ static void lay_out(const halo_connections *all, size_t start, halo_ring_place p
                     start += halo_ring_control_bytes(channel->loan.narrays);
                 } else if (is_lazy(channel) == (part == LAZY_SLOTS)) {
                     places[i].slots = channel->reuses ? places[i - channel->reuses].slots : start;
-                    start += slot_bytes(channel);
+                    start += halo_ring_own_bytes(channel);
                 }
             }
         }

@@ -19,6 +19,8 @@ halo_add_gpu_test(moves.random COMMAND test_moves [random],[any_memory] RANKS 3
                   ENVIRONMENT TEST_SEED=5000 TEST_CASES=4 TEST_MEMORY=mixed HALO_GPU_SPECIALIZE=off)
 halo_add_gpu_test(moves.random.device AWARE VENDORS cuda COMMAND test_moves [random] RANKS 2
                   ENVIRONMENT TEST_SEED=6000 TEST_CASES=3 TEST_MEMORY=device HALO_GPU_SPECIALIZE=off HALO_TRANSPORT=mpi)
+halo_add_gpu_test(moves.random.ipc VENDORS hip COMMAND test_moves [random] RANKS 3
+                  ENVIRONMENT TEST_SEED=7000 TEST_CASES=4 TEST_MEMORY=device HALO_GPU_SPECIALIZE=off)
 halo_add_gpu_test(moves.buffers VENDORS cuda COMMAND test_moves [device] RANKS 2 ENVIRONMENT TEST_MEMORY=device)
 halo_add_test(moves.rules LABELS mpi COMMAND test_moves [rules],[gather] RANKS 3)
 halo_add_test(moves.pencils LABELS mpi COMMAND test_moves [pencils] RANKS 6)

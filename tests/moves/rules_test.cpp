@@ -151,12 +151,12 @@ TEST_CASE_METHOD(Fixture, "one source serves several fields, beside faces, and i
 }
 
 TEST_CASE("device arrays go through a few buffers too", "[device]") {
-    const std::string route = GENERATE("gpu_ipc=off", "transport=mpi");
+    const std::string route = GENERATE("gpu_ipc=on", "gpu_ipc=off", "transport=mpi");
     CAPTURE(route);
-    const Context ctx = make_context("chunk=4k,in_flight=16k," + route);
-    const Shape shape{{512, 256}, {}, {0, 0}, {0, 0}};
-    const Split rows = {{0, {0, 0}, {256, 256}}, {1, {256, 0}, {256, 256}}};
-    const Split columns = {{0, {0, 0}, {512, 128}}, {1, {0, 128}, {512, 128}}};
+    const Context ctx = make_context("chunk=32k,in_flight=128k," + route);
+    const Shape shape{{1024, 576}, {}, {0, 0}, {0, 0}};
+    const Split rows = {{0, {0, 0}, {512, 576}}, {1, {512, 0}, {512, 576}}};
+    const Split columns = {{0, {0, 0}, {1024, 288}}, {1, {0, 288}, {1024, 288}}};
     Spread from(ctx, shape, rows, 1, false), to(ctx, shape, columns, 2, false);
     const Plan plan = make_plan(ctx);
     halo_field *source = from.add_to(plan, make_grid(ctx, shape, rows));
@@ -164,7 +164,8 @@ TEST_CASE("device arrays go through a few buffers too", "[device]") {
     ok(halo_plan_commit(plan, nullptr));
     double bytes = 0;
     ok(halo_plan_stat(plan, HALO_STAT_BUFFER_BYTES, &bytes));
-    CHECK(bytes < 100 << 10);
+    // Memory is exported in units of 2 MiB. Without pacing, these would be 4 MiB and over 2 MiB.
+    CHECK(bytes < (route == "gpu_ipc=on" ? 2100 : 500) << 10);
     from.visit([&](const Element &e) { store(shape, e.bytes, value_at(shape, e.at, 0)); });
     from.upload();
     ok(halo_plan_exchange(plan, nullptr));

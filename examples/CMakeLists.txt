@@ -1,3 +1,9 @@
+halo_optional(OPENMP "Let halo-heat and the sparse halo-cannon use several threads")
+if(HALO_WITH_OPENMP)
+  find_package(OpenMP QUIET COMPONENTS C)
+endif()
+halo_resolve(OPENMP OpenMP_C_FOUND "a C compiler with OpenMP")
+
 add_subdirectory(common)
 add_subdirectory(heat)
 add_subdirectory(cannon)

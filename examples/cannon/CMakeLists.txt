@@ -2,7 +2,6 @@ halo_optional(CBLAS "Build halo-cannon, on OpenBLAS or the CBLAS that BLA_VENDOR
 halo_optional(SCALAPACK "Let halo-cannon time ScaLAPACK")
 halo_optional(LAPACK "Let halo-cannon-sign check its result")
 halo_optional(XSMM "Let halo-cannon multiply small blocks with LIBXSMM")
-halo_optional(OPENMP "Let halo-cannon multiply sparse matrices on several threads")
 halo_optional(ZLIB "Let halo-cannon read and write .mtx.gz")
 
 if(HALO_WITH_CBLAS)
@@ -54,11 +53,6 @@ if(HALO_WITH_XSMM)
   endif()
 endif()
 halo_resolve(XSMM xsmm_found "LIBXSMM 1.x on x86-64 (libxsmm-dev)")
-
-if(HALO_WITH_OPENMP)
-  find_package(OpenMP QUIET COMPONENTS C)
-endif()
-halo_resolve(OPENMP OpenMP_C_FOUND "a C compiler with OpenMP")
 
 if(HALO_WITH_ZLIB)
   find_package(ZLIB 1.2.9 QUIET)

@@ -3,6 +3,8 @@ function(heat_target name)
   set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   target_sources(${name} PRIVATE "${here}/heat.c" "${here}/problem.c")
   target_link_libraries(${name} PRIVATE halo_picture)
+  target_sources(${name} PRIVATE "${here}/heat.c" "${here}/problem.c" "${here}/sweep.c")
+  target_link_libraries(${name} PRIVATE $<TARGET_NAME_IF_EXISTS:halo_heat_picture>)
   target_include_directories(${name} PRIVATE "${here}")
   target_compile_definitions(${name} PRIVATE HEAT_PROGRAM="${name}")
   # With no fused multiply-add, every CPU and GPU gives the same bits.
@@ -11,6 +13,9 @@ endfunction()
 
 halo_add_program(halo-heat cpu.c)
 heat_target(halo-heat)
+if(HALO_HAVE_OPENMP)
+  target_link_libraries(halo-heat PRIVATE OpenMP::OpenMP_C)
+endif()
 
 foreach(vendor IN LISTS HALO_GPU_COMPILERS)
   halo_add_program(halo-heat-${vendor})

@@ -3,6 +3,7 @@
 #include "cli.h"
 #include "picture.h"
 #include "problem.h"
+#include "sweep.h"
 
 #include <stdlib.h>
 
@@ -73,16 +74,17 @@ static void run(halo_context *ctx, const halo_grid *grid, halo_view *u, halo_vie
 int main(int argc, char **argv) {
     int64_t cells = 96;
     int steps = 200;
-    bool graph = false;
+    bool graph = false, plain = false;
     const char *picture = PICTURE_DEFAULT("heat.png");
     const cli_flag flags[] = {
         cli_int64("cells", &cells, 1, 16384, "cells on each axis"),
         cli_int("steps", &steps, 0, INT_MAX, "time steps"),
+        cli_switch("plain", &plain, "on the CPU, exchange behind the interior instead of inside the sweep"),
         cli_switch("graph", &graph, "on a GPU, capture whole steps in a graph; the ranks must be on one node"),
         cli_text("picture", &picture, "FILE", "a PNG of the middle slice; empty for none"),
         {0},
     };
-    MPI_Init(&argc, &argv);
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &(int){0});
     cli_parse(HEAT_PROGRAM, "Diffuses heat in a periodic cube, and checks it against the exact solution.", flags, argc,
               argv);
     if (*picture) picture_require(picture);
@@ -106,7 +108,10 @@ int main(int argc, char **argv) {
     if (!host) cli_abort("no memory for %zu bytes", bytes);
     problem_start(&block, host);
     heat_upload(u.data, host, bytes, stream);
-    run(ctx, grid, &u, &next, steps, graph, stream);
+    if (memory == HALO_MEMORY_HOST && !plain && !graph)
+        sweep_run(ctx, grid, &u, &next, steps);
+    else
+        run(ctx, grid, &u, &next, steps, graph, stream);
     heat_download(host, u.data, bytes, stream);
     problem_report(&block, host, steps, picture);
 

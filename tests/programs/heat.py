@@ -9,6 +9,7 @@ import tempfile
 import unittest
 import zlib
 from pathlib import Path
+from unittest import mock
 
 from launch import run
 
@@ -42,6 +43,13 @@ class Host(unittest.TestCase):
         self.assertNotEqual(heat(25, 41, 1)[1], serial[1])
         for ranks in (2, 3, 8):
             self.assertEqual(heat(25, 40, ranks), serial, f"{ranks} ranks")
+
+    def test_same_bits_from_the_sweep_on_any_number_of_threads(self) -> None:
+        plain = heat(25, 41, 2, "halo-heat", "--plain")
+        for threads, transport in ("1", "auto"), ("3", "auto"), ("2", "mpi"):
+            settings = {"OMP_NUM_THREADS": threads, "OMP_WAIT_POLICY": "passive", "HALO_TRANSPORT": transport}
+            with mock.patch.dict(os.environ, settings):
+                self.assertEqual(heat(25, 41, 2), plain, f"{threads} threads, {transport}")
 
     def test_more_ranks_than_cells(self) -> None:
         self.assertEqual(heat(2, 3, 3), heat(2, 3, 1))

@@ -144,8 +144,23 @@ TEST_CASE("a late peer is named in one stall report, and the exchange then succe
     exchange.check(0);
 }
 
+TEST_CASE("a stall that ends while the program waits for its stream is reported by the next call", "[signals]") {
+    if (!test_gpu_is_simulated()) return;
+    choose_gpu_by_pairs();
+    Scene scene("host_free=on");
+    Exchange exchange(scene, small, 0, 1);
+    exchange.commit("timeout=0,stall=0.02,log=warn");
+    if (my_rank() == late) oracle::sleep_for(0.3);
+    const std::string log =
+        oracle::stderr_of([&] { REQUIRE(run_to_the_end(exchange, scene.stream, true).first == HALO_OK); });
+    // Rank 2 has a GPU to itself, so a kernel does its waiting.
+    if (my_rank() == 2) REQUIRE(oracle::count_of("has waited over 0.02 s for rank", log) == 1);
+}
+
 TEST_CASE("destroy returns, and says so, if the peer has gone", "[.dead]") {
-    Scene scene("host_free=on,timeout=0");
+    // The thread notices it even while the program waits for its stream.
+    const bool has_thread = GENERATE(false, true);
+    Scene scene(has_thread ? "host_free=on,timeout=0,progress=thread" : "host_free=on,timeout=0");
     Exchange exchange(scene, small, 0, 1);
     exchange.commit();
     REQUIRE_OK(halo_grid_destroy(std::exchange(exchange.grid, nullptr)));
@@ -153,7 +168,7 @@ TEST_CASE("destroy returns, and says so, if the peer has gone", "[.dead]") {
     if (my_rank() == late) {
         REQUIRE_OK(halo_plan_destroy(std::exchange(exchange.plan, nullptr)));
     } else {
-        const auto [status, text] = run_to_the_end(exchange, scene.stream, false);
+        const auto [status, text] = run_to_the_end(exchange, scene.stream, has_thread);
         INFO(text);
         REQUIRE(status == HALO_ERR_TRANSPORT);
         REQUIRE(text.find("rank 1 has died") != std::string::npos);

@@ -40,6 +40,13 @@ static inline int halo_image_points(const halo_grid_field *grid, const halo_imag
     return grid->staggered[image->source[axis]];
 }
 
+/* The axis of the image's patch that an axis of the points has become. */
+static inline int halo_image_axis(const halo_image *image, int source) {
+    int axis = 0;
+    while (image->source[axis] != source) axis++;
+    return axis;
+}
+
 /* The lowest and the highest probe on an axis. */
 int64_t halo_image_low(const halo_image *image, int axis);
 int64_t halo_image_high(const halo_image *image, int axis);

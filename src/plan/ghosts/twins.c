@@ -116,8 +116,10 @@ halo_status halo_image_find_twins(halo_finder *finder, const halo_image *image, 
 
     halo_box halves[2];
     halo_split_box(&image->points, s.split, halves);
+    /* The lower places come first, which decides the order in which twins are summed in reverse. */
+    const bool backwards = image->step[halo_image_axis(image, s.split.axis)] < 0;
     for (int i = 0; i < 2; i++) {
-        const halo_image half = halo_image_part(ndim, *image, &halves[i]);
+        const halo_image half = halo_image_part(ndim, *image, &halves[i != backwards]);
         HALO_TRY(halo_image_find_twins(finder, &half, visit, user));
     }
     return HALO_OK;

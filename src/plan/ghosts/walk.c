@@ -156,8 +156,7 @@ static halo_status end_leg(halo_finder *finder, halo_way way, int axis) {
 
 /* What is pushed last comes first: the part inside, then the one below, then the one above. Sums follow that order. */
 static halo_status advance(halo_finder *finder, halo_way *way, int source) {
-    int axis = 0;
-    while (way->image.source[axis] != source) axis++;
+    const int axis = halo_image_axis(&way->image, source);
     way->waiting &= ~(1U << source);
     int64_t limits[2];
     for (int end = 1; end >= 0; end--) {

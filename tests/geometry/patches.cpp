@@ -49,6 +49,35 @@ void cubes(const halo::context &ctx) {
     CHECK_THROWS(halo::grid::of_patches(ctx, {{4, 4}, {4}}), HALO_ERR_ARGUMENT, "`cells` has 1 items");
 }
 
+// A shell of one cell for each panel and two levels. A wind is scattered from rank 0, ghosts included.
+void scattered_wind(const halo::context &ctx) {
+    const std::vector<std::vector<int64_t>> cells(6, {1, 1, 2});
+    std::vector<halo::patch_box> all;
+    for (int panel = 0; rank == 0 && panel < 6; panel++) all.push_back({panel, {{0, 0, 0}, cells[0]}});
+    const halo::grid whole = halo::grid::of_patch_blocks(ctx, cells, all);
+    halo::grid shell = halo::grid::of_patches(ctx, cells);
+    shell.join_cube();
+    double given[2][6][1][1][2], wind[2][3][3][3][2] = {};
+    halo::plan plan(ctx);
+    std::vector<halo::field> components;
+    for (int axis = 0; axis < 2; axis++) {
+        std::vector<halo::view> sources;
+        for (int panel = 0; panel < 6; panel++) {
+            for (int level = 0; level < 2; level++) given[axis][panel][0][0][level] = 100 * axis + 10 * panel + level;
+            if (rank == 0) sources.emplace_back(given[axis][panel]);
+        }
+        components.push_back(plan.add_field(shell, {wind[axis][0], wind[axis][1], wind[axis][2]}, {1, 1, 0}));
+        components.back().set_source(plan.add_field(whole, sources, 0));
+    }
+    plan.set_vector(components);
+    plan.commit();
+    plan.exchange();
+    // The second block is panel 1 or 4. Its u, then the ghosts to the east and the north, and a corner.
+    const auto &u = wind[0][1];
+    CHECK(Values{u[1][1][1], u[2][1][1], u[1][2][1], u[2][2][1]} ==
+          (rank == 0 ? Values{11, 131, 21, 0} : Values{41, 51, -101, 0}));
+}
+
 void model_settings(const halo::context &ctx) {
     const halo::grid ring(ctx, {4}, {1});
     halo::grid folded(ctx, {2, 2}, {0, 1}, {1, 2});
@@ -73,6 +102,7 @@ int main() {
     return run([](const halo::context &ctx) {
         turned_join(ctx);
         cubes(ctx);
+        scattered_wind(ctx);
         model_settings(ctx);
     });
 }

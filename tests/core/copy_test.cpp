@@ -75,7 +75,7 @@ TEST_CASE("Simplifying a copy keeps its effect, and orders its axes") {
 
 TEST_CASE("A copy between like dense arrays becomes one row") {
     halo_end source{0, false, 16, {-8, 24, 0, 96}, nullptr};
-    halo_copy copy{HALO_TYPE_F64, HALO_OP_SUM, 4, 1, {3, 4, 1, 5}, source, &source, {}};
+    halo_copy copy{HALO_TYPE_F64, HALO_OP_SUM, 4, 1, false, {3, 4, 1, 5}, source, &source, {}};
     halo_copy_simplify(&copy);
     REQUIRE(Index{copy.ndim, copy.extent[0], copy.to.stride[0], copy.to.offset, source.offset} ==
             Index{1, 60, 8, 0, 0});

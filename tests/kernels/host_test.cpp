@@ -52,7 +52,7 @@ TEST_CASE("streaming stores pack the same bytes as the plain twin") {
     for (size_t i = 0; i < array.size(); i++) array[i] = i * 0x9e3779b97f4a7c15U;
     halo_end from = {0, false, 8, {pitch, 8}, nullptr};
     const halo_copy copy = {
-        HALO_TYPE_U64, HALO_OP_SUM, 2, 1, {rows, words}, {1, false, offset, {8 * words, 8}, nullptr}, &from, {}};
+        HALO_TYPE_U64, HALO_OP_SUM, 2, 1, false, {rows, words}, {1, false, offset, {8 * words, 8}, nullptr}, &from, {}};
 
     halo_pool pool{};
     halo_host_program *ordinary = nullptr, *streaming = nullptr;
@@ -140,7 +140,7 @@ TEST_CASE("the opposite faces, edges and corners of a small block fold into few 
 TEST_CASE("a copy outgrows the cache by the memory that it reaches across, in all arrays") {
     const std::vector<int64_t> near = {0, 7, 3, 9}, far = {0, 7, 1 << 20, 9};
     halo_end from = {0, false, 0, {8}, near.data()};
-    const halo_copy copy = {HALO_TYPE_F64, HALO_OP_SUM, 1, 1, {4}, {1, false, 0, {8}, nullptr}, &from, {}};
+    const halo_copy copy = {HALO_TYPE_F64, HALO_OP_SUM, 1, 1, false, {4}, {1, false, 0, {8}, nullptr}, &from, {}};
     CHECK_FALSE(halo_copy_outgrows_cache(&copy, 1));
     from.index = far.data();
     CHECK(halo_copy_outgrows_cache(&copy, 1));

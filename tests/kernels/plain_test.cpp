@@ -10,7 +10,7 @@ namespace {
 uint64_t element(halo_datatype type, halo_op op, std::vector<uint64_t> values, unsigned negated = 0) {
     std::vector<halo_end> from(values.size());
     for (size_t i = 0; i < values.size(); i++) from[i] = {1, (negated >> i & 1) != 0, int64_t(8 * i), {}, nullptr};
-    const halo_copy copy = {type, op, 1, int(values.size()), {1}, {}, from.data(), {}};
+    const halo_copy copy = {type, op, 1, int(values.size()), false, {1}, {}, from.data(), {}};
     uint64_t result = 0;
     char *const base[] = {reinterpret_cast<char *>(&result), reinterpret_cast<char *>(values.data())};
     halo_host_copy_plain(&copy, base);
@@ -91,10 +91,11 @@ TEST_CASE("the twin follows strides and indices, and fills") {
     char *const base[] = {result, letters};
     const int64_t index[] = {2, 0};
     halo_end from = {1, false, 2, {3, -1}, index};
-    const halo_copy gather = {HALO_TYPE_BYTE, HALO_OP_SUM, 2, 1, {2, 3}, {0, false, 0, {4, 1}, nullptr}, &from, {}};
+    const halo_copy gather = {HALO_TYPE_BYTE, HALO_OP_SUM, 2, 1, false, {2, 3}, {0, false, 0, {4, 1}, nullptr},
+                              &from,          {}};
     halo_host_copy_plain(&gather, base);
     CHECK(std::string(result) == "ihg.cba.");
-    const halo_copy fill = {HALO_TYPE_BYTE, HALO_OP_SUM, 1, 0, {2}, {0, false, 3, {4}, nullptr}, nullptr, {'!'}};
+    const halo_copy fill = {HALO_TYPE_BYTE, HALO_OP_SUM, 1, 0, false, {2}, {0, false, 3, {4}, nullptr}, nullptr, {'!'}};
     halo_host_copy_plain(&fill, base);
     CHECK(std::string(result) == "ihg!cba!");
 }

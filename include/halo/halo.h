@@ -11,6 +11,7 @@
 #ifndef HALO_HALO_H
 #define HALO_HALO_H
 
+#include <halo/audit.h>
 #include <halo/context.h>
 #include <halo/field.h>
 #include <halo/grid.h>

@@ -7,6 +7,7 @@
 #define HALO_HALO_HPP
 
 #include <halo/cxx/arrays.hpp>
+#include <halo/cxx/audit.hpp>
 #include <halo/cxx/context.hpp>
 #include <halo/cxx/grid.hpp>
 #include <halo/cxx/message.hpp>

@@ -31,6 +31,7 @@ STRUCTURES = {
     "halo_f08_pending_request *": "type(halo_request), intent(inout)",
     "halo_update **": "type(halo_update), intent({written})",
     "halo_f08_pending_update *": "type(halo_update), intent(inout)",
+    "halo_stale *": "type(halo_stale), intent({written})",
     "const halo_f08_int *": "type(*), intent(in)",
 }
 

@@ -24,6 +24,9 @@ list(APPEND sources_without_descriptors plain_update.f90)
 list(APPEND shim_sources shim/gather.c)
 list(APPEND sources_with_descriptors generated/gather.F90)
 list(APPEND sources_without_descriptors plain_gather.f90)
+list(APPEND shim_sources shim/audit.c)
+list(APPEND sources_with_descriptors generated/audit.F90)
+list(APPEND sources_without_descriptors plain_audit.f90)
 
 # Without descriptors there is no type(*) either, so the module is built from copies whose indices are class(*).
 function(halo_add_plain_copies target)

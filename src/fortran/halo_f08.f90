@@ -5,6 +5,7 @@
 !! the message. Numbers and logicals are declared `type(*)` or `class(*)`, so that they may have 32 or 64 bits.
 module halo_f08
     use halo_f08_arrays
+    use halo_f08_audit
     use halo_f08_constants
     use halo_f08_context
     use halo_f08_field

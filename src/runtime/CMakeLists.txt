@@ -18,3 +18,5 @@ target_sources(halo_objects PRIVATE api/sweep.c commit/sweep.c diagnostics/layer
   commit/bands.c commit/placing.c exchange/sweep_driver.c)
 target_sources(halo_objects PRIVATE api/gather.c api/move.c api/pencils.c commit/queues.c)
 target_sources(halo_objects PRIVATE commit/device_faces.c exchange/signals.c exchange/stream_open.c)
+target_sources(halo_objects PRIVATE api/stale.c api/totals.c audit/checksum.c audit/exact.c audit/integers.c
+  audit/reals.c audit/shadow.c audit/sheets.c audit/tally.c audit/verdict.c)

@@ -5,7 +5,8 @@
 halo_status halo_context_enter(halo_context *ctx, halo_meeting call, halo_status status) {
     static const char *const names[] = {"halo_context_destroy", "halo_grid_create",       "halo_grid_update",
                                         "halo_plan_commit",     "halo_plan_stat_summary", "halo_grid_create_pencils",
-                                        "halo_grid_gather",     "halo_grid_scatter"};
+                                        "halo_grid_gather",     "halo_grid_scatter",      "halo_grid_checksum",
+                                        "halo_grid_sum",        "halo_grid_check_ghosts"};
     HALO_REQUIRE(ctx);
     ctx->group.speaker = ctx->group.rank;
     HALO_TRY(halo_mpi_require());

@@ -29,8 +29,9 @@ struct node_range {
 
 /** @cond */
 namespace detail {
+struct audits;
 struct moves;
-}
+} // namespace detail
 /** @endcond */
 
 /** Ghost layers below and above a block. */
@@ -47,6 +48,7 @@ public:
     widths(std::vector<int> lo, std::vector<int> hi = {}) : lo_(std::move(lo)), hi_(std::move(hi)), listed_(true) {}
 
 private:
+    friend struct detail::audits;
     friend struct detail::moves;
     friend class field;
     friend class grid;

@@ -3,10 +3,10 @@
 !> The shim's functions that take descriptors, apart from the public calls.
 module halo_f08_c_descriptors
     use, intrinsic :: iso_c_binding, only: c_char, c_int, c_int64_t
-    use halo_f08_types, only: halo_context, halo_field, halo_grid, halo_request, halo_update
+    use halo_f08_types, only: halo_context, halo_field, halo_grid, halo_request, halo_stale, halo_update
     implicit none
     public
-    private :: c_char, c_int, c_int64_t, halo_context, halo_field, halo_grid, halo_request, halo_update
+    private :: c_char, c_int, c_int64_t, halo_context, halo_field, halo_grid, halo_request, halo_stale, halo_update
 
     interface
         subroutine shim_integers_read(name, wanted, given, dense, count, values) &
@@ -75,6 +75,22 @@ module halo_f08_c_descriptors
             type(*), dimension(..), intent(inout), optional :: stat
             character(kind=c_char, len=*), intent(inout), optional :: errmsg
         end subroutine shim_update_end_one
+
+        subroutine shim_grid_check_one(grid, array, width, lo, hi, like, stencil, depth, stale, axes, memory, stream, &
+            stat, errmsg) bind(C, name="halo_f08_grid_check_one")
+            import :: c_char, halo_field, halo_grid, halo_stale
+            type(halo_grid), intent(in) :: grid
+            type(*), dimension(..), intent(in) :: array
+            type(*), dimension(..), intent(in), optional :: width, lo, hi
+            type(halo_field), dimension(..), intent(in), optional :: like
+            type(*), intent(in) :: stencil, depth
+            type(halo_stale), intent(inout), optional :: stale
+            type(*), dimension(..), intent(in), optional :: axes
+            type(*), intent(in), optional :: memory
+            type(*), dimension(..), intent(in), optional :: stream
+            type(*), dimension(..), intent(inout), optional :: stat
+            character(kind=c_char, len=*), intent(inout), optional :: errmsg
+        end subroutine shim_grid_check_one
 
         subroutine shim_settle(call, status, stat, errmsg) bind(C, name="halo_f08_settle")
             import :: c_char, c_int

@@ -568,6 +568,91 @@ module halo_f08_c_descriptors
             type(descriptor), intent(in) :: stream, stat, errmsg
         end subroutine shim_update_end_one
 
+        subroutine shim_grid_checksum(grid, array, checksum, width, lo, hi, like, axes, memory, stream, stat, errmsg) &
+            bind(C, name="halo_f08_grid_checksum")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array, checksum, width, lo, hi, like, axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_checksum
+
+        subroutine shim_grid_checksum_like(grid, array, checksum, like, axes, memory, stream, stat, errmsg) &
+            bind(C, name="halo_f08_grid_checksum_like")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array, checksum, like, axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_checksum_like
+
+        subroutine shim_grid_sum(grid, array, sum, width, lo, hi, like, axes, memory, stream, stat, errmsg) &
+            bind(C, name="halo_f08_grid_sum")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array, sum, width, lo, hi, like, axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_sum
+
+        subroutine shim_grid_sum_like(grid, array, sum, like, axes, memory, stream, stat, errmsg) &
+            bind(C, name="halo_f08_grid_sum_like")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array, sum, like, axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_sum_like
+
+        subroutine shim_grid_check_ghosts(grid, array1, array2, array3, array4, array5, array6, array7, array8, &
+            array9, array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+            array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+            array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+            array43, array44, array45, array46, array47, array48, width, lo, hi, like, stencil, depth, stale, axes, &
+            memory, stream, stat, errmsg) bind(C, name="halo_f08_grid_check_ghosts")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
+                array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+                array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+                array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+                array43, array44, array45, array46, array47, array48, width, lo, hi, like
+            type(c_ptr), value :: stencil, depth, stale
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_check_ghosts
+
+        subroutine shim_grid_check_ghosts_like(grid, array1, array2, array3, array4, array5, array6, array7, array8, &
+            array9, array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+            array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+            array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+            array43, array44, array45, array46, array47, array48, like, depth, stale, axes, memory, stream, stat, &
+            errmsg) bind(C, name="halo_f08_grid_check_ghosts_like")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array1, array2, array3, array4, array5, array6, array7, array8, array9, &
+                array10, array11, array12, array13, array14, array15, array16, array17, array18, array19, array20, &
+                array21, array22, array23, array24, array25, array26, array27, array28, array29, array30, array31, &
+                array32, array33, array34, array35, array36, array37, array38, array39, array40, array41, array42, &
+                array43, array44, array45, array46, array47, array48, like
+            type(c_ptr), value :: depth, stale
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_check_ghosts_like
+
+        subroutine shim_grid_check_one(grid, array, width, lo, hi, like, stencil, depth, stale, axes, memory, stream, &
+            stat, errmsg) bind(C, name="halo_f08_grid_check_one")
+            import :: c_ptr, descriptor, halo_grid
+            type(halo_grid), intent(in) :: grid
+            type(descriptor), intent(in) :: array, width, lo, hi, like
+            type(c_ptr), value :: stencil, depth, stale
+            type(descriptor), intent(in) :: axes
+            type(c_ptr), value :: memory
+            type(descriptor), intent(in) :: stream, stat, errmsg
+        end subroutine shim_grid_check_one
+
         subroutine shim_settle(call, status, stat, errmsg) bind(C, name="halo_f08_settle")
             import :: c_char, c_int, descriptor
             character(kind=c_char), intent(in) :: call(*)

@@ -1,6 +1,8 @@
 #include "comm/group.h"
 
 #include "core/alloc.h"
+#include "core/interrupt.h"
+#include "core/progress.h"
 
 #include <assert.h>
 #include <limits.h>
@@ -23,6 +25,18 @@ static halo_status finish(halo_group *group, MPI_Request *request, MPI_Status *e
     return halo_group_alarm_raise(group->alarm, halo_group_alarm_wait(group->alarm, request, 0, envelope));
 }
 
+/* Moves other plans until every rank is here. A barrier has no memory, so an interrupted one can be left to MPI. */
+static halo_status await_all(MPI_Comm comm) {
+    MPI_Request request;
+    HALO_TRY(HALO_MPI(MPI_Ibarrier(comm, &request)));
+    for (halo_waiter waiter = {0};;) {
+        int done = 0;
+        HALO_TRY(HALO_MPI(MPI_Test(&request, &done, MPI_STATUS_IGNORE)));
+        if (done) return HALO_OK;
+        if (halo_wait_round(&waiter)) HALO_TRY(halo_interrupt_check(HALO_ERR_TRANSPORT));
+    }
+}
+
 /* What the ranks can still agree on goes to `own`. Any other failure is this rank's alone. */
 static halo_status duplicate(halo_group *group, MPI_Comm comm, halo_failure *own) {
     HALO_TRY(halo_mpi_require_for(comm));
@@ -34,10 +48,7 @@ static halo_status duplicate(halo_group *group, MPI_Comm comm, halo_failure *own
     HALO_TRY(HALO_MPI(MPI_Comm_size(comm, &group->size)));
     if (inter) return HALO_FAIL(HALO_ERR_ARGUMENT, "the communicator is an intercommunicator");
 
-    /* The barrier moves other plans until every rank is here; after it, a blocking call holds up nobody. */
-    MPI_Request request;
-    HALO_TRY(HALO_MPI(MPI_Ibarrier(comm, &request)));
-    HALO_TRY(finish(group, &request, MPI_STATUS_IGNORE));
+    HALO_TRY(await_all(comm)); /* after which a blocking call holds up nobody */
     MPI_Info info = MPI_INFO_NULL;
     (void)halo_failure_keep(own, deny_hints(&info));
     const halo_status status = HALO_MPI(MPI_Comm_dup_with_info(comm, info, &group->comm));

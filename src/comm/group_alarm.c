@@ -1,6 +1,7 @@
 #include "comm/group_alarm.h"
 
 #include "core/alloc.h"
+#include "core/interrupt.h"
 #include "core/progress.h"
 
 #include <stdlib.h>
@@ -71,7 +72,7 @@ halo_status halo_group_alarm_hear(halo_group_alarm *alarm) {
     if (!alarm || halo_group_alarm_raiser(alarm) >= 0) return halo_group_alarm_status(alarm);
     int raiser = -1;
     HALO_TRY(halo_group_alarm_raise(alarm, probe(alarm, &raiser)));
-    if (raiser < 0) return HALO_OK;
+    if (raiser < 0) return halo_group_alarm_raise(alarm, halo_interrupt_check(HALO_ERR_TRANSPORT));
     halo_failure heard;
     HALO_TRY(HALO_MPI_OR_ALARM(
         alarm, MPI_Recv(&heard, sizeof heard, MPI_BYTE, raiser, HALO_TAG_GROUP_ALARM, alarm->comm, MPI_STATUS_IGNORE)));

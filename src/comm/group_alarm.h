@@ -42,7 +42,7 @@ halo_status halo_group_alarm_raise(halo_group_alarm *alarm, halo_status status);
     (halo_group_alarm_raiser(alarm) >= 0 ? halo_group_alarm_status(alarm)                                              \
                                          : halo_group_alarm_raise(alarm, halo_mpi_status(call, #call)))
 
-/* Within a collective call: fails if an alarm has come. */
+/* Within a collective call: fails if an alarm has come, and raises one if the wait is interrupted. */
 halo_status halo_group_alarm_hear(halo_group_alarm *alarm);
 
 /* The same outside one, from any thread. It leaves the alarm for the next collective call to hear. */

@@ -1,5 +1,6 @@
 #include "runtime/exchange/host_driver.h"
 
+#include "core/interrupt.h"
 #include "runtime/exchange/machine.h"
 #include "runtime/exchange/progress_thread.h"
 
@@ -95,6 +96,7 @@ void halo_host_driver_reset_watch(halo_exchange *exchange) {
 }
 
 halo_status halo_host_driver_look_around(halo_exchange *exchange, double timeout, halo_runner runner) {
+    HALO_TRY(halo_interrupt_check(HALO_ERR_TIMEOUT));
     halo_work_lock(&exchange->work);
     halo_status status = is_running(exchange) ? halo_watch_check(&driver_of(exchange)->watch, exchange, timeout,
                                                                  runner != HALO_RUNNER_TEAM)

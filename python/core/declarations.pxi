@@ -38,6 +38,11 @@ cdef extern from "<halo/halo.h>" nogil:
         int type, memory, ndim
         int64_t extent[8]
         int64_t stride[8]
+    ctypedef struct halo_stale:
+        int64_t count
+        int array, rank, block, patch, owner, owner_patch
+        int64_t index[8]
+        int64_t owner_index[8]
 
     const char *halo_last_error()
     void halo_collective_fail(const char *)
@@ -86,6 +91,12 @@ cdef extern from "<halo/halo.h>" nogil:
     int halo_grid_scatter(void *, halo_view *, int *, int *, halo_view *, int, void *)
     int halo_grid_gather_like(void *, halo_view *, void *, halo_view *, int, void *)
     int halo_grid_scatter_like(void *, halo_view *, void *, halo_view *, int, void *)
+    int halo_grid_checksum(void *, halo_view *, int *, int *, void *, void *)
+    int halo_grid_checksum_like(void *, halo_view *, void *, void *, void *)
+    int halo_grid_sum(void *, halo_view *, int *, int *, void *, int, void *)
+    int halo_grid_sum_like(void *, halo_view *, void *, void *, int, void *)
+    int halo_grid_check_ghosts(void *, int, halo_view *, int *, int *, int, void *, halo_stale *)
+    int halo_grid_check_ghosts_like(void *, int, halo_view *, void *, int, void *, halo_stale *)
 
     int halo_plan_create(void *, void *)
     int halo_plan_set_name(void *, const char *)

@@ -86,6 +86,7 @@ cdef class UpdateCall:
     cdef halo_view *views
     cdef void **patterns
     cdef int op, per_array
+    cdef bint writes
     cdef list held
     cdef object stream, refusal
 
@@ -102,7 +103,7 @@ cdef class UpdateCall:
                 self.stream = array.stream
             view[0] = array.view if array.ndim >= layout.ndim else layout.last
             fault = layout.fault(array, block)
-            if array.read_only:
+            if array.read_only and self.writes:
                 fault = "is read-only"
             elif array.code == DLPACK_BOOL and self.op == HALO_OP_SUM:
                 fault = 'holds booleans, which have no sum (but "max" is their "or")'
@@ -128,12 +129,12 @@ cdef class UpdateCall:
         return 0
 
 
-cdef UpdateCall prepare(tuple arrays, layouts, int op, stream):
+cdef UpdateCall prepare(tuple arrays, layouts, int op, stream, bint writes=True):
     """`layouts` is one for all arrays, or a list with one for each."""
     cdef bint alike = type(layouts) is Layout
     cdef int count = len(arrays), number
     cdef UpdateCall call = UpdateCall.__new__(UpdateCall)
-    call.op, call.stream, call.held = op, stream, []
+    call.op, call.writes, call.stream, call.held = op, writes, stream, []
     call.per_array = max((<Layout?>(layouts if alike else layouts[0])).nblocks, 1)
     call.room = new_room(count * (call.per_array * sizeof(halo_view) + sizeof(void *)))
     call.views = <halo_view *>call.room.data

@@ -12,6 +12,7 @@ Every rank makes the calls that are marked *collective*, in the same order.
 """
 
 from halo4py import _mpi  # noqa: F401  (first, since it decides whether the rest may be loaded)
+from halo4py._audit import Stale
 from halo4py._context import Context, Option, Request, __version__, describe, options
 from halo4py._errors import (
     ArgumentError,
@@ -43,6 +44,7 @@ __all__ = [
     "Pattern",
     "Plan",
     "Request",
+    "Stale",
     "StateError",
     "TimeoutError",
     "TransportError",

@@ -20,6 +20,13 @@ class Blocks(list[npt.NDArray[Any]]):
     empty: npt.NDArray[Any]
 
 
+def sample_of(given: args.Buffer, blocks: list[_core.Array]) -> _core.Array:
+    """An array with the type and the further axes of a field, of which `blocks` is what a layout has accepted."""
+    if not blocks and not isinstance(given, Blocks):
+        raise ArgumentError("this rank has no blocks, so it must pass an empty array, to tell the type")
+    return blocks[0] if blocks else _core.Array(given.empty)
+
+
 class Geometry:
     """The part of `Grid` that patterns and plans need."""
 

@@ -11,12 +11,14 @@ from mpi4py import MPI
 
 from halo4py import _arguments as args
 from halo4py import _core
+from halo4py._audit import Audits
 from halo4py._context import Context, context_of
 from halo4py._errors import ArgumentError
 from halo4py._geometry import Blocks
+from halo4py._moves import Moves
 from halo4py._pattern import Pattern
 from halo4py._plan import Plan
-from halo4py._update import Like, Updates
+from halo4py._update import Like
 
 
 @contextmanager
@@ -48,7 +50,7 @@ def corners(blocks: Sequence[args.Box], shapes: Sequence[Sequence[int]]) -> tupl
     return args.longs("blocks", first), args.longs("blocks", count)
 
 
-class Grid(Updates):
+class Grid(Audits, Moves):
     """A box of cells that halo splits into one block for each rank. *Collective.*
 
     >>> grid = halo.Grid((512, 256), periodic=True, comm=MPI.COMM_WORLD)
@@ -89,7 +91,7 @@ class Grid(Updates):
     @classmethod
     def _around(cls, context: Context, handle: _core.Handle) -> Grid:
         grid = cls.__new__(cls)
-        Updates.__init__(grid, context, handle)
+        Audits.__init__(grid, context, handle)
         return grid
 
     @classmethod

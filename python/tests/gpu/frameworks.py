@@ -1,4 +1,4 @@
-"""Checks the order of streams with CuPy and PyTorch, whichever has a GPU here. scripts/gpu-check runs it on two ranks."""
+"""Checks the order of streams with CuPy and PyTorch, whichever has a GPU here. scripts/gpu-check runs it."""
 
 import importlib
 import importlib.util

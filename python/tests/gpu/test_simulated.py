@@ -5,6 +5,7 @@ import gc
 import os
 import subprocess
 import sys
+import tempfile
 import weakref
 from pathlib import Path
 from types import SimpleNamespace
@@ -19,11 +20,12 @@ P = c.c_void_p
 
 
 @pytest.fixture(scope="module")
-def gpu(tmp_path_factory):
-    tests, library = Path(__file__).parents[3] / "tests", tmp_path_factory.mktemp("gpu") / "gpu.so"
+def gpu():
+    tests = Path(__file__).parents[3] / "tests"
     flags = ["-shared", "-fPIC", "-D_GNU_SOURCE", '-DTEST_HIP_LIBRARY="libamdhip64.so"', f"-I{tests}"]
-    subprocess.run(["cc", *flags, tests / "sim/gpu.c", "-o", library], check=True)
-    gpu = c.CDLL(str(library))
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["cc", *flags, tests / "sim/gpu.c", "-o", f"{folder}/gpu.so"], check=True)
+        gpu = c.CDLL(f"{folder}/gpu.so")
     gpu.test_gpu_alloc.restype = gpu.test_gpu_stream_create.restype = P
     gpu.test_gpu_require()
     return gpu

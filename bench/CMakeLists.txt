@@ -43,6 +43,7 @@ endif()
 halo_add_program(halo-bench main.c)
 target_link_libraries(halo-bench PRIVATE halo_bench_parts)
 add_subdirectory(transposes)
+add_subdirectory(sums)
 add_subdirectory(cube)
 
 if(HALO_BUILD_TESTS)

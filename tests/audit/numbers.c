@@ -133,12 +133,25 @@ static void test_long_sums(void) {
         CHECK(gives(types[single][parts - 1], single ? (void *)singles : terms, count, HALO_TYPE_C128,
                     (double[]){ldexp((double)exact[0], scale), ldexp((double)exact[1], scale)}));
     }
-    static uint64_t words[1001];
-    for (int i = 0; i < 2 * 1001; i++) words[i / 2] = words[i / 2] << 32 | (uint64_t)draw(&seed, 1 << 30) << 2;
+}
+
+/* Terms that are too far apart for floating point, and so many of one size that their total outgrows 64 bits. */
+static void test_wide_and_alike(void) {
+    enum { COUNT = 1 << 16 };
+    static double terms[COUNT];
+    for (int i = 0; i < COUNT; i++) terms[i] = i % 64 == 0 ? (i % 128 ? 1e200 : -1e200) : i % 64 < 33 ? 2 - 0x1p-52 : 0;
+    CHECK(gives(HALO_TYPE_F64, terms, COUNT, HALO_TYPE_F64, &(double){COUNT * (1 - 0x1p-53)}));
+}
+
+static void test_long_integers(void) {
+    enum { COUNT = 140001 };
+    static uint64_t words[COUNT];
+    uint64_t seed = 6;
+    for (int i = 0; i < 2 * COUNT; i++) words[i / 2] = words[i / 2] << 32 | (uint64_t)draw(&seed, 1 << 30) << 2;
     for (halo_datatype type = HALO_TYPE_I8; type <= HALO_TYPE_U64; type++) {
         const int bits = 8 * (int)size_of(type);
         wide exact = 0;
-        for (int i = 0; i < 1001; i++) {
+        for (int i = 0; i < COUNT; i++) {
             const void *all = words;
             const uint64_t term = bits == 8    ? ((const uint8_t *)all)[i]
                                   : bits == 16 ? ((const uint16_t *)all)[i]
@@ -146,7 +159,7 @@ static void test_long_sums(void) {
                                                : words[i];
             exact += term - ((wide)(type <= HALO_TYPE_I64 && term >> (bits - 1)) << bits);
         }
-        CHECK(gives(type, words, 1001, HALO_TYPE_F64, &(double){(double)exact}));
+        CHECK(gives(type, words, COUNT, HALO_TYPE_F64, &(double){(double)exact}));
     }
 }
 
@@ -156,4 +169,6 @@ void test_numbers(halo_context *ctx) {
     test_integers();
     if (place == ON_HOST) test_modes();
     test_long_sums();
+    test_wide_and_alike();
+    if (place == ON_HOST) test_long_integers();
 }

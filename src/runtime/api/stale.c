@@ -8,6 +8,7 @@
 #include "runtime/exchange/exchange.h"
 #include "runtime/meeting.h"
 
+#include <assert.h>
 #include <halo/pattern.h>
 #include <stdlib.h>
 
@@ -34,6 +35,7 @@ static halo_status describe(halo_grid *grid, check *self) {
     if (entry) self->plan = entry->plan, entry->plan = NULL;
     halo_update_plan_free(entry, false);
     HALO_TRY(status);
+    assert(self->plan);
     self->plan->portable = false;
     /* A second sum would change points that are current. */
     for (int i = 0; i < call->narrays; i++) {
@@ -76,6 +78,7 @@ static halo_status commit(halo_grid *grid, check *self, halo_status status) {
 static halo_status find_stale(halo_grid *grid, check *self, halo_status own) {
     HALO_TRY(commit(grid, self, own));
     halo_plan *plan = self->plan;
+    assert(plan);
     const halo_status status = halo_plan_run(plan, NULL);
     if (plan->state == HALO_PLAN_STARTED) halo_exchange_give_up(plan->committed.exchange, status);
     halo_finding finding = {0};

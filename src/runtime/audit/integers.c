@@ -8,7 +8,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-enum { LANES = 16, MOST_TERMS = 1 << 24 };
+enum { LANES = 16, RUN = 1 << 16 };
 
 typedef struct {
     halo_exact *sum;
@@ -23,27 +23,42 @@ static void add_totals(const adder *self, uint64_t whole, uint64_t upper, int64_
     halo_exact_add(self->sum, true, (self->bias >> shift) * (uint64_t)terms, HALO_EXACT_ONE + shift);
 }
 
+/* Adds up to RUN terms to the total and to that of the upper halves. Short terms are summed likewise, in 32 bits. */
+INLINE void add_run(uint64_t totals[2], const char *data, int64_t count, int size, int64_t stride, uint64_t bias) {
+    if (size == 8) {
+        uint64_t whole = 0, upper = 0;
+        for (int64_t i = 0; i < count; i++) {
+            const uint64_t term = halo_load_bits(data + i * stride, size) ^ bias;
+            whole += term, upper += term >> 32;
+        }
+        totals[0] += whole, totals[1] += upper;
+        return;
+    }
+    uint32_t whole = 0, upper = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const uint32_t term = (uint32_t)halo_load_bits(data + i * stride, size) ^ (uint32_t)bias;
+        whole += term, upper += term >> 16;
+    }
+    totals[0] += ((uint64_t)upper << 16) + (whole - (upper << 16));
+}
+
 INLINE void add_rows(const adder *self, halo_sheet sheet, int size, int64_t stride) {
-    const uint64_t bias = self->bias;
-    uint64_t whole = 0, upper = 0;
+    uint64_t totals[2] = {0};
     int64_t terms = 0;
     for (int64_t row = 0; row < sheet.rows; row++) {
-        for (int64_t first = 0; first < sheet.count; first += MOST_TERMS) {
+        for (int64_t first = 0; first < sheet.count; first += RUN) {
             const char *data = sheet.data + row * sheet.row_stride + first * stride;
             /* Compilers vectorise a loop most readily if they see that it leaves no remainder. */
-            const int64_t count = halo_int_min(MOST_TERMS, sheet.count - first), even = count & -LANES;
-            for (int64_t i = 0; i < even; i++) {
-                const uint64_t term = halo_load_bits(data + i * stride, size) ^ bias;
-                whole += term, upper += size == 8 ? term >> 32 : 0;
-            }
-            for (int64_t i = even; i < count; i++) {
-                const uint64_t term = halo_load_bits(data + i * stride, size) ^ bias;
-                whole += term, upper += size == 8 ? term >> 32 : 0;
-            }
-            if ((terms += count) >= MOST_TERMS) add_totals(self, whole, upper, terms), whole = upper = 0, terms = 0;
+            const int64_t count = halo_int_min(RUN, sheet.count - first), even = count & -LANES;
+            add_run(totals, data, even, size, stride, self->bias);
+            add_run(totals, data + even * stride, count - even, size, stride, self->bias);
+            if ((terms += count) < RUN) continue;
+            add_totals(self, totals[0], totals[1], terms);
+            totals[0] = totals[1] = 0;
+            terms = 0;
         }
     }
-    add_totals(self, whole, upper, terms);
+    add_totals(self, totals[0], totals[1], terms);
 }
 
 #define DEFINE_LOOP(name, attributes)                                                                                  \

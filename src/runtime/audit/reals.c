@@ -49,7 +49,7 @@ typedef struct {
     int size, parts;
     uint64_t *bins; /* BINS for each part, once they are needed */
     int npacked;
-    double packed[PACKED + WIDTH];
+    double *packed; /* PACKED + WIDTH */
 } adder;
 
 /* Whether an operation has rounded, or met infinities that cancel, since the last call. */
@@ -145,27 +145,46 @@ static bool try_lanes(adder *self, const batch *terms) {
     return true;
 }
 
+static const uint64_t full = UINT64_C(1) << 63;
+
+/* Whether its terms have a leading 1. The other bins always look full, which spares the loop a test. */
+static bool is_normal(int bin) {
+    return (bin & 0x7ff) != 0 && (bin & 0x7ff) != 0x7ff;
+}
+
+static uint64_t *make_bins(int parts) {
+    uint64_t *bins = halo_calloc((size_t)parts * BINS, sizeof *bins);
+    for (int bin = 0; bins && bin < parts * BINS; bin += BINS / 2) bins[bin] = bins[bin + 0x7ff] = full;
+    return bins;
+}
+
 static void empty_bin(adder *self, int bin) {
     halo_exact_add(&self->sums[bin / BINS], bin & BINS / 2, self->bins[bin], halo_exact_place(bin & 0x7ff));
     self->bins[bin] = 0;
 }
 
-/* `part` is 1 for an imaginary one. */
-INLINE void add_to_bin(adder *self, uint64_t bins[], int part, double term) {
-    const uint64_t bits = halo_load_bits((const char *)&term, sizeof term), exponent = bits >> 52 & 0x7ff;
-    uint64_t *bin = &bins[(size_t)part * BINS + (bits >> 52)];
-    if (__builtin_expect(exponent == 0x7ff, 0))
-        halo_exact_add_double(&self->sums[part], bits);
-    else if (__builtin_expect((*bin += (bits << 12 >> 12) | (uint64_t)(exponent > 0) << 52) >> 63, 0))
-        empty_bin(self, (int)(bin - bins));
+/* For a term whose bin is full. */
+static __attribute__((noinline)) void add_to_full_bin(adder *self, int bin, uint64_t bits) {
+    if (is_normal(bin)) empty_bin(self, bin);
+    halo_exact_add_double(&self->sums[bin / BINS], bits);
 }
 
 INLINE void add_to_bins(adder *self, batch terms, int size, int parts) {
     uint64_t *bins = self->bins;
+    const uint64_t one = UINT64_C(1) << 52;
     for (int64_t row = 0; row < terms.rows; row++) {
         const char *data = terms.data + row * terms.row_stride;
-        for (int64_t i = 0; i < terms.count; i++)
-            add_to_bin(self, bins, (int)(i & (parts - 1)), halo_load_real(data + i * size, size));
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < terms.count; i++) {
+            const double term = halo_load_real(data + i * size, size);
+            const uint64_t bits = halo_load_bits((const char *)&term, sizeof term);
+            const uint64_t bin = (bits >> 52) + (uint64_t)(i & (parts - 1)) * BINS;
+            const uint64_t total = bins[bin] + ((bits & (one - 1)) | one);
+            if (__builtin_expect(total < full, 1))
+                bins[bin] = total;
+            else if (bits != 0)
+                add_to_full_bin(self, (int)bin, bits);
+        }
     }
 }
 
@@ -180,8 +199,7 @@ static void add_one_by_one(adder *self, const batch *terms) {
 
 /* A few terms are not worth the clearing and the search of the bins. */
 static void add_wide(adder *self, const batch *terms) {
-    if (!self->bins && terms->rows * terms->count >= PACKED)
-        self->bins = halo_calloc((size_t)self->parts * BINS, sizeof *self->bins);
+    if (!self->bins && terms->rows * terms->count >= PACKED) self->bins = make_bins(self->parts);
     if (!self->bins)
         add_one_by_one(self, terms);
     else if (terms->size == sizeof(double) && self->parts == 1)
@@ -251,12 +269,14 @@ void halo_exact_add_reals(halo_exact sums[2], const halo_view *view) {
     (void)take_flags();
     const halo_type_info *type = halo_datatype_info(view->type);
     const int parts = type->kind == HALO_CLASS_COMPLEX ? 2 : 1;
-    adder self = {.add_batch = choose_loop(), .sums = sums, .size = type->size / parts, .parts = parts};
+    double packed[PACKED + WIDTH];
+    adder self = {
+        .packed = packed, .add_batch = choose_loop(), .sums = sums, .size = type->size / parts, .parts = parts};
     halo_view_visit_sheets(view, 0, (const uint64_t[HALO_MAX_DIMS]){0}, add_sheet, &self);
     if (self.npacked > 0) add_packed(&self);
     empty_lanes(&self);
     for (int bin = 0; self.bins && bin < parts * BINS; bin++)
-        if (self.bins[bin]) empty_bin(&self, bin);
+        if (self.bins[bin] && is_normal(bin)) empty_bin(&self, bin);
     free(self.bins);
     halo_floats_leave(floats);
 }

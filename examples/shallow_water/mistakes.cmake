@@ -8,3 +8,6 @@ endfunction()
 
 expect(2 "Usage" 8 1,000)
 expect(1 "cannot write to standard output" 8 1)
+expect(2 "--omit=salt" --omit=salt)
+expect(2 "Usage" 8 1 1)
+expect(2 "no/such/folder|libpng" 8 1 --picture=no/such/folder/ocean.png)

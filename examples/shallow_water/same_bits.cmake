@@ -1,10 +1,21 @@
-# Runs PROGRAM under LAUNCHER on several numbers of ranks, long enough for the waves to cross the basin a few times.
-# It must print the same each time, and something else after one more step.
+# Runs PROGRAM under LAUNCHER on several numbers of ranks, long enough for the waves to cross the ocean a few times.
+# It must print and draw the same each time, and something else after one more step. PICTURES says whether it can draw.
 function(run ranks steps variable)
-  execute_process(COMMAND "${LAUNCHER}" ${RANKS_FLAG} ${ranks} ${LAUNCHER_FLAGS} "${PROGRAM}" 37 ${steps}
+  set(flags "")
+  if(PICTURES)
+    file(REMOVE ${variable}.png)
+    set(flags --picture=${variable}.png)
+  endif()
+  execute_process(COMMAND "${LAUNCHER}" ${RANKS_FLAG} ${ranks} ${LAUNCHER_FLAGS} "${PROGRAM}" 37 ${steps} ${flags}
                   OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
-  string(REGEX MATCH "relative change.*checksum [0-9A-F]+" result "${output}")
-  set(${variable} "${result}" PARENT_SCOPE)
+  if(NOT output MATCHES "mass (0.00E.00|....E-1[5-9]), (checksum [0-9A-F]+\n.* u [0-9A-F]+, v [0-9A-F]+)")
+    message(FATAL_ERROR "Expected conserved mass and three checksums, but got:\n${output}")
+  endif()
+  set(picture "")
+  if(PICTURES)
+    file(SHA256 ${variable}.png picture)
+  endif()
+  set(${variable} "${CMAKE_MATCH_2}, picture ${picture}" PARENT_SCOPE)
 endfunction()
 
 run(1 400 serial)

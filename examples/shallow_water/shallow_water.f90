@@ -1,184 +1,111 @@
-! A mound of water collapses in a closed basin, on a staggered grid. The exchange overlaps the velocity update.
+! A mound of water collapses in an ocean with continents, and its waves cross the fold of a tripolar grid.
 ! The output is the same on any number of ranks.
 program shallow_water
-    use, intrinsic :: iso_fortran_env, only: error_unit, int64
+    use, intrinsic :: iso_fortran_env, only: int64
     use mpi_f08
     use halo_f08
+    use drawing, only: draw, require_picture
+    use flags, only: read_flags, settings
     use printing, only: print_line
-    use scheme, only: advance_h, advance_u, advance_v, wp
+    use scheme, only: advance_depth, advance_velocity, wp
+    use world, only: first_depth, is_sea
     implicit none
 
-    character(len=*), parameter :: usage = "Usage: shallow_water [cells on the first axis [steps]], both 1 or more"
+    type(settings) :: chosen
     type(halo_context) :: ctx
     type(halo_grid) :: grid
-    type(halo_plan) :: plan
-    real(wp), allocatable :: h(:, :), u(:, :), v(:, :), next_h(:, :), next_u(:, :), next_v(:, :)
-    ! Box 0 is the interior, and the others are the rim.
-    integer, allocatable :: u_boxes(:, :, :), v_boxes(:, :, :)
-    integer :: cells(2), first(2), count(2), last(2), rank, steps, step, b
+    type(halo_field) :: h_like, u_like, v_like
+    real(wp), allocatable :: h(:, :), u(:, :), v(:, :)
+    logical, allocatable :: sea(:, :)
+    integer :: cells(2), box(2, 2), rank, step
     real(wp) :: initial_mass
 
     call MPI_Init()
     call MPI_Comm_rank(MPI_COMM_WORLD, rank)
-    call answer_flags()
-    cells(1) = argument(1, default=200)
+    chosen = read_flags(speaks=rank == 0)
+    if (chosen%picture /= "") call require_picture(chosen%picture)
+    cells(1) = chosen%cells + mod(chosen%cells, 2)
     cells(2) = cells(1) - cells(1) / 4
-    steps = argument(2, default=1000)
 
     call halo_context_create(ctx, MPI_COMM_WORLD)
-    call halo_grid_create(grid, ctx, cells)
-    call halo_grid_block(grid, first=first, count=count)
-    last = first + count - 1
-    call fill_basin()
-    call describe_exchange()
-    initial_mass = mass()
+    call describe_grid()
+    call fill_ocean()
+    call halo_grid_update(grid, sea, h, like=h_like, name="start")
+    call halo_grid_sum(grid, h, initial_mass, like=h_like)
 
-    do step = 1, steps
-        call halo_plan_start(plan, h, u, v)
-        call advance_u(u_boxes(:, :, 0), h, u, v, next_u)
-        call advance_v(v_boxes(:, :, 0), h, u, v, next_v)
-        call halo_plan_finish(plan, h, u, v)
-        do b = 1, ubound(u_boxes, 3)
-            call advance_u(u_boxes(:, :, b), h, u, v, next_u)
-        end do
-        do b = 1, ubound(v_boxes, 3)
-            call advance_v(v_boxes(:, :, b), h, u, v, next_v)
-        end do
-        call advance_h(reshape([first, last], [2, 2]), h, next_u, next_v, next_h)
-        call swap(h, next_h)
-        call swap(u, next_u)
-        call swap(v, next_v)
+    do step = 1, chosen%steps
+        if (chosen%check) call halo_grid_check_ghosts(grid, h, like=h_like)
+        call advance_velocity(box, sea, h, u, v)
+        if (chosen%omit /= "velocity") call halo_grid_update(grid, u, v, like=[u_like, v_like], name="velocity")
+
+        if (chosen%check) call halo_grid_check_ghosts(grid, u, v, like=[u_like, v_like])
+        call advance_depth(box, u, v, h)
+        if (chosen%omit /= "depth") call halo_grid_update(grid, h, like=h_like, name="depth")
     end do
 
-    call report(abs(mass() / initial_mass - 1), checksum())
-    call halo_plan_destroy(plan)
+    if (chosen%picture /= "") call draw_surface()
+    call report()
     call halo_grid_destroy(grid)
     call halo_context_destroy(ctx)
     call MPI_Finalize()
 
 contains
 
-    subroutine fill_basin()
+    ! The top edge is folded about a corner. Each v on it has a twin, which gets the owner's value, negated.
+    subroutine describe_grid()
+        integer :: count(2)
+        call halo_grid_create(grid, ctx, cells, periodic=[.true., .false.])
+        call halo_grid_add_fold(grid, 2, HALO_SIDE_HIGH, 1, HALO_PIVOT_CORNER)
+        call halo_grid_block(grid, first=box(:, 1), count=count)
+        box(:, 2) = box(:, 1) + count - 1
+
+        call halo_grid_add_pattern(grid, h_like, width=1)
+        call halo_grid_add_pattern(grid, u_like, points=[HALO_POINTS_HIGH, HALO_POINTS_CENTER], width=1)
+        call halo_grid_add_pattern(grid, v_like, points=[HALO_POINTS_CENTER, HALO_POINTS_HIGH], width=1)
+        call halo_field_set_component(u_like, 1)
+        call halo_field_set_component(v_like, 2)
+        call halo_field_set_shared(v_like, HALO_SHARED_OWNER)
+        call halo_field_set_name(h_like, "h")
+        call halo_field_set_name(u_like, "u")
+        call halo_field_set_name(v_like, "v")
+    end subroutine describe_grid
+
+    ! No update writes the ghosts beyond the southern edge, so they stay land.
+    subroutine fill_ocean()
         integer :: i, j
-        allocate (h(first(1) - 1:last(1) + 1, first(2) - 1:last(2) + 1), source=1.0_wp)
-        allocate (u(first(1) - 1:last(1) + 2, first(2) - 1:last(2) + 1), source=0.0_wp)
-        allocate (v(first(1) - 1:last(1) + 1, first(2) - 1:last(2) + 2), source=0.0_wp)
-        do concurrent (j = first(2):last(2), i = first(1):last(1))
-            h(i, j) = 1 + max(0.0_wp, 1 - sum((([i, j] - cells / 3.0_wp) * 6 / cells(1))**2))**2 / 5
-        end do
-        next_h = h
-        next_u = u
-        next_v = v
-    end subroutine fill_basin
-
-    ! Blocks that share a face both compute it, with the same bits, so each keeps its own value.
-    subroutine describe_exchange()
-        type(halo_field) :: field
-        call halo_plan_create(plan, ctx)
-        call halo_plan_add_field(plan, grid, h, width=1, stencil=HALO_STENCIL_STAR, field=field)
-        call set_walls(field, normal_axis=0)
-        call halo_plan_add_staggered(plan, grid, u, staggered=[.true., .false.], width=1, field=field)
-        call set_walls(field, normal_axis=1)
-        call find_boxes(field, u_boxes)
-        call halo_plan_add_staggered(plan, grid, v, staggered=[.false., .true.], width=1, field=field)
-        call set_walls(field, normal_axis=2)
-        call find_boxes(field, v_boxes)
-        call halo_plan_commit(plan)
-    end subroutine describe_exchange
-
-    ! Free slip: the flow beyond a wall is a mirror image, in which the component through the wall changes sign.
-    subroutine set_walls(field, normal_axis)
-        type(halo_field), intent(in) :: field
-        integer, intent(in) :: normal_axis
-        integer :: axis, wall
-        do axis = 1, 2
-            wall = merge(HALO_WALL_MIRROR_ODD, HALO_WALL_MIRROR, axis == normal_axis)
-            call halo_field_set_wall(field, axis, HALO_SIDE_LOW, wall)
-            call halo_field_set_wall(field, axis, HALO_SIDE_HIGH, wall)
-        end do
-    end subroutine set_walls
-
-    subroutine find_boxes(field, boxes)
-        type(halo_field), intent(in) :: field
-        integer, allocatable, intent(out) :: boxes(:, :, :)
-        integer :: corner(2, 0:4), extent(2, 0:4), n
-        call halo_field_interior(field, first=corner(:, 0), count=extent(:, 0), lower=first - 1)
-        call halo_field_rim(field, nboxes=n, first=corner(:, 1:), count=extent(:, 1:), lower=first - 1)
-        allocate (boxes(2, 2, 0:n))
-        boxes(:, 1, :) = corner(:, :n)
-        boxes(:, 2, :) = corner(:, :n) + extent(:, :n) - 1
-    end subroutine find_boxes
-
-    subroutine swap(one, other)
-        real(wp), allocatable, intent(inout) :: one(:, :), other(:, :)
-        real(wp), allocatable :: spare(:, :)
-        call move_alloc(one, spare)
-        call move_alloc(other, one)
-        call move_alloc(spare, other)
-    end subroutine swap
-
-    ! Summed in fixed point, so that the order of the terms does not matter.
-    real(wp) function mass()
-        real(wp) :: unit
-        integer(int64) :: total
-        unit = 2.0_wp**(exponent(product(real(cells, wp))) - 60)
-        total = sum(nint(h(first(1):last(1), first(2):last(2)) / unit, int64))
-        call MPI_Allreduce(MPI_IN_PLACE, total, 1, MPI_INTEGER8, MPI_SUM, MPI_COMM_WORLD)
-        mass = real(total, wp) * unit
-    end function mass
-
-    ! Of every bit of the depth.
-    integer(int64) function checksum()
-        integer :: i, j
-        checksum = 0
-        do j = first(2), last(2)
-            do i = first(1), last(1)
-                checksum = ieor(checksum, ishftc(transfer(h(i, j), checksum), mod(i + 7 * j, 64)))
+        allocate (h(box(1, 1) - 1:box(1, 2) + 1, box(2, 1) - 1:box(2, 2) + 1), source=0.0_wp)
+        allocate (u, v, source=h)
+        allocate (sea(lbound(h, 1):ubound(h, 1), lbound(h, 2):ubound(h, 2)), source=.false.)
+        do j = box(2, 1), box(2, 2)
+            do i = box(1, 1), box(1, 2)
+                sea(i, j) = is_sea([i, j], cells(1))
+                h(i, j) = first_depth([i, j], cells(1))
             end do
         end do
-        call MPI_Allreduce(MPI_IN_PLACE, checksum, 1, MPI_INTEGER8, MPI_BXOR, MPI_COMM_WORLD)
-    end function checksum
+    end subroutine fill_ocean
 
-    subroutine report(drift, bits)
-        real(wp), intent(in) :: drift
-        integer(int64), intent(in) :: bits
-        character(len=120) :: line
-        write (line, "(i0, a, i0, a, i0, a, es8.2, a, z16.16)") cells(1), " x ", cells(2), " cells, ", steps, &
-            " steps: relative change of mass ", drift, ", checksum ", bits
-        if (rank == 0) call print_line(line)
+    subroutine draw_surface()
+        real(wp), allocatable :: whole(:, :)
+        if (rank == 0) allocate (whole(cells(1), cells(2)))
+        call halo_grid_gather(grid, h, whole, like=h_like)
+        if (rank == 0) call draw(chosen%picture, whole)
+    end subroutine draw_surface
+
+    subroutine report()
+        real(wp) :: mass, drift
+        integer(int64) :: bits(3)
+        character(len=160) :: lines(2)
+        call halo_grid_sum(grid, h, mass, like=h_like)
+        call halo_grid_checksum(grid, h, bits(1), like=h_like)
+        call halo_grid_checksum(grid, u, bits(2), like=u_like)
+        call halo_grid_checksum(grid, v, bits(3), like=v_like)
+        drift = abs(mass / initial_mass - 1)
+        write (lines(1), "(i0, a, i0, a, i0, a, es8.2, a, z16.16)") cells(1), " x ", cells(2), " cells, ", &
+            chosen%steps, " steps: relative change of mass ", drift, ", checksum ", bits(1)
+        write (lines(2), "(a, z16.16, a, z16.16)") "checksums of the velocity: u ", bits(2), ", v ", bits(3)
+        if (rank == 0) call print_line(trim(lines(1)) // new_line("a") // lines(2))
+        ! The others must not end the job before rank 0 has printed.
+        call MPI_Barrier(MPI_COMM_WORLD)
         if (.not. drift < 1e-12_wp) error stop "shallow_water: mass was not conserved"
     end subroutine report
-
-    subroutine answer_flags()
-        character(len=32) :: text
-        integer :: position
-        do position = 1, command_argument_count()
-            call get_command_argument(position, text)
-            select case (text)
-            case ("--help", "-h")
-                if (rank == 0) call print_line(usage // new_line("a") // "  --help     print this text" // &
-                                               new_line("a") // "  --version  print the version")
-            case ("--version")
-                if (rank == 0) call print_line("shallow_water " // halo_library_version())
-            case default
-                cycle
-            end select
-            call MPI_Finalize()
-            stop
-        end do
-    end subroutine answer_flags
-
-    integer function argument(position, default)
-        integer, intent(in) :: position, default
-        character(len=32) :: text
-        integer :: status
-        argument = default
-        if (command_argument_count() < position) return
-        call get_command_argument(position, text)
-        read (text, "(i32)", iostat=status) argument
-        if (status == 0 .and. argument > 0 .and. command_argument_count() <= 2) return
-        if (rank == 0) write (error_unit, "(a)") usage
-        call MPI_Finalize()
-        stop 2
-    end function argument
 end program shallow_water

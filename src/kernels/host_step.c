@@ -160,7 +160,7 @@ static halo_loop *move_loop(const halo_sweep *sweep, bool pair) {
 static void choose_turn(halo_step *step, const halo_copy *copy) {
     halo_sweep sweep = step->sweep;
     sweep.negated = (unsigned char)(copy->from->negate ? copy->type : 0);
-    sweep.ahead[1] = step->nrepeats > 0 ? step->repeats[step->nrepeats - 1].stride[1] : 0;
+    for (int e = 0; e < 2; e++) sweep.ahead[e] = step->nrepeats > 0 ? step->repeats[step->nrepeats - 1].stride[e] : 0;
     halo_loop *loop = halo_loop_for_turn(&sweep, false);
     if (loop) step->loop = loop, step->sweep = sweep, step->turns = true;
 }

@@ -200,5 +200,8 @@ halo_loop *halo_loop_for_turn(const halo_sweep *sweep, bool streams) {
     const int64_t row = sweep->row;
     const bool tuned = row <= VECTOR && loops[row][0] && sweep->stride[0][1] == row;
     if (sweep->negated && (!tuned || halo_datatype_info((halo_datatype)sweep->negated)->size != row)) return NULL;
-    return tuned ? loops[row][streams && sweep->count[1] * row >= 2 * STRIP_BYTES] : turn_rows;
+    if (!tuned) return turn_rows;
+    streams = streams && sweep->count[1] * row >= 2 * STRIP_BYTES;
+    halo_loop *face = streams ? NULL : halo_loop_for_face(sweep);
+    return face ? face : loops[row][streams];
 }

@@ -1,4 +1,4 @@
-/* For host_turn.c: gathers the elements of one cache line from strided memory, and perhaps negates them. */
+/* For host_turn*.c: gathers the elements of one cache line from strided memory, and perhaps negates them. */
 #ifndef HALO_KERNELS_HOST_TURN_LINE_H
 #define HALO_KERNELS_HOST_TURN_LINE_H
 

@@ -79,6 +79,27 @@ TEST_CASE("transpositions of every type, shape, direction and sign match the pla
     CHECK(turned > 300);
 }
 
+TEST_CASE("thin faces are turned both ways, at every length, direction and sign") {
+    const halo_datatype type = GENERATE(HALO_TYPE_I32, HALO_TYPE_F32, HALO_TYPE_F64, HALO_TYPE_I64, HALO_TYPE_C64);
+    for (uint64_t seed = 0; seed < 96; seed++) {
+        List list(seed, 2, 0);
+        const int64_t layers = 2 + int64_t(seed % 3), levels = list.between(1, 3);
+        List::Extents extents = {levels, layers, list.between(2, 70)};
+        if (seed % 2) std::swap(extents[1], extents[2]);
+        const auto layout = [&] { return list.between(0, 2) ? Layout::padded : Layout::dense; };
+        const halo_end to = list.carve(type, extents, 0, layout());
+        halo_end from = carve_in_order(list, type, extents, {0, 2, 1}, 1, layout());
+        for (size_t axis = 0; axis < 3; axis++) {
+            if (list.between(0, 1) != 0) continue;
+            from.offset += (extents[axis] - 1) * from.stride[axis];
+            from.stride[axis] = -from.stride[axis];
+        }
+        from.negate = seed / 6 % 2 == 1;
+        list.add(type, extents, to, {from});
+        check_both_ways(list, seed);
+    }
+}
+
 TEST_CASE("a source whose rows are a large power of two apart is turned through a tile") {
     const halo_datatype type = GENERATE(HALO_TYPE_I8, HALO_TYPE_F16, HALO_TYPE_F32, HALO_TYPE_C64);
     const int64_t size = halo_datatype_info(type)->size;

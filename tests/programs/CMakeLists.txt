@@ -13,7 +13,9 @@ set(common ENVIRONMENT "${launcher}" "TEST_BIN=$<TARGET_FILE_DIR:halo-info>" "TE
 
 halo_add_test(programs.flags LABELS mpi COMMAND ${python} "${here}/flags.py" ${common})
 halo_add_test(programs.heat LABELS mpi COMMAND ${python} "${here}/heat.py" Host ${common})
+halo_add_test(programs.cosine_bell LABELS mpi COMMAND ${python} "${here}/cosine_bell.py" Solution ${common})
 if(HALO_HAVE_PNG)
+  halo_add_test(programs.cosine_bell_picture LABELS mpi COMMAND ${python} "${here}/cosine_bell.py" Picture ${common})
   halo_add_test(programs.picture LABELS mpi COMMAND ${python} "${here}/heat.py" Picture ${common})
 endif()
 add_library(no_memfd MODULE no_memfd.c)

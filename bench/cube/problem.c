@@ -67,7 +67,7 @@ static void split(cube_problem *p) {
         cli_check(halo_grid_block_patch(p->cube, b, &own.blocks[b].panel));
         cli_check(halo_grid_block(p->cube, b, own.blocks[b].cells.first, own.blocks[b].cells.count));
     }
-    if (job_sum(own.count == 0)) cli_refuse("a cube of %lld cells an edge leaves ranks with none", (long long)p->n);
+    if (job_sum(own.count == 0)) cli_refuse("a cube with an edge of %lld leaves some ranks no cell", (long long)p->n);
     p->shares = job_alloc(job.size, sizeof own);
     MPI_Allgather(&own, sizeof own, MPI_BYTE, p->shares, sizeof own, MPI_BYTE, MPI_COMM_WORLD);
     p->own = &p->shares[job.rank];

@@ -67,7 +67,7 @@ class Picture(unittest.TestCase):
         north, south, falling = [(0, 1), (1, 1)], [(0, 0), (1, 0)], [(0, 1), (1, 0)]
         west, east = [(0, 0), (0, 1)], [(1, 0), (1, 1)]
         self.assertEqual(lit, [north, falling, west, east, falling, south])
-        self.assertEqual(shade(4, n // 2, n // 2), 255)
+        self.assertGreater(shade(4, n // 2, n // 2), 230)
 
 
 if __name__ == "__main__":

@@ -32,6 +32,9 @@ program sweep
     end do
     call halo_field_ready(field, 1, 2_int64, 1, stat=stat, errmsg=message)
     call check(stat == HALO_ERR_STATE .and. index(message, "layer 2 of block 1 of field 1") > 0, "layers count from 1")
+    call halo_field_ready(field, first=3, stat=stat, errmsg=message)
+    call check(stat == HALO_ERR_STATE .and. index(message, "ready: plan") > 0 .and. index(message, "layer 3 of") > 0, &
+               "so they do for default integers")
     call halo_field_await(field, first=1.5, stat=stat)
     call check(stat == HALO_ERR_ARGUMENT, "a layer is an integer")
     do j = 1, ny

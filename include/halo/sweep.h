@@ -7,7 +7,11 @@
  * bits of a plain exchange, whether the peers sweep or not.
  *
  * Any number of threads may call halo_field_ready() and halo_field_await() at once, between begin and finish. Unless
- * MPI has `MPI_THREAD_MULTIPLE`, these two call MPI only on the thread that committed the plan.
+ * MPI has `MPI_THREAD_MULTIPLE`, these two call MPI only on the thread that committed the plan. That thread may call
+ * halo_plan_test() meanwhile. What the others have packed for MPI leaves at its next call on the plan, so it should
+ * call halo_plan_start() before it blocks elsewhere.
+ *
+ * An array with no elements, such as an empty block's, takes any layers and does nothing.
  */
 #ifndef HALO_SWEEP_H
 #define HALO_SWEEP_H

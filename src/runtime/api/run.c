@@ -66,7 +66,9 @@ static halo_status finish_started(halo_plan *plan, void *stream) {
 static halo_status test(halo_plan *plan, int *done) {
     HALO_TRY(require(plan, HALO_PLAN_STARTED));
     HALO_REQUIRE(done);
-    return settle(plan, halo_exchange_test(plan->committed.exchange, done), HALO_PLAN_STARTED);
+    /* A sweep's threads may be reading the state. */
+    const halo_status status = halo_exchange_test(plan->committed.exchange, done);
+    return status == HALO_OK ? HALO_OK : settle(plan, status, HALO_PLAN_STARTED);
 }
 
 halo_status halo_plan_run(halo_plan *plan, void *stream) {

@@ -20,7 +20,7 @@ halo_status halo_plan_set_sweep(halo_plan *plan, int axis) {
     return halo_plan_note(plan, __func__, set_sweep(plan, axis));
 }
 
-/* Finds the array that has these layers. */
+/* Finds the array that has these layers. One with no elements takes any, since an empty block has no view. */
 static halo_status find(const halo_field *field, int block, int64_t first, int64_t count, int *array) {
     HALO_REQUIRE(field);
     const halo_plan *plan = field->plan;
@@ -36,7 +36,7 @@ static halo_status find(const halo_field *field, int block, int64_t first, int64
     if (count < 0) return HALO_REFUSE("%s: `count` is %" PRId64, label, count);
     *array = field->swept[block].array;
     const int64_t nlayers = field->swept[block].nlayers;
-    if (count == 0 || (first >= 0 && count <= nlayers - first)) return HALO_OK;
+    if (count == 0 || (first >= 0 && count <= (nlayers > 0 ? nlayers : INT64_MAX) - first)) return HALO_OK;
     return HALO_REFUSE("there is no %s: it has %" PRId64 " layers with its ghosts, numbered from " HALO_INDEX "0",
                        halo_layer_name(plan->spec, *array, first < 0 || first > nlayers ? first : nlayers).chars,
                        nlayers);
@@ -45,10 +45,11 @@ static halo_status find(const halo_field *field, int block, int64_t first, int64
 static halo_status ready(const halo_field *field, int block, int64_t first, int64_t count) {
     int array;
     HALO_TRY(find(field, block, first, count, &array));
+    if (count == 0 || field->swept[block].nlayers == 0) return HALO_OK;
     halo_exchange *exchange = field->plan->committed.exchange;
     const bool begun = halo_sweep_driver_of(exchange)->stage != HALO_SWEEP_PLAIN;
     const int64_t repeated = begun ? halo_sweep_ready(exchange, array, first, first + count) : first;
-    if (repeated < 0 || count == 0) return HALO_OK;
+    if (repeated < 0) return HALO_OK;
     return HALO_FAIL(HALO_ERR_STATE, "%s is ready already%s", halo_layer_name(field->plan->spec, array, repeated).chars,
                      begun ? "" : ", since the plan was started with no halo_plan_begin()");
 }
@@ -56,6 +57,7 @@ static halo_status ready(const halo_field *field, int block, int64_t first, int6
 static halo_status await(const halo_field *field, int block, int64_t first, int64_t count) {
     int array;
     HALO_TRY(find(field, block, first, count, &array));
+    if (count == 0 || field->swept[block].nlayers == 0) return HALO_OK;
     const halo_status status =
         halo_sweep_await(field->plan->committed.exchange, array, first, first + count, HALO_RUNNER_TEAM);
     if (status == HALO_OK) return HALO_OK;

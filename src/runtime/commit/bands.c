@@ -111,6 +111,7 @@ static halo_status cut_side(cutter *c, halo_pool *pool, halo_sweep_program *swee
             (halo_band){first, last, .number = sweep->nbands++, .shift = array->shift, .first_group = sweep->ngroups};
         HALO_TRY(
             advance_to(c, next, stop, array->interleaved ? 0 : first, array->interleaved ? &(int64_t){0} : &band->end));
+        if (c->active.count == 0 && !array->interleaved) band->shift = HALO_MOST_GROUP_SHIFT; /* nothing to move */
         /* What is left over of a band is one of its own, so that the groups of each have one size. */
         if ((band->end - first) >> band->shift > 0) band->end -= (band->end - first) % ((int64_t)1 << band->shift);
         if (side == HALO_SIDE_READY) sweep->ngroups += halo_band_group(band, band->end - 1) + 1;

@@ -354,3 +354,12 @@ __attribute__((flatten)) halo_turn halo_machine_turn(halo_exchange *exchange, ha
     (void)halo_failure_keep(&exchange->failure, status);
     return HALO_TURN_FAILED;
 }
+
+void halo_machine_push(halo_exchange *exchange, halo_runner runner, int index) {
+    if (exchange->failure.status != HALO_OK) return;
+    turn now = {exchange, &exchange->pending, exchange->driver->ops, runner, false};
+    message *own = &exchange->pending.messages[index];
+    (void)halo_failure_keep(&exchange->failure, own->tasks_left > 0                ? run_tasks(&now)
+                                                : own < exchange->pending.receives ? move_send(&now, own, POLL_NONE)
+                                                                                   : move_recv(&now, own, POLL_NONE));
+}

@@ -18,4 +18,7 @@ typedef enum { HALO_TURN_IDLE, HALO_TURN_MOVED, HALO_TURN_COMPLETE, HALO_TURN_FA
 /* Does all that can be done now. It keeps a failure in the state. Give it no turn once it is complete. */
 halo_turn halo_machine_turn(halo_exchange *exchange, halo_runner runner);
 
+/* The part of a turn that a message needs once it may move. Its cost does not grow with the other messages. */
+void halo_machine_push(halo_exchange *exchange, halo_runner runner, int index);
+
 #endif

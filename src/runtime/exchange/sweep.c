@@ -13,8 +13,9 @@
 #include <assert.h>
 #include <inttypes.h>
 
-/* Seconds. A poll of a network library costs up to a microsecond. */
+/* Seconds. A poll of a network library costs up to a microsecond for each message. */
 static const double BETWEEN_POLLS = 20e-6;
+enum { PAUSE_PER_POLL = 10 }; /* and at least this many times what the last poll took */
 
 static const halo_band *band_at(const halo_swept_array *array, halo_sweep_side side, int64_t layer) {
     const halo_band *band = array->bands[side];
@@ -66,31 +67,35 @@ static void open_gate(halo_exchange *exchange, int message) {
     if (exchange->pending.messages[message].state == HALO_MESSAGE_UNWRITTEN)
         exchange->pending.messages[message].state = HALO_MESSAGE_BLOCKED;
     if (task != HALO_NO_TASK && --driver->messages_due[task] == 0) halo_machine_add_task(exchange, task);
+    const halo_runner runner = halo_sweep_runner(driver);
+    if (halo_host_driver_may_advance(exchange, runner)) halo_machine_push(exchange, runner, message);
 }
 
 __attribute__((noinline)) static void close_band(halo_exchange *exchange, const halo_band *band) {
     halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
     const halo_program *program = exchange->program;
     halo_work_lock(&exchange->work);
-    bool opened = false;
     for (const int *message = band->messages; message < band->messages + band->nmessages; message++)
-        if (--driver->gates_due[*message] == 0) open_gate(exchange, *message), opened = true;
+        if (--driver->gates_due[*message] == 0) open_gate(exchange, *message);
     const bool last = atomic_fetch_sub_explicit(&driver->ready_bands_due, 1, memory_order_release) == 1;
     for (int recv = program->nsends; last && recv < program->nmessages; recv++)
         if (may_be_lent(exchange, recv) && driver->program->task_of[recv] != HALO_NO_TASK)
             halo_machine_add_task(exchange, driver->program->task_of[recv]);
-    if (opened) (void)exchange->work.advance(&exchange->work, halo_sweep_runner(driver));
+    if (last) (void)exchange->work.advance(&exchange->work, halo_sweep_runner(driver));
     halo_work_unlock(&exchange->work);
 }
 
 /* Keeps the network busy during the sweep, and sends what threads that may not call MPI have completed. */
 __attribute__((noinline)) static void poll_libraries(halo_exchange *exchange) {
     halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
-    if (!pthread_equal(driver->mpi_thread, pthread_self()) || halo_seconds() - driver->polled < BETWEEN_POLLS) return;
+    if (!pthread_equal(driver->mpi_thread, pthread_self())) return;
+    const double begun = halo_seconds();
+    if (begun < driver->next_poll) return;
     halo_work_lock(&exchange->work);
     (void)exchange->work.advance(&exchange->work, HALO_RUNNER_CALLER);
     halo_work_unlock(&exchange->work);
-    driver->polled = halo_seconds();
+    const double ended = halo_seconds(), pause = PAUSE_PER_POLL * (ended - begun);
+    driver->next_poll = ended + (pause > BETWEEN_POLLS ? pause : BETWEEN_POLLS);
 }
 
 void halo_sweep_pack(halo_exchange *exchange, int index, int64_t layer) {
@@ -106,9 +111,8 @@ void halo_sweep_pack(halo_exchange *exchange, int index, int64_t layer) {
     if (atomic_fetch_sub_explicit(&driver->band_due[band->number], 1, memory_order_acq_rel) == 1) {
         if (array->interleaved) run_group(exchange, band, 0, 0, HALO_STAT_PACK_SECONDS);
         close_band(exchange, band);
-    } else if (driver->polls_library && band->nmessages > 0) {
-        poll_libraries(exchange);
     }
+    if (driver->polls_library && band->nmessages > 0) poll_libraries(exchange);
 }
 
 int64_t halo_sweep_ready(halo_exchange *exchange, int index, int64_t first, int64_t end) {

@@ -29,7 +29,7 @@ static void reset(halo_sweep_driver *driver, int narrays, halo_sweep_stage stage
 }
 
 static halo_status start(halo_exchange *exchange, void *stream, bool blocking) {
-    if (!blocking) reset(halo_sweep_driver_of(exchange), exchange->program->schedule.narrays, HALO_SWEEP_PLAIN);
+    reset(halo_sweep_driver_of(exchange), exchange->program->schedule.narrays, HALO_SWEEP_PLAIN);
     return halo_host_ops.start(exchange, stream, blocking);
 }
 
@@ -76,7 +76,7 @@ bool halo_sweep_is_begun(const halo_exchange *exchange) {
     return halo_sweep_driver_of(exchange)->stage == HALO_SWEEP_BEGUN;
 }
 
-void halo_sweep_start_begun(halo_exchange *exchange) {
+static void ready_the_rest(halo_exchange *exchange) {
     halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
     halo_work_lock(&exchange->work); /* the progress thread reads the stage */
     driver->stage = HALO_SWEEP_STARTED;
@@ -88,6 +88,13 @@ void halo_sweep_start_begun(halo_exchange *exchange) {
             (void)halo_sweep_ready(exchange, index, first, end);
         }
     }
+}
+
+void halo_sweep_start_begun(halo_exchange *exchange) {
+    ready_the_rest(exchange);
+    halo_work_lock(&exchange->work);
+    (void)exchange->work.advance(&exchange->work, HALO_RUNNER_CALLER);
+    halo_work_unlock(&exchange->work);
 }
 
 static bool waits_for_peer(const halo_exchange *exchange) {
@@ -128,7 +135,7 @@ static halo_status check_hashes(const halo_exchange *exchange) {
 static halo_status end_sweep(halo_exchange *exchange) {
     halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
     const halo_program *program = exchange->program;
-    halo_sweep_start_begun(exchange);
+    ready_the_rest(exchange);
     for (int index = 0; index < program->schedule.narrays; index++)
         if (!halo_layers_are_awaited(&driver->blocks[index], 0, driver->program->arrays[index].nlayers))
             HALO_TRY(halo_sweep_await(exchange, index, 0, driver->program->arrays[index].nlayers, HALO_RUNNER_CALLER));

@@ -21,7 +21,7 @@ void halo_sweep_begin(halo_exchange *exchange);
 /* Whether it has been begun, and neither started nor finished since. */
 bool halo_sweep_is_begun(const halo_exchange *exchange);
 
-/* Marks the layers that remain as ready. */
+/* Marks the layers that remain as ready, and sends what threads that may not call MPI have left. */
 void halo_sweep_start_begun(halo_exchange *exchange);
 
 #endif

@@ -51,7 +51,7 @@ typedef struct {
     /* Under the exchange's lock. */
     int *gates_due;    /* for each message */
     int *messages_due; /* for each task, those that have gates due */
-    double polled;     /* when the libraries last were */
+    double next_poll;  /* of the libraries */
 } halo_sweep_driver;
 
 static inline halo_sweep_driver *halo_sweep_driver_of(const halo_exchange *exchange) {

@@ -1,7 +1,6 @@
 /*
- * Each stage of a step makes two updates. The first fills the ghosts of the height. The second gives both panels at an
- * edge of the cube the same flux: each has worked it out along its own grid lines, which meet at an angle, and mass is
- * conserved only if they agree. The fluxes are a vector on a C grid, so halo turns them with the panels.
+ * Each stage of a step needs one update. A ghost beyond an edge of the cube is the other panel's cell as it is, so both
+ * panels work out the flux through that edge from the same cells, and what leaves one enters the other.
  */
 #include "model.h"
 
@@ -9,13 +8,12 @@
 
 #include <stdlib.h>
 
-/* Of `points` more points than cells on each axis, and `ghosts` layers around them. */
-static halo_view view_of(const block *b, double *array, const int points[2], int ghosts) {
+static halo_view view_of(const block *b, double *array, int ghosts) {
     const int64_t size = sizeof *array;
     return (halo_view){.data = array - ghosts * (b->row + 1),
                        .type = HALO_TYPE_F64,
                        .ndim = 2,
-                       .extent = {b->count[0] + points[0] + 2 * ghosts, b->count[1] + points[1] + 2 * ghosts},
+                       .extent = {b->count[0] + 2 * ghosts, b->count[1] + 2 * ghosts},
                        .stride = {size, size * b->row}};
 }
 
@@ -50,16 +48,10 @@ static void start(const model *m, block *b) {
 }
 
 void model_create(halo_context *context, int64_t n, double tilt, model *m) {
-    static const int width[] = {WIDTH, WIDTH}, none[] = {0, 0};
-    static const int sides[2][2] = {{HALO_POINTS_BOTH, HALO_POINTS_CENTER}, {HALO_POINTS_CENTER, HALO_POINTS_BOTH}};
+    static const int width[] = {WIDTH, WIDTH};
     *m = (model){.n = n, .axis = sphere_axis(tilt)};
     cli_check(halo_grid_create_cube(context, n, &m->grid));
     cli_check(halo_grid_add_pattern(m->grid, NULL, width, NULL, HALO_STENCIL_STAR, &m->like_height));
-    for (int axis = 0; axis < 2; axis++) {
-        cli_check(halo_grid_add_pattern(m->grid, sides[axis], none, NULL, HALO_STENCIL_STAR, &m->like_flux[axis]));
-        cli_check(halo_field_set_component(m->like_flux[axis], axis));
-        cli_check(halo_field_set_shared(m->like_flux[axis], HALO_SHARED_OWNER));
-    }
     cli_check(halo_grid_block_count(m->grid, &m->nblocks));
     m->nviews = m->nblocks > 0 ? m->nblocks : 1;
     for (int k = 0; k < m->nviews; k++) {
@@ -70,10 +62,8 @@ void model_create(halo_context *context, int64_t n, double tilt, model *m) {
         }
         allocate(b);
         start(m, b);
-        m->heights[k] = view_of(b, b->height, none, WIDTH);
-        m->masses[k] = view_of(b, b->mass, none, 0);
-        for (int axis = 0; axis < 2; axis++)
-            m->fluxes[axis * m->nviews + k] = view_of(b, b->flux[axis], sides[axis], 0);
+        m->heights[k] = view_of(b, b->height, WIDTH);
+        m->masses[k] = view_of(b, b->mass, 0);
     }
 }
 
@@ -104,10 +94,10 @@ static void apply_fluxes(const block *b, double dt, int stage) {
 void model_step(model *m, double dt) {
     for (int stage = 0; stage < 3; stage++) {
         cli_check(halo_grid_update_like(m->grid, 1, m->heights, &m->like_height, HALO_DEPTH_ALL, "height", NULL));
-        for (int k = 0; k < m->nblocks; k++)
-            for (int axis = 0; axis < 2; axis++) find_fluxes(&m->blocks[k], axis);
-        cli_check(halo_grid_update_like(m->grid, 2, m->fluxes, m->like_flux, HALO_DEPTH_ALL, "fluxes", NULL));
-        for (int k = 0; k < m->nblocks; k++) apply_fluxes(&m->blocks[k], dt / (3 - stage), stage);
+        for (const block *b = m->blocks; b < m->blocks + m->nblocks; b++) {
+            for (int axis = 0; axis < 2; axis++) find_fluxes(b, axis);
+            apply_fluxes(b, dt / (3 - stage), stage);
+        }
     }
 }
 

@@ -23,10 +23,10 @@ typedef struct {
     int64_t n;
     point axis;
     halo_grid *grid;
-    halo_field *like_height, *like_flux[2];
+    halo_field *like_height;
     int nblocks, nviews; /* a rank with no block still has a view of each array, for its type */
     block blocks[PANELS];
-    halo_view heights[PANELS], masses[PANELS], fluxes[2 * PANELS];
+    halo_view heights[PANELS], masses[PANELS];
 } model;
 
 /* Starts from the bell. All three are collective. */

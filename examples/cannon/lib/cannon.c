@@ -189,7 +189,7 @@ int64_t cannon_buffer_bytes(const cannon *c) {
                         : 0;
 }
 
-bool cannon_destroy(cannon *c) {
+bool cannon_close(cannon *c) {
     if (!c) return true;
     if (c->processor->close) c->processor->close(c);
     for (int i = 0; i < 2; i++) cannon_ring_free(&c->rings[i], c->ctx);
@@ -212,4 +212,8 @@ bool cannon_destroy(cannon *c) {
     cannon_axis_free(&c->layout.k);
     free(c);
     return status == HALO_OK;
+}
+
+void cannon_destroy(cannon *c) {
+    (void)cannon_close(c);
 }

@@ -28,14 +28,15 @@ typedef enum { CANNON_A, CANNON_B, CANNON_C } cannon_matrix;
 /* Whether a GPU transposes B's blocks after the upload. AUTO does for sparse matrices. */
 typedef enum { CANNON_TRANSPOSE_AUTO, CANNON_TRANSPOSE_YES, CANNON_TRANSPOSE_NO } cannon_transposing;
 
-/* The sizes of the sparse blocks along one of M, N and K, in order. They must add up to it. cannon_create copies them.
- */
+/* The sizes of the sparse blocks along M, N or K, in order. They must add up to it. cannon_create copies them. */
 typedef struct {
     int count;
     const int *sizes;
 } cannon_sizes;
 
-/* The same on every rank, the limit, the callback and the threads aside. After `type`, zero is each member's default.
+/*
+ * Every rank gives the same problem, except for `most_bytes`, `progress`, `argument` and `threads`. After `type`, zero
+ * is each member's default.
  */
 typedef struct {
     int m, n, k;        /* A is m by k, and B is k by n */
@@ -125,7 +126,10 @@ int64_t cannon_buffer_bytes(const cannon *c);
 double cannon_estimate_bytes(const cannon_problem *problem, int ranks, const double occupancy[3]);
 
 /* Collective. Takes NULL. */
-bool cannon_destroy(cannon *c); /* false if halo could not write its trace: see halo_last_error() */
+void cannon_destroy(cannon *c);
+
+/* The same, but false if halo could not write its trace; halo_last_error() then says why. */
+bool cannon_close(cannon *c);
 
 const char *cannon_error(void);
 

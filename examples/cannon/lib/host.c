@@ -69,15 +69,26 @@ static void multiply_by_blas(const cannon *c, const cannon_stack *stack, const c
     }
 }
 
+/* Where most targets have one product, no block of B comes twice, and each would be a miss that nothing hides. */
+__attribute__((always_inline)) static inline void prefetch_later_product(const cannon *c, const cannon_stack *stack, int64_t target, const char *b) {
+    enum { AHEAD = 8, BYTES = 256, LINE = 64 };
+    if (stack->product_count >= 2 * stack->target_count || target + AHEAD >= stack->target_count) return;
+    const cannon_product *product = &stack->products[stack->targets[target + AHEAD].first];
+    const char *block = b + product->offset * c->stores[CANNON_B]->element_bytes;
+    for (int at = 0; at < BYTES; at += LINE) __builtin_prefetch(block + at);
+}
+
 /* Every thread of the team calls this. One of them does all of a target's sum, so their number changes no bit. */
 static void share_stack(const cannon *c, const cannon_stack *stack, bool has_small, const char *a, const char *b) {
     if (stack->continues) {
         CANNON_OMP(barrier)
     }
     CANNON_OMP(for schedule(dynamic, stack->target_count / c->problem.threads / TURNS + 1) nowait)
-    for (int64_t i = 0; i < stack->target_count; i++)
+    for (int64_t i = 0; i < stack->target_count; i++) {
+        prefetch_later_product(c, stack, i, b);
         if (!has_small || !cannon_small_multiply(c, stack, &stack->targets[i], b))
             multiply_by_blas(c, stack, &stack->targets[i], a, b);
+    }
 }
 
 static bool host_multiply_sparse(cannon *c, int count, const void *a, const void *b) {

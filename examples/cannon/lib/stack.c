@@ -19,11 +19,24 @@ bool cannon_space_reserve(cannon_space *space, size_t bytes) {
     return space->data || no_memory(bytes);
 }
 
-/* A row of B's panel ends where the next begins. One more closes the list. */
+/*
+ * A row of B's panel ends where the next begins. One more closes the list. The rows' numbers are also cut into equal
+ * ranges, at most one for each row, so that a search need not pass through the whole list.
+ */
 typedef struct {
     int row;
+    int range_start; /* in the list's element i: the place of the first row in range i, or after it */
     const cannon_entry *first;
 } panel_row;
+
+static void index_rows(cannon_band *band, int64_t span) {
+    panel_row *rows = band->rows.data;
+    while ((span - 1) >> band->range_bits >= band->row_count) band->range_bits++;
+    for (int range = 0, at = 0; range <= band->row_count; range++) {
+        while (at < band->row_count && (int64_t)(rows[at].row - rows->row) >> band->range_bits < range) at++;
+        rows[range].range_start = at;
+    }
+}
 
 bool cannon_band_begin(cannon_band *band, const cannon_panel *a, const cannon_panel *b) {
     *band = (cannon_band){.a = a, .taken = b->blocks ? 0 : a->blocks, .factors = band->factors, .rows = band->rows};
@@ -34,8 +47,9 @@ bool cannon_band_begin(cannon_band *band, const cannon_panel *a, const cannon_pa
         return false;
     panel_row *rows = band->rows.data;
     for (const cannon_entry *entry = b->index; entry < end; entry++)
-        if (entry == b->index || entry->row != entry[-1].row) rows[band->row_count++] = (panel_row){entry->row, entry};
-    rows[band->row_count] = (panel_row){INT_MAX, end};
+        if (entry == b->index || entry->row != entry[-1].row) rows[band->row_count++] = (panel_row){entry->row, 0, entry};
+    rows[band->row_count] = (panel_row){INT_MAX, 0, end};
+    index_rows(band, span);
     return true;
 }
 
@@ -43,10 +57,13 @@ bool cannon_band_has_more(const cannon_band *band) {
     return band->pieces_cut < band->pieces || band->taken < band->a->blocks;
 }
 
-/* This row of B's panel, or the next that exists. */
+/* This row of B's panel, or another if it has no blocks. */
 static const panel_row *find_row(const cannon_band *band, int row) {
-    const panel_row *low = band->rows.data;
-    for (int64_t count = band->row_count; count > 0; count /= 2)
+    const panel_row *rows = band->rows.data;
+    const int64_t range = (int64_t)(row - rows->row) >> band->range_bits;
+    if (row < rows->row || range >= band->row_count) return rows;
+    const panel_row *low = rows + rows[range].range_start;
+    for (int64_t count = rows[range + 1].range_start - rows[range].range_start; count > 0; count /= 2)
         low += (count - count / 2) & -(int64_t)(low[count / 2].row < row);
     return low;
 }

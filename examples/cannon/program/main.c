@@ -118,7 +118,7 @@ static bool do_everything(const options *o, report *r) {
                     cannon_commit(c) && multiply_and_check(c, o, r) && (!o->out || save_draft(c, o->out)) &&
                     time_further_runs(c, o, r);
     if (!ok) draft_abandon();
-    const bool closed = cannon_destroy(c);
+    const bool closed = cannon_close(c);
     return ok && print_report(r, o) && (!o->out || save_finish(o->out)) &&
            cannon_agree(MPI_COMM_WORLD, closed || cannon_fail("%s", halo_last_error()));
 }

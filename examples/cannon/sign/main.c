@@ -176,7 +176,7 @@ int main(int argc, char *argv[]) {
         printf("traces     %.6f of sign(H), and %.12g of H sign(H)\n", found.trace, found.trace_with_h);
     }
     if (j.check) check(&j, x, found);
-    require(cannon_agree(MPI_COMM_WORLD, cannon_destroy(x) || cannon_fail("%s", halo_last_error())));
+    require(cannon_agree(MPI_COMM_WORLD, cannon_close(x) || cannon_fail("%s", halo_last_error())));
     MPI_Finalize();
     return EXIT_SUCCESS;
 }

@@ -14,9 +14,20 @@ static void require(bool ok) {
     MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
+/* Programs rely on the order of the structures' members, and on the functions' types: new members go last. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+static bool keeps_its_interface(void) {
+    void (*const destroy)(cannon *) = cannon_destroy;
+    int argument = 0;
+    const cannon_problem p = {1, 2, 3, HALO_TYPE_F32, {4, 5}, 6, 7, 8, true, CANNON_TRANSPOSE_NO, NULL, &argument};
+    const cannon_stats stats = {1, 2, 3, 4, 5, 6, 7};
+    destroy(NULL);
+    return p.block == 6 && p.most_bytes == 8 && p.argument == &argument && stats.dropped == 4 && stats.bytes_sent == 7;
+}
+
 int main(int argc, char **argv) {
     const int m = 7, n = 5, k = 5;
-    int wrong = 0;
+    int wrong = !keeps_its_interface();
     MPI_Init(&argc, &argv);
     cannon *c = NULL;
     require(cannon_create(MPI_COMM_WORLD, &(cannon_problem){.m = m, .n = n, .k = k, .type = HALO_TYPE_F64}, &c));

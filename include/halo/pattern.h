@@ -9,7 +9,8 @@
  * A new combination is committed by all ranks together, and a mistake then fails it on all of them. A known one
  * involves only the neighbours. A rank's bad argument then fails the update there and on those that it sends to. Ranks
  * that disagree get ::HALO_ERR_MISMATCH or wait for each other; they never take one update's ghosts for another's.
- * After such a mismatch, or any failure in transit, the grid refuses further updates with ::HALO_ERR_STATE.
+ * After such a mismatch, a timeout or a failure in transit, that combination is refused with ::HALO_ERR_STATE. The
+ * others go on, except in the cases that the manual lists under "After a failure".
  */
 #ifndef HALO_PATTERN_H
 #define HALO_PATTERN_H
@@ -79,7 +80,7 @@ HALO_API halo_status halo_grid_update_reverse(halo_grid *grid, int narrays, cons
  *
  * Until its end the arrays must stay, and the rules of halo_plan_start() hold for them. Any number of updates may be
  * in flight, also of one combination. They may end in any order, but whenever an update begins, the same ones must be
- * in flight on every rank. So that they are, a bad array in a known combination is reported only by the end.
+ * in flight on every rank. So that they are, the failure of a known combination is reported only by the end.
  */
 HALO_API halo_status halo_grid_update_begin(halo_grid *grid, int narrays, const halo_view views[],
                                             halo_field *const like[], int depth, halo_op op, const char *name,

@@ -7,8 +7,11 @@
 /* Tells the peers that this rank's plan has failed. */
 void halo_alarm_raise(const halo_connections *all);
 
-/* The same for all that share a lane, to the peers of any of them. Only the first call sends. */
-void halo_alarm_raise_lane(halo_lane *lane);
+/* Tells a lane's peers that its present exchange has failed, and that this rank runs no later one of that site. */
+void halo_alarm_raise_lane(halo_lane *lane, uint32_t site);
+
+/* The failure of a rank that has heard a peer's alarm. */
+halo_status halo_alarm_status(int peer);
 
 /*
  * Fails if a peer has raised the alarm before doing its part of this exchange, or any rank the group's alarm, after

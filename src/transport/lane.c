@@ -1,5 +1,6 @@
 #include "transport/lane.h"
 
+#include "transport/alarm.h"
 #include "transport/connect.h"
 
 #include <assert.h>
@@ -29,23 +30,29 @@ static void free_lane(halo_retired *retired, bool peers_are_done) {
     (void)peers_are_done;
     halo_lane *lane = (halo_lane *)retired;
     for (int kind = 0; kind < HALO_BLOCKS && !lane->keep_buffers; kind++) free_block(lane, kind, lane->blocks[kind]);
+    for (int i = 0; i < 2; i++)
+        if (lane->copy_streams[i]) (void)lane->device->ops->stream_destroy(lane->device, lane->copy_streams[i]);
+    halo_pool_clear(&lane->alarms_sent);
+    free(lane->alarms_heard.items);
     free(lane);
 }
 
 halo_lane *halo_lane_create(halo_network *network, const halo_options *options) {
     halo_lane *lane = halo_calloc(1, sizeof *lane);
-    if (lane) *lane = (halo_lane){{.number = -1, .free = free_lane}, network, options, .dissenter = -1};
+    /* The checksums of check=on travel with no stamp. */
+    if (lane) *lane = (halo_lane){{.number = -1, .free = free_lane}, network, options, .is_fragile = options->check};
     return lane;
 }
 
 static void disconnect(const halo_lane *lane) {
     for (int i = 0; lane->ends && i < lane->connections->nchannels; i++) {
-        halo_channel *channel = lane->ends[i].channel;
-        if (!lane->ends[i].buffer) continue;
-        if (channel->ops->pin) channel->ops->pin(channel, NULL);
-        if (!lane->keep_buffers) free(lane->ends[i].buffer);
+        const halo_lane_end *end = &lane->ends[i];
+        if (!end->buffer) continue;
+        const bool ended = end->state != HALO_END_MOVING || halo_channel_cancel(end->channel);
+        if (end->channel->ops->pin) end->channel->ops->pin(end->channel, NULL);
+        if (ended) free(end->buffer);
     }
-    halo_connections_close(lane->connections, lane->failed);
+    halo_connections_close(lane->connections, lane->abandoned > 0);
 }
 
 void halo_lane_close(halo_lane *lane) {
@@ -116,6 +123,8 @@ static halo_status make_ends(halo_lane *lane) {
         halo_lane_end *end = &lane->ends[i];
         halo_channel *channel = end->channel = all->channels[i];
         assert(channel->ops->ring != HALO_RING_DEVICE && channel->ops->fit);
+        /* On one tag, the chunks that an abandoned exchange has left would land in each other's buffers. */
+        if (channel->ops->in_order && i > 0 && compare(all->channels[i - 1], channel) == 0) lane->is_fragile = true;
         /* The plans that are on the lane already were not asked. */
         if (channel->ops->calls_mpi && lane->options->progress == HALO_PROGRESS_THREAD && !halo_mpi_has_threads())
             return HALO_FAIL(HALO_ERR_UNSUPPORTED,
@@ -221,10 +230,19 @@ static void follow_growth(halo_connections *all) {
     all->lane_growths = lane->growths;
 }
 
-void halo_lane_take(halo_connections *all, uint64_t stamp) {
+void halo_lane_take(halo_connections *all, uint64_t number, uint32_t site) {
     if (all->lane_growths != all->lane->growths) follow_growth(all);
-    all->lane->stamp = stamp;
+    all->lane->number = number;
+    all->lane->stamp = (halo_stamp){(uint32_t)number, site & HALO_EVERY_SITE, false};
+    all->lane->dissent.rank = -1;
     for (int i = 0; i < all->nchannels; i++) halo_lane_channel_prepare(all->channels[i]);
+}
+
+void halo_lane_abandon(halo_lane *lane, halo_status status) {
+    if (lane->abandoned <= lane->number) lane->abandoned = lane->number + 1;
+    if (!lane->is_fragile || lane->failure.status != HALO_OK) return;
+    (void)halo_failure_keep(&lane->failure, status);
+    halo_alarm_raise_lane(lane, HALO_EVERY_SITE);
 }
 
 halo_status halo_lane_reserve(halo_lane *lane, halo_device *device, const size_t bytes[HALO_BLOCKS]) {

@@ -6,6 +6,9 @@
  * A plan's own channels forward to the lane's (lane_channel.h). Each message carries the stamp of its exchange, and a
  * receiver reads none with another stamp than its own. A channel that an exchange does not use is not touched, so
  * ranks may have other peers in each plan, and may be any number of exchanges apart.
+ *
+ * An exchange that fails is abandoned, and its plan runs no more. The others go on, with no collective call: they pass
+ * over the messages that it has left.
  */
 #ifndef HALO_TRANSPORT_LANE_H
 #define HALO_TRANSPORT_LANE_H
@@ -26,7 +29,11 @@ halo_status halo_lane_connect(halo_connections *all, const halo_tag_census *cens
                               halo_status *own);
 
 /* Gives a plan the idle lane for one exchange. Until then its channels may be those of a smaller lane. */
-void halo_lane_take(halo_connections *all, uint64_t stamp);
+void halo_lane_take(halo_connections *all, uint64_t number, uint32_t site);
+
+/* Ends the present exchange with this thread's failure. If the lane is fragile, it has failed too, and the peers hear.
+ */
+void halo_lane_abandon(halo_lane *lane, halo_status status);
 
 /* Makes the idle lane's blocks at least this large. They may move. `device` must be the same at each call, or NULL. */
 halo_status halo_lane_reserve(halo_lane *lane, halo_device *device, const size_t bytes[HALO_BLOCKS]);

@@ -1,6 +1,7 @@
 #include "transport/ring.h"
 
 #include "core/prefetch.h"
+#include "transport/alarm.h"
 
 #include <assert.h>
 #include <stdalign.h>
@@ -144,7 +145,7 @@ static bool revoke_loan(halo_channel *head) {
 /* Both ends modify the word, so that either the receiver's reads come before the sender's next writes, or it knows. */
 static halo_status check_loan(const ring_end *end) {
     if (atomic_fetch_or(&end->control->revoked, 0) == 0) return HALO_OK;
-    return HALO_FAIL(HALO_ERR_TRANSPORT, "the plan has failed on rank %d, which reports why", end->head.peer);
+    return halo_alarm_status(end->head.peer);
 }
 
 /* Apart, so that a poll that finds nothing saves no registers. */
@@ -188,7 +189,7 @@ static halo_status poll(halo_channel *head, bool *done) {
 
 static halo_status release(halo_channel *head) {
     ring_end *end = (ring_end *)head;
-    assert(end->released + 1 == end->count);
+    assert(end->released < end->count);
     if (end->lent) HALO_TRY(check_loan(end));
     atomic_store_explicit(&end->control->released, ++end->released, memory_order_release);
     /* The message that was just read has brought the credit for the next slot. */

@@ -1,19 +1,20 @@
 # Patterns and updates. TEST_MEMORY (host, device or mixed) says where the arrays live, and HALO_* the options.
-add_executable(test_updates main.c fixture.c random.c patterns.c cube.c disagreements.c memory.c statistics.c)
+add_executable(test_updates main.c fixture.c random.c patterns.c cube.c disagreements.c recovery.c memory.c
+               statistics.c)
 halo_strict(test_updates)
 set_target_properties(test_updates PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
 target_compile_definitions(test_updates PRIVATE _GNU_SOURCE)
 target_include_directories(test_updates PRIVATE "${PROJECT_SOURCE_DIR}/tests")
 target_link_libraries(test_updates PRIVATE halo::halo halo_test_gpu ${CMAKE_DL_LIBS})
 
-set(all random disagreements memory)
+set(all random disagreements recovery memory)
 halo_add_test(updates.shm LABELS mpi COMMAND test_updates ${all} patterns cube statistics RANKS 3)
 halo_add_test(updates.mpi LABELS mpi COMMAND test_updates ${all} RANKS 3 ENVIRONMENT HALO_TRANSPORT=mpi)
 halo_add_test(updates.random LABELS mpi COMMAND test_updates random RANKS 1 6 ENVIRONMENT HALO_CHUNK=512)
 halo_add_test(updates.check LABELS mpi COMMAND test_updates random RANKS 2 ENVIRONMENT HALO_CHECK=on)
 halo_add_test(updates.thread LABELS mpi COMMAND test_updates random RANKS 2 ENVIRONMENT HALO_PROGRESS=thread)
 if(HALO_HAVE_UCX)
-  halo_add_test(updates.ucx LABELS mpi COMMAND test_updates random disagreements RANKS 3
+  halo_add_test(updates.ucx LABELS mpi COMMAND test_updates random disagreements recovery RANKS 3
                 ENVIRONMENT HALO_TRANSPORT=ucx UCX_TLS=sm,self)
 endif()
 

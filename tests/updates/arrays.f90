@@ -17,6 +17,7 @@ program arrays
     call many_arrays()
     call split_and_reverse()
     call vector_on_a_fold()
+    call c_grid_of_one_shape()
     call mistakes()
     call end_tests()
 
@@ -104,6 +105,30 @@ contains
         call check(all(h(2:5, 5) == 2 - rank) .and. all(v(2:5, 6) == rank - 2), "the sign across a fold")
         call halo_grid_destroy(ocean)
     end subroutine vector_on_a_fold
+
+    subroutine c_grid_of_one_shape()
+        type(halo_grid) :: grid
+        type(halo_field) :: t_like, u_like, v_like
+        real(real64), dimension(8, 8) :: t, u, v
+        call halo_grid_create(grid, ctx, cells=[8, 4], periodic=[.true., .false.], ranks=[2, 1])
+        call halo_grid_add_fold(grid, 2, HALO_SIDE_HIGH, 1, HALO_PIVOT_CORNER)
+        call halo_grid_add_pattern(grid, t_like, width=2)
+        call halo_grid_add_pattern(grid, v_like, points=[HALO_POINTS_CENTER, HALO_POINTS_HIGH], width=2)
+        call halo_field_set_component(v_like, 2)
+        t = rank + 1
+        u = rank + 1
+        v = rank + 1
+
+        call halo_grid_add_pattern(grid, u_like, points=[HALO_POINTS_HIGH, HALO_POINTS_CENTER], width=2)
+        call halo_field_set_shared(u_like, HALO_SHARED_OWNER)
+        call halo_field_set_component(u_like, 1)
+        call halo_grid_update(grid, t, u, v, like=[t_like, u_like, v_like], depth=1)
+
+        call check(all(t(3:6, 7) == 2 - rank), "a scalar of a C grid")
+        call check(all(u(3:5, 7) == rank - 2) .and. all(v(3:6, 7) == rank - 2), "its vector")
+        call check(all(u(:, 8) == rank + 1) .and. all(u(1, :) == rank + 1), "no more than one layer")
+        call halo_grid_destroy(grid)
+    end subroutine c_grid_of_one_shape
 
     subroutine mistakes()
         real(real64) :: t(nx + 4, ny + 4), s(nx + 4, ny + 4)

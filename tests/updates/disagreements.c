@@ -49,8 +49,7 @@ static void disagree(call odd, const char *words) {
     OK(make(&on, odd, 2));
     /* Rank 0 gets nothing from rank 1 in a one-way update, and learns only when that has failed. */
     require_told(make(&on, rank == 1 ? odd : usual, 3), words);
-    FAILS(make(&on, usual, 4), HALO_ERR_STATE, "takes no more updates");
-    FAILS(make(&on, (call){BOTH, 9, 1, NULL, HALO_OP_NONE}, 5), HALO_ERR_STATE, "takes no more updates");
+    FAILS(make(&on, rank == 1 ? odd : usual, 4), HALO_ERR_STATE, "failed before");
     line_destroy(&on);
 }
 
@@ -87,21 +86,31 @@ static void end_early(void) {
     buffer_destroy(&v.memory);
 }
 
-/* Rank 1 waits for the others to commit, and they for its message, until they give up and make a new update too. */
-static void new_to_one(void) {
-    const line on = line_create("timeout=0.2");
-    const column u = column_create(2, 0);
-    OK(halo_grid_update_like(on.grid, 1, &u.view, on.like, 2, "tracer", stream));
-    column_fill(&u, 1);
-    if (rank != 1) {
-        CHECK(halo_grid_update_like(on.grid, 1, &u.view, on.like, 2, "tracer", stream) != HALO_OK);
-        CHECK(said("update \"tracer\": timed out") || said("has failed on rank"));
-        column_fill(&u, 1);
+/* Rank 1 leaves out an update, and only sends to rank 2, which must never take a later message for the one it lacks. */
+static void skip_one_way(void) {
+    const line on = line_create("");
+    const call one_way = {BELOW, 2, 2, NULL, HALO_OP_NONE};
+    const call idle = {BOTH, 2, 0, NULL, HALO_OP_NONE}, other = {BELOW, 3, 2, NULL, HALO_OP_NONE};
+    OK(make(&on, idle, 0));
+    OK(make(&on, one_way, 0));
+    OK(make(&on, other, 0));
+    if (rank != 1) OK(make(&on, idle, 0));
+    for (int round = 1; round < 5; round++) {
+        const halo_status status = make(&on, round == 1 ? one_way : other, round);
+        CHECK(rank != 2 || status != HALO_OK);
     }
-    FAILS(halo_grid_update_like(on.grid, 1, &u.view, on.like, 1, "tracer", stream), HALO_ERR_STATE, "no more updates");
-    CHECK(column_has(&u, 1, 0, 0));
     line_destroy(&on);
-    buffer_destroy(&u.memory);
+}
+
+/* The ranks have made the same patterns, but rank 1 has set one of them otherwise. */
+static void set_otherwise(int setting) {
+    const line on = line_create("");
+    halo_field *like = on.like[BOTH];
+    if (rank == 1 && setting == 0) OK(halo_field_set_antiperiodic(like, 0));
+    if (rank == 1 && setting == 1) OK(halo_field_set_component(like, 0));
+    if (rank == 1 && setting == 2) OK(halo_field_set_shared(like, HALO_SHARED_OWNER));
+    FAILS(make(&on, usual, 0), HALO_ERR_MISMATCH, "rank 1");
+    line_destroy(&on);
 }
 
 /* In one-way updates of changing sizes, with a slow receiver, no sender may overwrite what is unread. */
@@ -144,7 +153,8 @@ void test_disagreements(void) {
     disagree((call){BOTH, 2, 2, "usual", HALO_OP_SUM}, "SUM in reverse on rank 1");
     skip_one();
     end_early();
-    new_to_one();
+    skip_one_way();
+    for (int setting = 0; setting < 3; setting++) set_otherwise(setting);
     run_ahead();
     bad_array();
 }

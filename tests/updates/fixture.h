@@ -35,7 +35,9 @@ void buffer_upload(const buffer *memory);
 void buffer_download(const buffer *memory);
 void buffer_destroy(const buffer *memory);
 
-/* A periodic line of CELLS cells for each rank. Its patterns have two layers: on both sides, the same, and only below.
+/*
+ * A periodic line of CELLS cells for each rank. Its patterns have two layers: BOTH and its TWIN on both sides, and
+ * BELOW on one.
  */
 enum { CELLS = 4, WIDTH = 2, LENGTH = CELLS + 2 * WIDTH, BOTH = 0, TWIN, BELOW, LINE_PATTERNS };
 
@@ -64,6 +66,7 @@ void test_random(void);
 void test_patterns(void);
 void test_cube(void);
 void test_disagreements(void);
+void test_recovery(void);
 void test_memory(void);
 void test_statistics(void);
 

@@ -11,9 +11,13 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*run)(void);
-    } tests[] = {{"random", test_random}, {"patterns", test_patterns},
-                 {"cube", test_cube},     {"disagreements", test_disagreements},
-                 {"memory", test_memory}, {"statistics", test_statistics}};
+    } tests[] = {{"random", test_random},
+                 {"patterns", test_patterns},
+                 {"cube", test_cube},
+                 {"disagreements", test_disagreements},
+                 {"recovery", test_recovery},
+                 {"memory", test_memory},
+                 {"statistics", test_statistics}};
     const char *memory = getenv("TEST_MEMORY");
     place = !memory || strcmp(memory, "host") == 0 ? ON_HOST : strcmp(memory, "device") == 0 ? ON_DEVICE : MIXED;
     if (place != ON_HOST) test_gpu_require();

@@ -32,21 +32,26 @@ static int64_t bytes_in_use(void) {
            (place != ON_HOST && test_gpu_is_simulated() ? test_gpu_count().live_bytes : 0);
 }
 
+static int64_t streams_in_use(void) {
+    return place != ON_HOST && test_gpu_is_simulated() ? test_gpu_count().live_streams : 0;
+}
+
 void test_memory(void) {
-    /* A message of the largest has 256 KiB. With buffers of their own, each would take 1 MiB. */
-    enum { LEVELS = 16384, BYTES_FOR_EACH = 64 << 10 };
+    /* A message of 512 KiB is large enough for copy streams. With buffers of their own, each would take 2 MiB. */
+    enum { LEVELS = 32768, BYTES_FOR_EACH = 64 << 10 };
     const int combinations = place == ON_HOST ? 100 : 8;
-    const line on = line_create("");
+    const line on = line_create("chunk=1048576");
     const column u = column_create(LEVELS, 1);
-    int64_t before = 0;
+    int64_t before = 0, streams = 0;
     for (int i = 0; i <= combinations; i++) {
         const halo_view view = halo_view_slice(u.view, 1, 0, LEVELS - i, 1);
         OK(halo_grid_update_like(on.grid, 1, &view, on.like, 2, NULL, stream));
-        if (i == 0) before = bytes_in_use();
+        if (i == 0) before = bytes_in_use(), streams = streams_in_use();
     }
     const int64_t each = (bytes_in_use() - before) / combinations;
     if (rank == 0) printf("%lld bytes for each further combination\n", (long long)each);
     CHECK(each < BYTES_FOR_EACH && column_has(&u, 1, 2, 2));
+    CHECK(streams_in_use() == streams);
     line_destroy(&on);
     buffer_destroy(&u.memory);
 }

@@ -7,6 +7,7 @@
 #include "runtime/api/update_cache.h"
 #include "runtime/commit/buffers.h"
 #include "runtime/exchange/exchange.h"
+#include "transport/alarm.h"
 #include "transport/lane.h"
 
 #include <assert.h>
@@ -18,14 +19,15 @@ static halo_status check_call(const halo_update_call *call, bool has_patterns) {
     return call->depth >= HALO_DEPTH_ALL ? HALO_OK : HALO_REFUSE("`depth` is %d, not 0 or more", call->depth);
 }
 
-static halo_status require_sound(const halo_update_cache *cache) {
-    if (!cache || cache->failure.status == HALO_OK) return HALO_OK;
-    return HALO_FAIL(HALO_ERR_STATE, "the grid takes no more updates, since one has failed: %s", cache->failure.text);
-}
-
-static halo_status meet(const halo_grid *grid, halo_status status, const halo_update_call *call, int64_t serial) {
-    const halo_update_place place = {grid->id, grid->updates ? (int64_t)grid->updates->begun : 0, serial};
-    return halo_update_meet(grid->ctx, status == HALO_OK ? require_sound(grid->updates) : status, call, place);
+/* `site` and `plan` are those that this rank has for the call, or NULL. */
+static halo_status meet(const halo_grid *grid, halo_status status, const halo_update_call *call,
+                        const halo_update_site *site, const halo_update_plan *plan) {
+    const halo_update_place place = {grid->id, site ? (int64_t)site->serial : -1, plan ? (int64_t)plan->serial : -1};
+    int64_t number = grid->updates ? (int64_t)grid->updates->begun : 0;
+    HALO_TRY(halo_update_meet(grid->ctx, status, call, place, &number));
+    assert(grid->updates);
+    halo_update_catch_up(grid->updates, (uint64_t)number);
+    return HALO_OK;
 }
 
 static bool turns_vectors(const halo_joins *joins) {
@@ -55,7 +57,7 @@ static halo_status commit_new(halo_grid *grid, halo_status status, const halo_up
     halo_update_plan *shared = update ? halo_update_find_plan(grid->updates, call) : NULL;
     if (update) status = halo_update_vacate(update);
     if (status == HALO_OK) status = halo_update_site_create(grid, call, shared, &site);
-    status = meet(grid, status, call, shared ? -2 - (int64_t)shared->serial : -1);
+    status = meet(grid, status, call, NULL, shared);
     if (status == HALO_OK && update) status = halo_update_site_commit(site, update->lane);
     if (status != HALO_OK) {
         halo_failure failure = {0};
@@ -68,84 +70,122 @@ static halo_status commit_new(halo_grid *grid, halo_status status, const halo_up
     return HALO_OK;
 }
 
-static halo_status explain_stamp(const halo_update *update) {
+/* The peer's combination fails too: if one rank has left an update out, its next message might pass for another. */
+static halo_status explain_dissent(const halo_update *update) {
     const halo_lane *lane = update->lane;
-    const halo_update_cache *cache = update->grid->updates;
-    const halo_update_site *other = halo_update_find_serial(cache, (uint32_t)lane->other_stamp);
+    const halo_update_site *other = halo_update_find_serial(update->grid->updates, lane->dissent.stamp.site);
     if (!other) return HALO_ERR_MISMATCH;
-    const int own = update->grid->ctx->group.rank > lane->dissenter;
+    const int own = update->grid->ctx->group.rank > lane->dissent.rank;
     halo_update_call calls[2];
     int64_t numbers[2];
     int ranks[2];
     calls[own] = halo_update_site_call(update->running), calls[!own] = halo_update_site_call(other);
-    numbers[own] = (int64_t)(lane->stamp >> 32), numbers[!own] = (int64_t)(lane->other_stamp >> 32);
-    ranks[own] = update->grid->ctx->group.rank, ranks[!own] = lane->dissenter;
-    return halo_update_explain(calls, numbers, ranks);
+    numbers[own] = lane->stamp.number, numbers[!own] = lane->dissent.stamp.number;
+    ranks[own] = update->grid->ctx->group.rank, ranks[!own] = lane->dissent.rank;
+    const halo_status status = halo_update_explain(calls, numbers, ranks);
+    halo_exchange *exchange = halo_update_exchange(other->plan);
+    (void)halo_failure_keep(&exchange->failure, status);
+    exchange->reported = true;
+    return status;
 }
 
-/* Ends an update whose exchange has failed. The arrays are the caller's again. */
-static halo_status give_up(halo_update *update, halo_status status) {
-    halo_exchange_give_up(halo_update_exchange(update->running->plan), status);
-    if (status == HALO_ERR_MISMATCH) status = explain_stamp(update);
+/* Ends an update whose exchange has failed, with a failure for the end to report. The arrays are the caller's again. */
+static void give_up(halo_update *update, halo_status status) {
+    halo_exchange *exchange = halo_update_exchange(update->running->plan);
+    halo_exchange_give_up(exchange, status);
+    if (status == HALO_ERR_MISMATCH && update->lane->dissent.rank >= 0) status = explain_dissent(update);
     halo_error_set("%s: %s", update->running->meter->label, halo_error_get());
-    (void)halo_update_fail_grid(update->grid, status);
-    halo_failure failure = {0};
-    (void)halo_failure_keep(&failure, status);
-    /* A transport may still hold its buffers. */
-    update->on_device = NULL;
-    halo_update_release(update);
-    return halo_failure_raise(&failure);
+    if (status == HALO_ERR_DEVICE || exchange->keep_buffers) update->lane->is_fragile = true;
+    halo_lane_abandon(update->lane, status);
+    if (update->on_device == update->running->plan) update->on_device = NULL;
+    (void)halo_failure_keep(&update->failure, status);
+    update->is_over = true;
+}
+
+static halo_status require_sound(const halo_lane *lane, const halo_update_plan *plan) {
+    const halo_failure *own = &halo_update_exchange(plan)->failure;
+    if (own->status != HALO_OK) return HALO_FAIL(HALO_ERR_STATE, "this combination has failed before: %s", own->text);
+    if (lane->failure.status == HALO_OK) return HALO_OK;
+    return HALO_FAIL(HALO_ERR_STATE, "the grid takes no more updates, since one has failed before: %s",
+                     lane->failure.text);
+}
+
+/* The peers may not know of the failure, so the update has its number and holds its lane, as it does on them. */
+static void refuse(halo_update *update, halo_update_site *site, halo_status status) {
+    (void)halo_failure_keep(&update->failure, status);
+    if (!site->has_warned_peers) halo_alarm_raise_lane(update->lane, site->serial);
+    site->has_warned_peers = true;
+    halo_lane_abandon(update->lane, status);
+    update->running = site;
+    update->is_over = true;
 }
 
 /* The peers have begun, so a rank whose `own` status is a failure takes part, with messages that say so. */
 static halo_status start(halo_update *update, halo_update_site *site, halo_status own, const halo_update_call *call,
                          void *stream, bool blocking) {
-    halo_update_plan *entry = site->plan;
+    halo_update_plan *plan = site->plan;
     halo_update_cache *cache = update->grid->updates;
-    update->refusal.status = HALO_OK;
-    if (own != HALO_OK) (void)halo_failure_keep(&update->refusal, own);
-    HALO_TRY(require_sound(cache));
+    update->failure.status = HALO_OK;
+    update->is_over = false;
+    if (own != HALO_OK) (void)halo_failure_keep(&update->failure, own);
     HALO_TRY(halo_mpi_require_unended());
     /* A plan with no messages leaves the device's buffers alone, and its stream may be being captured. */
-    const bool has_messages = halo_update_exchange(entry)->program->nmessages > 0;
-    if (update->on_device && update->on_device != entry && has_messages) HALO_TRY(halo_update_vacate(update));
-    halo_lane_take(halo_update_exchange(entry)->program->connections, cache->begun << 32 | site->serial);
-    if (own == HALO_OK) own = halo_update_plan_bind(entry, call);
-    if (own == HALO_OK && update->grid->ctx->options.stats == HALO_STATS_NEEDLESS)
-        own = halo_update_plan_watch(entry, stream);
-    if (own != HALO_OK) (void)halo_failure_keep(&update->refusal, own);
+    const bool has_messages = halo_update_exchange(plan)->program->nmessages > 0;
+    halo_status status = HALO_OK;
+    if (update->on_device && update->on_device != plan && has_messages) status = halo_update_vacate(update);
+    halo_lane_take(halo_update_exchange(plan)->program->connections, cache->begun, site->serial);
+    plan->used = site->used = ++cache->begun;
+    if (status == HALO_OK) status = require_sound(update->lane, plan);
+    if (status != HALO_OK) return refuse(update, site, status), HALO_OK;
 
-    halo_exchange *exchange = halo_update_exchange(entry);
+    if (own == HALO_OK) own = halo_update_plan_bind(plan, call);
+    if (own == HALO_OK && update->grid->ctx->options.stats == HALO_STATS_NEEDLESS)
+        own = halo_update_plan_watch(plan, stream);
+    if (own != HALO_OK) (void)halo_failure_keep(&update->failure, own);
+
+    halo_exchange *exchange = halo_update_exchange(plan);
     exchange->meter = site->meter;
     exchange->dummy = own != HALO_OK;
     halo_program_follow_lane(exchange->program, exchange->base);
     halo_range_push("halo start");
-    const halo_status status = halo_exchange_start(exchange, stream, blocking);
+    status = halo_exchange_start(exchange, stream, blocking);
     halo_range_pop();
-    /* An update whose stream is refused never begins. It still counts, lest the next be taken for it. */
-    entry->used = site->used = ++cache->begun;
-    if (status != HALO_OK && !exchange->reported && !exchange->dummy) return status;
+    if (status != HALO_OK && !exchange->reported && !exchange->dummy) {
+        /* Only its stream was refused. As with a plan, it has not begun, and the peers wait for it to be made again. */
+        cache->begun--;
+        return status;
+    }
     update->running = site;
-    if (has_messages && exchange->program->device) update->on_device = entry;
-    return status == HALO_OK ? HALO_OK : give_up(update, status);
+    if (has_messages && exchange->program->device) update->on_device = plan;
+    if (status != HALO_OK) give_up(update, status);
+    return HALO_OK;
+}
+
+/* For an exchange that is through. */
+static halo_status conclude(const halo_update_plan *plan, void *stream) {
+    const halo_exchange *exchange = halo_update_exchange(plan);
+    if (exchange->dummy_peer >= 0)
+        return HALO_REFUSE("the call has failed on rank %d, so the ghosts from there are not valid",
+                           exchange->dummy_peer);
+    halo_changes *changes = plan->variants[0].changes;
+    return changes && !exchange->dummy ? halo_changes_end(changes, stream) : HALO_OK;
 }
 
 static halo_status finish(halo_update *update, void *stream, bool may_stay) {
-    halo_exchange *exchange = halo_update_exchange(update->running->plan);
-    halo_range_push("halo finish");
-    const halo_status status = halo_exchange_finish(exchange, stream);
-    halo_range_pop();
-    if (status != HALO_OK && may_stay && !exchange->reported)
-        return HALO_FAIL(status, "%s: %s", exchange->meter->label, halo_error_get());
-    const int peer = exchange->dummy_peer;
-    halo_changes *changes = exchange->dummy || peer >= 0 ? NULL : update->running->plan->variants[0].changes;
-    const halo_status outcome = status != HALO_OK ? give_up(update, status)
-                                : changes         ? halo_changes_end(changes, stream)
-                                                  : HALO_OK;
-    if (status == HALO_OK) halo_update_release(update);
-    if (update->refusal.status != HALO_OK) return halo_failure_raise(&update->refusal);
-    if (outcome != HALO_OK || peer < 0) return outcome;
-    return HALO_REFUSE("the call has failed on rank %d, so the ghosts from there are not valid", peer);
+    if (!update->is_over) {
+        halo_exchange *exchange = halo_update_exchange(update->running->plan);
+        halo_range_push("halo finish");
+        halo_status status = halo_exchange_finish(exchange, stream);
+        halo_range_pop();
+        if (status != HALO_OK && may_stay && !exchange->reported)
+            return HALO_FAIL(status, "%s: %s", exchange->meter->label, halo_error_get());
+        if (status != HALO_OK)
+            give_up(update, status);
+        else if ((status = conclude(update->running->plan, stream)) != HALO_OK)
+            (void)halo_failure_keep(&update->failure, status);
+    }
+    halo_update_release(update);
+    return update->failure.status == HALO_OK ? HALO_OK : halo_failure_raise(&update->failure);
 }
 
 typedef enum { WITH_WIDTHS, FORWARD, REVERSE, SPLIT } form;
@@ -167,7 +207,7 @@ static halo_status run(const char *function, form how, halo_grid *grid, halo_upd
 
     halo_update_site *site = halo_update_find(grid->updates, call);
     if (!site || ctx->options.check) {
-        status = site ? meet(grid, status, call, site->serial) : commit_new(grid, status, call, &site);
+        status = site ? meet(grid, status, call, site, site->plan) : commit_new(grid, status, call, &site);
         if (status != HALO_OK) return halo_context_report_once(ctx, function, status);
     }
     assert(site);
@@ -216,7 +256,7 @@ static halo_status report(const halo_update *update, const char *function, halo_
 static halo_status test(const halo_update *update, int *done) {
     HALO_TRY(require_in_flight(update));
     HALO_REQUIRE(done);
-    if (halo_exchange_test(halo_update_exchange(update->running->plan), done) != HALO_OK) *done = 1;
+    if (update->is_over || halo_exchange_test(halo_update_exchange(update->running->plan), done) != HALO_OK) *done = 1;
     return HALO_OK;
 }
 

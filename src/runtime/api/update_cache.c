@@ -2,7 +2,6 @@
 
 #include "core/prefetch.h"
 #include "runtime/exchange/exchange.h"
-#include "transport/alarm.h"
 #include "transport/lane.h"
 
 #include <stdlib.h>
@@ -88,11 +87,10 @@ halo_status halo_update_make_room(halo_grid *grid, int lane) {
     return HALO_OK;
 }
 
-halo_status halo_update_fail_grid(halo_grid *grid, halo_status status) {
-    halo_update_cache *cache = grid->updates;
-    (void)halo_failure_keep(&cache->failure, status);
-    for (size_t i = 0; i < cache->updates.count; i++) halo_alarm_raise_lane(cache->updates.items[i]->lane);
-    return status;
+void halo_update_catch_up(halo_update_cache *cache, uint64_t begun) {
+    if (begun == cache->begun) return;
+    cache->begun = begun;
+    for (size_t i = 0; i < cache->updates.count; i++) cache->updates.items[i]->lane->abandoned = begun;
 }
 
 halo_status halo_update_vacate(halo_update *update) {
@@ -101,7 +99,10 @@ halo_status halo_update_vacate(halo_update *update) {
     update->on_device = NULL;
     const halo_status status = halo_exchange_suspend(exchange);
     halo_exchange_resume(exchange);
-    return status == HALO_OK ? HALO_OK : halo_update_fail_grid(update->grid, status);
+    if (status == HALO_OK) return HALO_OK;
+    update->lane->is_fragile = true;
+    halo_lane_abandon(update->lane, status);
+    return status;
 }
 
 static halo_update *update_of(const halo_update_cache *cache, const halo_update_site *site) {

@@ -16,7 +16,8 @@ struct halo_update {
     halo_update_site *running;   /* or NULL */
     halo_update_plan *on_device; /* one whose last unpacking may still read the lane's buffers, or NULL */
     bool is_forgotten;           /* the running site has left the cache, and goes at its end */
-    halo_failure refusal;        /* of this rank's arguments, which the end reports */
+    bool is_over;                /* its exchange has failed, or has never begun */
+    halo_failure failure;        /* its first, which the end reports */
 };
 
 typedef struct halo_update_cache {
@@ -25,7 +26,6 @@ typedef struct halo_update_cache {
     uint32_t serials;
     uint64_t begun; /* updates */
     HALO_ARRAY(halo_update *) updates;
-    halo_failure failure; /* that has left the ranks out of step */
     bool has_warned;
 } halo_update_cache;
 
@@ -45,11 +45,11 @@ halo_status halo_update_make_room(halo_grid *grid, int lane);
 /* Adds a committed site, and drops the one that was used longest ago if there are too many. */
 void halo_update_keep(halo_grid *grid, halo_update_site *site);
 
-/* Waits until the device has done with the buffers of an idle lane. A failure is the grid's. */
+/* Waits until the device has done with the buffers of an idle lane. A failure is the lane's. */
 halo_status halo_update_vacate(halo_update *update);
 
-/* Keeps this thread's failure as the end of the grid's updates, tells the peers, and returns `status`. */
-halo_status halo_update_fail_grid(halo_grid *grid, halo_status status);
+/* After the ranks have met: all go on from the number of the one that has begun the most updates. */
+void halo_update_catch_up(halo_update_cache *cache, uint64_t begun);
 
 /* Makes its lane free. */
 void halo_update_release(halo_update *update);

@@ -1,5 +1,6 @@
 #include "runtime/api/update_call.h"
 
+#include "plan/spec/pattern.h"
 #include "runtime/api/pattern.h"
 #include "runtime/meeting.h"
 
@@ -57,7 +58,7 @@ bool halo_update_is_like(const halo_update_call *known, const halo_update_call *
 
 /* The facts of a call, and those of each array, in the order in which a difference is the most telling. */
 enum { GRID, NAME, NARRAYS, OP, DEPTH, STENCIL, WIDTHS, LANE = WIDTHS + 2 * HALO_MAX_DIMS, NUMBER, CALL_FACTS };
-enum { PATTERN, TYPE, RANK, FURTHER, ARRAY_FACTS = FURTHER + HALO_MAX_DIMS - 1 };
+enum { PATTERN, COMPONENT, TYPE, RANK, FURTHER, ARRAY_FACTS = FURTHER + HALO_MAX_DIMS - 1 };
 
 enum { NAME_BYTES = 200 };
 
@@ -81,7 +82,11 @@ static void list_call(const halo_update_call *call, int64_t number, int64_t fact
 
 static void list_array(const halo_update_call *call, int array, int64_t facts[ARRAY_FACTS]) {
     const halo_view *view = halo_update_views(call, array);
-    facts[PATTERN] = call->like ? call->like[array]->plan->pattern->number : 0;
+    if (call->like) {
+        const halo_grid_field *settings = halo_pattern_settings(call->like[array]->plan->spec);
+        facts[PATTERN] = call->like[array]->plan->pattern->number;
+        facts[COMPONENT] = (settings->is_pair ? -1 : 1) * (int64_t)(settings->vector_axis + 1);
+    }
     facts[TYPE] = view->type;
     facts[RANK] = view->ndim;
     for (int axis = call->ndim; axis < view->ndim; axis++) facts[FURTHER + axis - call->ndim] = view->extent[axis];
@@ -109,7 +114,7 @@ static words call_subject(size_t fact) {
                                                      "the operation",
                                                      "the depth",
                                                      "the stencil",
-                                                     [LANE] = "the first place that no update in flight holds",
+                                                     [LANE] = "the first set of buffers that no update in flight holds",
                                                      [NUMBER] = "the update's number on this grid"};
     words said;
     if (subjects[fact]) return SAY("%s", subjects[fact]);
@@ -129,12 +134,15 @@ static halo_status explain_call(const halo_dispute *dispute) {
 
 static words array_value(size_t fact, int64_t value) {
     words said;
+    if (fact == COMPONENT && value == 0) return SAY("a scalar's");
+    if (fact == COMPONENT)
+        return SAY("that of component " HALO_INDEX "%lld of a %s", llabs(value) - 1, value < 0 ? "pair" : "vector");
     if (fact == TYPE) return SAY("%s", halo_datatype_info((halo_datatype)value)->name);
     return SAY("%s%lld", fact == PATTERN ? "pattern " HALO_INDEX : "", (long long)value);
 }
 
 static halo_status explain_array(const halo_dispute *dispute) {
-    static const char *const subjects[] = {"the pattern", "the type", "the number of axes"};
+    static const char *const subjects[] = {"the pattern", "the pattern", "the type", "the number of axes"};
     const size_t array = dispute->index / ARRAY_FACTS, fact = dispute->index % ARRAY_FACTS;
     words said;
     return differ(fact < FURTHER ? SAY("%s of array " HALO_INDEX "%zu", subjects[fact], array)
@@ -143,13 +151,14 @@ static halo_status explain_array(const halo_dispute *dispute) {
                   array_value(fact, dispute->value[0]), array_value(fact, dispute->value[1]), dispute->rank);
 }
 
-static halo_status compare_calls(halo_group *group, halo_status status, const halo_update_call *call,
-                                 halo_update_place place) {
-    int64_t facts[CALL_FACTS] = {place.grid};
-    if (status == HALO_OK) list_call(call, place.number, facts);
+static halo_status compare_calls(halo_group *group, halo_status status, const halo_update_call *call, int64_t grid,
+                                 int64_t *number) {
+    int64_t facts[CALL_FACTS] = {grid};
+    if (status == HALO_OK) list_call(call, *number, facts);
     halo_dispute dispute = {.index = CALL_FACTS};
     status = halo_group_compare(group, status, facts, CALL_FACTS, &dispute);
     if (dispute.index == CALL_FACTS) return status;
+    if (dispute.index == NUMBER) return halo_group_reduce(group, number, 1, MPI_INT64_T, MPI_MAX);
     if (dispute.index != NAME) return explain_call(&dispute);
     words names[2] = {name_of(call->name), name_of(call->name)};
     for (int i = 0; i < 2; i++) HALO_TRY(halo_group_broadcast(group, &names[i], sizeof names[i], dispute.rank[i]));
@@ -157,15 +166,16 @@ static halo_status compare_calls(halo_group *group, halo_status status, const ha
 }
 
 /* Equal calls are known to all ranks or to none, unless they have disagreed on what is in flight. */
-static halo_status compare_arrays(halo_group *group, const halo_update_call *call, int64_t serial) {
-    const size_t last = (size_t)call->narrays * ARRAY_FACTS;
-    int64_t *facts = halo_calloc(last + 1, sizeof *facts);
+static halo_status compare_arrays(halo_group *group, const halo_update_call *call, halo_update_place place) {
+    const size_t of_arrays = (size_t)call->narrays * ARRAY_FACTS, count = of_arrays + 2;
+    int64_t *facts = halo_calloc(count, sizeof *facts);
     for (int i = 0; facts && i < call->narrays; i++) list_array(call, i, facts + (size_t)i * ARRAY_FACTS);
-    if (facts) facts[last] = serial;
-    halo_dispute dispute = {.index = last + 1};
-    const halo_status status = halo_group_compare(group, facts ? HALO_OK : HALO_ERR_MEMORY, facts, last + 1, &dispute);
+    if (facts) facts[of_arrays] = place.site, facts[of_arrays + 1] = place.plan;
+    halo_dispute dispute = {.index = count};
+    const halo_status status = halo_group_compare(group, facts ? HALO_OK : HALO_ERR_MEMORY, facts, count, &dispute);
     free(facts);
-    if (dispute.index != last) return dispute.index < last ? explain_array(&dispute) : status;
+    if (dispute.index == count) return status;
+    if (dispute.index < of_arrays) return explain_array(&dispute);
     return HALO_FAIL(status,
                      "rank %d and rank %d have made other updates, or other changes to the grid, before this one",
                      dispute.rank[0], dispute.rank[1]);
@@ -173,10 +183,10 @@ static halo_status compare_arrays(halo_group *group, const halo_update_call *cal
 
 /* A disagreement that the plan does not mind would still make later calls hit on some ranks and miss on others. */
 halo_status halo_update_meet(halo_context *ctx, halo_status status, const halo_update_call *call,
-                             halo_update_place place) {
+                             halo_update_place place, int64_t *number) {
     HALO_TRY(halo_context_enter(ctx, HALO_MEET_UPDATE, status));
-    HALO_TRY(compare_calls(&ctx->group, status, call, place));
-    return compare_arrays(&ctx->group, call, place.serial);
+    HALO_TRY(compare_calls(&ctx->group, status, call, place.grid, number));
+    return compare_arrays(&ctx->group, call, place);
 }
 
 static bool find_dispute(const int64_t first[], const int64_t second[], size_t count, halo_dispute *dispute) {

@@ -35,13 +35,16 @@ bool halo_update_is_like(const halo_update_call *known, const halo_update_call *
 
 /* What else the ranks must agree on when they meet. */
 typedef struct {
-    int64_t grid, number; /* of the update, among the grid's */
-    int64_t serial;       /* of the site that this rank has for it; else -2 less that of a plan; else -1 */
+    int64_t grid;
+    int64_t site, plan; /* the serial numbers of those that this rank has for the call, or -1 */
 } halo_update_place;
 
-/* Collective. Enters the call, and names the first difference between the ranks. `status` is this rank's so far. */
+/*
+ * Collective. Enters the call, and names the first difference between the ranks. `status` is this rank's so far.
+ * `number` is the update's among the grid's. It differs where a rank has given one up, and becomes the largest.
+ */
 halo_status halo_update_meet(halo_context *ctx, halo_status status, const halo_update_call *call,
-                             halo_update_place place);
+                             halo_update_place place, int64_t *number);
 
 /* Returns HALO_ERR_MISMATCH, and names the first difference between two ranks' updates, which were both committed. */
 halo_status halo_update_explain(const halo_update_call calls[2], const int64_t numbers[2], const int ranks[2]);

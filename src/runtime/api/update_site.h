@@ -11,7 +11,8 @@ typedef struct halo_update_site {
     uint32_t serial; /* the same on every rank */
 
     halo_update_plan *plan;
-    halo_meter *meter; /* the plan's own, for its first site */
+    halo_meter *meter;     /* the plan's own, for its first site */
+    bool has_warned_peers; /* that this rank refuses it */
     bool has_name;
     char name[];
 } halo_update_site;

@@ -32,7 +32,8 @@ typedef struct halo_stream {
     halo_signals *signals; /* NULL unless it has links */
     halo_kernel *copier;   /* NULL unless it has variable faces */
     bool may_borrow;
-    bool stateless; /* its exchanges share no buffer, so they need not follow one another */
+    bool shares_copy_streams; /* `down` and `up` are its lane's */
+    bool stateless;           /* its exchanges share no buffer, so they need not follow one another */
 
     void *callers; /* of the latest start, or finish */
     bool joined;   /* that stream follows all that has been enqueued */

@@ -1,6 +1,7 @@
 /* The streams, events and flags of a halo_stream. */
 #include "kernels/gpu_signal.h"
 #include "runtime/exchange/stream.h"
+#include "transport/lane_channel.h"
 
 #include <string.h>
 
@@ -43,10 +44,15 @@ static halo_status open_streams(halo_stream *stream) {
     halo_device *device = program->device;
     /* Its waits would hold up any plan that shared a stream with it, and a peer may be waiting for that one. */
     if (program->driver == HALO_DRIVER_HOST_FREE) return device->ops->stream_create(device, &stream->own);
+    halo_lane *lane = program->connections->lane;
+    if (lane && lane->device != device) lane = NULL;
+    stream->shares_copy_streams = lane;
     for (int i = 0; i < program->nmessages; i++) {
         void **copies = i < program->nsends ? &stream->down : &stream->up;
-        if (halo_route_is_transferred(&program->routes[i]) && !*copies)
-            HALO_TRY(device->ops->stream_create(device, copies));
+        if (!halo_route_is_transferred(&program->routes[i])) continue;
+        void **kept = lane ? &lane->copy_streams[i >= program->nsends] : copies;
+        if (!*kept) HALO_TRY(device->ops->stream_create(device, kept));
+        *copies = *kept;
     }
     return HALO_OK;
 }
@@ -100,8 +106,8 @@ void halo_stream_close(halo_stream *stream) {
     close_event(device, stream->started.event);
     close_event(device, stream->packed.event);
     close_event(device, stream->finished.event);
-    close_stream(device, stream->down);
-    close_stream(device, stream->up);
+    if (!stream->shares_copy_streams) close_stream(device, stream->down);
+    if (!stream->shares_copy_streams) close_stream(device, stream->up);
     if (stream->own != program->stream) close_stream(device, stream->own);
     if (stream->signals) halo_signals_destroy(stream->signals);
     if (stream->arrived) (void)device->ops->free(device, HALO_SPACE_PINNED, stream->arrived);

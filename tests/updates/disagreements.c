@@ -10,7 +10,7 @@ typedef struct {
     halo_op op;
 } call;
 
-static const call usual = {BOTH, 2, 2, "usual", HALO_OP_NONE};
+static const call usual = {BOTH, 2, 2, "usual", HALO_OP_NONE}, fresh = {BOTH, 9, 1, NULL, HALO_OP_NONE};
 
 /* Whatever it returns, the ghosts are right or untouched. */
 static halo_status make(const line *on, call what, int round) {
@@ -50,6 +50,7 @@ static void disagree(call odd, const char *words) {
     /* Rank 0 gets nothing from rank 1 in a one-way update, and learns only when that has failed. */
     require_told(make(&on, rank == 1 ? odd : usual, 3), words);
     FAILS(make(&on, rank == 1 ? odd : usual, 4), HALO_ERR_STATE, "failed before");
+    OK(make(&on, fresh, 5));
     line_destroy(&on);
 }
 
@@ -61,6 +62,8 @@ static void skip_one(void) {
     OK(make(&on, usual, 1));
     if (rank != 1) OK(make(&on, idle, 2));
     require_told(make(&on, usual, rank == 1 ? 2 : 3), "the update's number on this grid");
+    OK(make(&on, fresh, 4));
+    OK(make(&on, usual, 5));
     line_destroy(&on);
 }
 

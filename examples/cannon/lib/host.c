@@ -70,7 +70,8 @@ static void multiply_by_blas(const cannon *c, const cannon_stack *stack, const c
 }
 
 /* Where most targets have one product, no block of B comes twice, and each would be a miss that nothing hides. */
-__attribute__((always_inline)) static inline void prefetch_later_product(const cannon *c, const cannon_stack *stack, int64_t target, const char *b) {
+__attribute__((always_inline)) static inline void prefetch_later_product(const cannon *c, const cannon_stack *stack,
+                                                                         int64_t target, const char *b) {
     enum { AHEAD = 8, BYTES = 256, LINE = 64 };
     if (stack->product_count >= 2 * stack->target_count || target + AHEAD >= stack->target_count) return;
     const cannon_product *product = &stack->products[stack->targets[target + AHEAD].first];

@@ -47,7 +47,8 @@ bool cannon_band_begin(cannon_band *band, const cannon_panel *a, const cannon_pa
         return false;
     panel_row *rows = band->rows.data;
     for (const cannon_entry *entry = b->index; entry < end; entry++)
-        if (entry == b->index || entry->row != entry[-1].row) rows[band->row_count++] = (panel_row){entry->row, 0, entry};
+        if (entry == b->index || entry->row != entry[-1].row)
+            rows[band->row_count++] = (panel_row){entry->row, 0, entry};
     rows[band->row_count] = (panel_row){INT_MAX, 0, end};
     index_rows(band, span);
     return true;

@@ -64,7 +64,7 @@ typedef struct {
     const cannon_panel *a;
     cannon_space rows; /* of B's panel */
     int64_t row_count;
-    int range_bits; /* a range of those rows has 2 to this power numbers */
+    int range_bits;  /* a range of those rows has 2 to this power numbers */
     int64_t taken;   /* blocks of A, up to the end of this band */
     int64_t count;   /* of `factors` */
     int least, most; /* of their block columns */

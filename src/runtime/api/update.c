@@ -19,14 +19,19 @@ static halo_status check_call(const halo_update_call *call, bool has_patterns) {
     return call->depth >= HALO_DEPTH_ALL ? HALO_OK : HALO_REFUSE("`depth` is %d, not 0 or more", call->depth);
 }
 
-/* `site` and `plan` are those that this rank has for the call, or NULL. */
+/*
+ * `site` and `plan` are those that this rank has for the call, or NULL. A rank with a failed lane gives the largest
+ * number, so that all learn of it. They then get HALO_ERR_STATE, and must start anew.
+ */
 static halo_status meet(const halo_grid *grid, halo_status status, const halo_update_call *call,
                         const halo_update_site *site, const halo_update_plan *plan) {
     const halo_update_place place = {grid->id, site ? (int64_t)site->serial : -1, plan ? (int64_t)plan->serial : -1};
-    int64_t number = grid->updates ? (int64_t)grid->updates->begun : 0;
+    halo_update_cache *cache = grid->updates;
+    int64_t number = !cache ? 0 : halo_update_has_failed_lane(cache) ? INT64_MAX : (int64_t)cache->begun;
     HALO_TRY(halo_update_meet(grid->ctx, status, call, place, &number));
-    assert(grid->updates);
-    halo_update_catch_up(grid->updates, (uint64_t)number);
+    assert(cache);
+    if ((cache->must_start_anew = number == INT64_MAX)) return HALO_ERR_STATE;
+    halo_update_catch_up(cache, (uint64_t)number);
     return HALO_OK;
 }
 
@@ -70,6 +75,14 @@ static halo_status commit_new(halo_grid *grid, halo_status status, const halo_up
     return HALO_OK;
 }
 
+/* Collective. Commits `*site` if it is NULL, and otherwise only compares the call with the other ranks'. */
+static halo_status agree(halo_grid *grid, halo_status status, const halo_update_call *call, halo_update_site **site) {
+    status = *site ? meet(grid, status, call, *site, (*site)->plan) : commit_new(grid, status, call, site);
+    if (!grid->updates || !grid->updates->must_start_anew) return status;
+    grid->updates->must_start_anew = false;
+    return commit_new(grid, halo_grid_close_updates(grid), call, site);
+}
+
 /* The peer's combination fails too: if one rank has left an update out, its next message might pass for another. */
 static halo_status explain_dissent(const halo_update *update) {
     const halo_lane *lane = update->lane;
@@ -106,7 +119,7 @@ static halo_status require_sound(const halo_lane *lane, const halo_update_plan *
     const halo_failure *own = &halo_update_exchange(plan)->failure;
     if (own->status != HALO_OK) return HALO_FAIL(HALO_ERR_STATE, "this combination has failed before: %s", own->text);
     if (lane->failure.status == HALO_OK) return HALO_OK;
-    return HALO_FAIL(HALO_ERR_STATE, "the grid takes no more updates, since one has failed before: %s",
+    return HALO_FAIL(HALO_ERR_STATE, "the grid takes only a new combination, since an update has failed before: %s",
                      lane->failure.text);
 }
 
@@ -207,7 +220,7 @@ static halo_status run(const char *function, form how, halo_grid *grid, halo_upd
 
     halo_update_site *site = halo_update_find(grid->updates, call);
     if (!site || ctx->options.check) {
-        status = site ? meet(grid, status, call, site, site->plan) : commit_new(grid, status, call, &site);
+        status = agree(grid, status, call, &site);
         if (status != HALO_OK) return halo_context_report_once(ctx, function, status);
     }
     assert(site);

@@ -87,6 +87,15 @@ halo_status halo_update_make_room(halo_grid *grid, int lane) {
     return HALO_OK;
 }
 
+bool halo_update_has_failed_lane(const halo_update_cache *cache) {
+    bool has_failed = false;
+    for (size_t i = 0; i < cache->updates.count; i++) {
+        if (cache->updates.items[i]->running) return false;
+        has_failed |= cache->updates.items[i]->lane->failure.status != HALO_OK;
+    }
+    return has_failed;
+}
+
 void halo_update_catch_up(halo_update_cache *cache, uint64_t begun) {
     if (begun == cache->begun) return;
     cache->begun = begun;

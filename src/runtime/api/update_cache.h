@@ -26,6 +26,7 @@ typedef struct halo_update_cache {
     uint32_t serials;
     uint64_t begun; /* updates */
     HALO_ARRAY(halo_update *) updates;
+    bool must_start_anew; /* all ranks have just learnt of a failed lane */
     bool has_warned;
 } halo_update_cache;
 
@@ -47,6 +48,9 @@ void halo_update_keep(halo_grid *grid, halo_update_site *site);
 
 /* Waits until the device has done with the buffers of an idle lane. A failure is the lane's. */
 halo_status halo_update_vacate(halo_update *update);
+
+/* Whether a lane has failed, and could be replaced, because no update is in flight. */
+bool halo_update_has_failed_lane(const halo_update_cache *cache);
 
 /* After the ranks have met: all go on from the number of the one that has begun the most updates. */
 void halo_update_catch_up(halo_update_cache *cache, uint64_t begun);

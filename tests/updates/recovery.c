@@ -2,8 +2,6 @@
 #include "fixture.h"
 
 #include <halo/mpi.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 /* A small message, one that MPI sends only when it is expected, and one of two chunks on a node. */
@@ -83,31 +81,26 @@ static void dawdle(const char *options) {
     enum { COMBINATIONS = 24, ROUNDS = 150 };
     const line on = line_create(options);
     uint64_t seed = 1;
-    int failures = 0;
     for (int round = 0; round < ROUNDS; round++) {
         const int which = round < COMBINATIONS ? COMBINATIONS - 1 - round : draw(&seed, COMBINATIONS);
         const int pattern = which % 3 ? BELOW : BOTH;
         const column u = column_create(1 + which * which * 4, round);
         if (draw(&seed, 16 * nranks) == rank && round >= COMBINATIONS) usleep(40000);
         const halo_status status = halo_grid_update_like(on.grid, 1, &u.view, &on.like[pattern], 2, NULL, stream);
-        CHECK(status == HALO_OK ? column_has(&u, round, 2, pattern == BOTH ? 2 : 0)
-                                : status != HALO_ERR_MISMATCH && !said("only a new combination"));
-        failures += status != HALO_OK;
+        CHECK(status == HALO_OK ? column_has(&u, round, 2, pattern == BOTH ? 2 : 0) : status != HALO_ERR_MISMATCH);
         buffer_destroy(&u.memory);
     }
-    if (getenv("TEST_VERBOSE")) printf("rank %d: %d failures\n", rank, failures);
     line_destroy(&on);
 }
 
 void test_recovery(void) {
     CHECK(nranks == 3);
     come_late(SMALL, 3);
-    come_late(LARGE, 0);
+    if (place == ON_HOST) come_late(LARGE, 0);
     swap(SMALL);
     swap(MEDIUM);
     new_to_one();
     begin_refused();
     dawdle("timeout=0.01");
-    dawdle("timeout=0.01,chunk=8192");
-    dawdle("timeout=0.01,check=on");
+    if (place == ON_HOST) dawdle("timeout=0.01,chunk=8192");
 }

@@ -35,10 +35,6 @@ void halo_alarm_raise_lane(halo_lane *lane, uint32_t site) {
     send_alarm(lane->connections, lane->retired.number, kept ? kept : &all, sizeof stamp);
 }
 
-halo_status halo_alarm_status(int peer) {
-    return HALO_FAIL(HALO_ERR_TRANSPORT, "the plan has failed on rank %d, which reports why", peer);
-}
-
 static bool stops_exchange(const halo_lane *lane, halo_stamp alarm) {
     const int32_t lead = halo_lane_lead(lane, alarm);
     return lead == 0 || (lead < 0 && alarm.site == lane->stamp.site) || alarm.site == HALO_EVERY_SITE;
@@ -54,7 +50,7 @@ static halo_status hear_on_lane(halo_lane *lane, int peer, int tag, bool is_wait
     }
     for (size_t i = 0; i < lane->alarms_heard.count; i++) {
         const halo_stamp_from *alarm = &lane->alarms_heard.items[i];
-        if (alarm->rank == peer && stops_exchange(lane, alarm->stamp)) return halo_alarm_status(peer);
+        if (alarm->rank == peer && stops_exchange(lane, alarm->stamp)) return halo_peer_has_failed(peer);
     }
     return HALO_OK;
 }
@@ -70,5 +66,5 @@ halo_status halo_alarm_hear(const halo_connections *all, const halo_peer *peer) 
     if (((uint64_t)through - all->through - 1) % ALARM_LENGTHS < ALARM_LENGTHS / 2) return HALO_OK;
     char filler[ALARM_LENGTHS];
     (void)MPI_Recv(filler, through, MPI_BYTE, peer->rank, tag, all->network->group->comm, MPI_STATUS_IGNORE);
-    return halo_alarm_status(peer->rank);
+    return halo_peer_has_failed(peer->rank);
 }

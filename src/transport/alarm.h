@@ -10,9 +10,6 @@ void halo_alarm_raise(const halo_connections *all);
 /* Tells a lane's peers that its present exchange has failed, and that this rank runs no later one of that site. */
 void halo_alarm_raise_lane(halo_lane *lane, uint32_t site);
 
-/* The failure of a rank that has heard a peer's alarm. */
-halo_status halo_alarm_status(int peer);
-
 /*
  * Fails if a peer has raised the alarm before doing its part of this exchange, or any rank the group's alarm, after
  * which the peer may not even have the plan. The call also lets MPI move the program's own messages.

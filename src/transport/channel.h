@@ -82,6 +82,11 @@ struct halo_channel {
     int reuses; /* how many places before it the channel is whose slot it takes over; or 0 */
 };
 
+/* The failure of a rank that learns of a peer's. */
+static inline halo_status halo_peer_has_failed(int peer) {
+    return HALO_FAIL(HALO_ERR_TRANSPORT, "the plan has failed on rank %d, which reports why", peer);
+}
+
 static inline halo_status halo_channel_acquire(halo_channel *channel, bool *ready) {
     *ready = true;
     return channel->ops->acquire ? channel->ops->acquire(channel, ready) : HALO_OK;

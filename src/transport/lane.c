@@ -234,7 +234,7 @@ void halo_lane_take(halo_connections *all, uint64_t number, uint32_t site) {
     if (all->lane_growths != all->lane->growths) follow_growth(all);
     all->lane->number = number;
     all->lane->stamp = (halo_stamp){(uint32_t)number, site & HALO_EVERY_SITE, false};
-    all->lane->dissent.rank = -1;
+    all->lane->refused.rank = -1;
     for (int i = 0; i < all->nchannels; i++) halo_lane_channel_prepare(all->channels[i]);
 }
 

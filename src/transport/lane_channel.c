@@ -8,7 +8,6 @@
  */
 #include "transport/lane_channel.h"
 
-#include "transport/alarm.h"
 #include "transport/mpi.h"
 
 #include <assert.h>
@@ -101,9 +100,9 @@ static halo_status pass_over(const lane_channel *own) {
 /* The message stays for a later exchange. If no failure explains its number, the ranks are out of step for good. */
 static halo_status refuse(const lane_channel *own, halo_stamp stamp) {
     const int32_t lead = halo_lane_lead(own->lane, stamp);
-    if (lead > 0 && stamp.follows_gap) return halo_alarm_status(own->head.peer);
+    if (lead > 0 && stamp.follows_gap) return halo_peer_has_failed(own->head.peer);
     if (lead != 0) own->lane->is_fragile = true;
-    own->lane->dissent = (halo_stamp_from){own->head.peer, stamp};
+    own->lane->refused = (halo_stamp_from){own->head.peer, stamp};
     return HALO_FAIL(HALO_ERR_MISMATCH, "rank %d has sent the message of another update", own->head.peer);
 }
 

@@ -45,7 +45,7 @@ typedef struct halo_lane {
     uint64_t number;         /* of the present exchange */
     halo_stamp stamp;        /* likewise */
     uint64_t abandoned;      /* an exchange with a lower number may have left messages unsent or unread */
-    halo_stamp_from dissent; /* the message that the present exchange has refused, or rank -1 */
+    halo_stamp_from refused; /* the message that the present exchange has refused, or rank -1 */
     bool is_fragile;         /* what an abandoned exchange leaves cannot be passed over */
     bool keep_buffers;       /* a transport may touch them for ever */
 

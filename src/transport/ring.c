@@ -1,7 +1,6 @@
 #include "transport/ring.h"
 
 #include "core/prefetch.h"
-#include "transport/alarm.h"
 
 #include <assert.h>
 #include <stdalign.h>
@@ -145,7 +144,7 @@ static bool revoke_loan(halo_channel *head) {
 /* Both ends modify the word, so that either the receiver's reads come before the sender's next writes, or it knows. */
 static halo_status check_loan(const ring_end *end) {
     if (atomic_fetch_or(&end->control->revoked, 0) == 0) return HALO_OK;
-    return halo_alarm_status(end->head.peer);
+    return halo_peer_has_failed(end->head.peer);
 }
 
 /* Apart, so that a poll that finds nothing saves no registers. */

@@ -84,17 +84,17 @@ static halo_status agree(halo_grid *grid, halo_status status, const halo_update_
 }
 
 /* The peer's combination fails too: if one rank has left an update out, its next message might pass for another. */
-static halo_status explain_dissent(const halo_update *update) {
+static halo_status explain_refused(const halo_update *update) {
     const halo_lane *lane = update->lane;
-    const halo_update_site *other = halo_update_find_serial(update->grid->updates, lane->dissent.stamp.site);
+    const halo_update_site *other = halo_update_find_serial(update->grid->updates, lane->refused.stamp.site);
     if (!other) return HALO_ERR_MISMATCH;
-    const int own = update->grid->ctx->group.rank > lane->dissent.rank;
+    const int own = update->grid->ctx->group.rank > lane->refused.rank;
     halo_update_call calls[2];
     int64_t numbers[2];
     int ranks[2];
     calls[own] = halo_update_site_call(update->running), calls[!own] = halo_update_site_call(other);
-    numbers[own] = lane->stamp.number, numbers[!own] = lane->dissent.stamp.number;
-    ranks[own] = update->grid->ctx->group.rank, ranks[!own] = lane->dissent.rank;
+    numbers[own] = lane->stamp.number, numbers[!own] = lane->refused.stamp.number;
+    ranks[own] = update->grid->ctx->group.rank, ranks[!own] = lane->refused.rank;
     const halo_status status = halo_update_explain(calls, numbers, ranks);
     halo_exchange *exchange = halo_update_exchange(other->plan);
     (void)halo_failure_keep(&exchange->failure, status);
@@ -106,7 +106,7 @@ static halo_status explain_dissent(const halo_update *update) {
 static void give_up(halo_update *update, halo_status status) {
     halo_exchange *exchange = halo_update_exchange(update->running->plan);
     halo_exchange_give_up(exchange, status);
-    if (status == HALO_ERR_MISMATCH && update->lane->dissent.rank >= 0) status = explain_dissent(update);
+    if (status == HALO_ERR_MISMATCH && update->lane->refused.rank >= 0) status = explain_refused(update);
     halo_error_set("%s: %s", update->running->meter->label, halo_error_get());
     if (status == HALO_ERR_DEVICE || exchange->keep_buffers) update->lane->is_fragile = true;
     halo_lane_abandon(update->lane, status);

@@ -54,7 +54,7 @@ if(HALO_HAVE_CUDA)
   endif()
   set(HALO_NVRTC_VERSION ${nvrtc_version} CACHE INTERNAL "")
   halo_library_folder(HALO_CUDA_LIBRARY_DIR nvrtc "${HALO_CUDA_INCLUDE_DIR}")
-  target_sources(halo_objects PRIVATE cuda.c nvrtc.c)
+  target_sources(halo_objects PRIVATE cuda.c cuda_calls.c cuda_ops.c nvrtc.c)
   target_include_directories(halo_objects SYSTEM PRIVATE "${HALO_CUDA_INCLUDE_DIR}")
   target_compile_definitions(halo_objects PRIVATE HALO_HAVE_CUDA HALO_NVRTC_SONAME="libnvrtc.so.${nvrtc_version}")
   target_compile_definitions(halo_dl INTERFACE HALO_NVRTC_BUILTINS="${builtins}"

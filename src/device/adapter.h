@@ -40,7 +40,7 @@ typedef struct {
     halo_status (*compile)(const char *architecture, const char *source, halo_code *code);
 } halo_adapter;
 
-/* The two tables, from static functions and variables that each adapter names alike. */
+/* The two tables, from static functions that each adapter names alike. */
 #define HALO_ADAPTER_OPS(its_batch)                                                                                    \
     {                                                                                                                  \
         .enter = enter, .leave = leave, .alloc = memory_alloc, .free = memory_free, .pin = pin, .unpin = unpin,        \
@@ -52,9 +52,9 @@ typedef struct {
         .kernel_build = kernel_build, .kernel_compile = kernel_compile, .kernel_load = kernel_load,                    \
         .kernel_launch = kernel_launch, .ipc_export = ipc_export, .ipc_open = ipc_open, .ipc_close = ipc_close         \
     }
-#define HALO_ADAPTER(its_name, its_vendor, its_compiler)                                                               \
+#define HALO_ADAPTER(its_name, its_vendor, its_ops, its_loader, its_compiler)                                          \
     {                                                                                                                  \
-        .name = (its_name), .vendor = (its_vendor), .ops = &ops, .loader = &loader, .count = count_devices,            \
+        .name = (its_name), .vendor = (its_vendor), .ops = (its_ops), .loader = (its_loader), .count = count_devices,  \
         .pci_id = pci_id, .place_of_address = place_of_address, .place_of_thread = place_of_thread,                    \
         .place_of_ordinal = place_of_ordinal, .make_current = make_current, .describe = describe,                      \
         .compile = (its_compiler)                                                                                      \

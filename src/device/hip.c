@@ -306,4 +306,4 @@ static halo_status describe(halo_device *device) {
 }
 
 static const halo_device_ops ops = HALO_ADAPTER_OPS(NULL);
-const halo_adapter halo_hip_adapter = HALO_ADAPTER("HIP", HALO_VENDOR_HIP, halo_hiprtc_compile);
+const halo_adapter halo_hip_adapter = HALO_ADAPTER("HIP", HALO_VENDOR_HIP, &ops, &loader, halo_hiprtc_compile);

@@ -76,13 +76,21 @@ INLINE bool poll(const halo_gpu_link &link) {
     return false;
 }
 
+// Threads that run in lockstep leave a loop together, so one that said only then that its wait is over would have the
+// host blame its peer for another's delay.
+INLINE bool goes_on(const halo_gpu_link &link) {
+    const bool waits = !poll(link) && READ(u32, link.state->bell) == 0;
+    WRITE(u32, &link.state->waiting, waits);
+    return waits;
+}
+
 // Only a wait that is not over at once touches the host's memory.
 INLINE void keep_waiting(const halo_gpu_link &link, const arguments &args) {
     halo_gpu_link_state *state = link.state;
     WRITE(u32, &state->number, link.posted);
     FENCE();
     WRITE(u32, &state->waiting, 1);
-    for (const u64 since = NANOSECONDS(); !poll(link) && READ(u32, state->bell) == 0;) {
+    for (const u64 since = NANOSECONDS(); goes_on(link);) {
         const u64 waited = NANOSECONDS() - since;
         if (args.stall != 0 && waited >= args.stall) WRITE(u32, &state->stalled, link.posted);
         if (args.timeout == 0 || waited < args.timeout) continue;
@@ -90,7 +98,6 @@ INLINE void keep_waiting(const halo_gpu_link &link, const arguments &args) {
         FENCE();
         WRITE(u8, &state->bell[HALO_BELL_STOPPED], HALO_STOP_TIMED_OUT);
     }
-    WRITE(u32, &state->waiting, 0);
 }
 
 INLINE void await(const halo_gpu_link *entry, const arguments &args) {

@@ -69,6 +69,18 @@ TEST_CASE("a graph holds the starts and finishes of two plans, in orders that di
     a.run_and_check(scene.stream);
 }
 
+TEST_CASE("a finish outside the capture of its start is refused, since it would unpack old values", "[graph]") {
+    if (rank_count() == 1) return;
+    choose_gpu_by_pairs();
+    Scene scene("host_free=on");
+    Exchange exchange(scene, small, 0, 2);
+    exchange.commit();
+    const Graph half(scene.stream, [&] { REQUIRE_OK(halo_plan_start(exchange.plan, scene.stream)); });
+    REQUIRE_FAILS(halo_plan_finish(exchange.plan, scene.stream), HALO_ERR_UNSUPPORTED, "start and finish together");
+    const Graph rest(scene.stream, [&] { REQUIRE_OK(halo_plan_finish(exchange.plan, scene.stream)); });
+    exchange.run_and_check(scene.stream);
+}
+
 TEST_CASE("a capture with a peer that needs the host is refused, and says what would do", "[graph]") {
     if (rank_count() == 1) return;
     const std::string options = GENERATE("host_free=off", "host_free=on,gpu_ipc=off");

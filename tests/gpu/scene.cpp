@@ -48,7 +48,7 @@ void on_each_route(const std::function<void(const Route &, Scene &)> &test) {
 }
 
 void choose_gpu_by_pairs() {
-    if (test_gpu_is_simulated()) test_gpu_choose(my_rank() / 2 % static_cast<int>(oracle::setting("SIM_DEVICES", 1)));
+    test_gpu_choose(my_rank() / 2 % test_gpu_devices());
 }
 
 Exchange::Exchange(const Scene &scene, Cells cells, int axis, int its_rounds, const std::vector<ArrayKind> &kinds)

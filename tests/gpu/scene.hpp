@@ -38,7 +38,7 @@ struct Scene {
 // TEST_ROUTE, if set, holds the options of the only one to run.
 void on_each_route(const std::function<void(const Route &, Scene &)> &test);
 
-// On a simulator with several GPUs, gives each pair of ranks one.
+// Where there are several GPUs, gives each pair of ranks one.
 void choose_gpu_by_pairs();
 
 // A grid split along one axis, a plan on it, and its arrays.

@@ -89,15 +89,21 @@ TEST_CASE("a plan signals to some peers, and moves the messages of others", "[si
     exchange.run_and_check(scene.stream);
 }
 
-TEST_CASE("blocking exchanges on two streams follow one another", "[signals]") {
+TEST_CASE("blocking exchanges on two streams follow one another, also with a capture between them", "[signals]") {
+    const bool captures = GENERATE(false, true);
     choose_gpu_by_pairs();
     Scene scene("host_free=on");
     void *other = test_gpu_stream_create();
     Exchange exchange(scene, small, 0, 1),
         spare(scene, small, 0, 1, {{{1, 1, 1}, HALO_TYPE_F64, TEST_GPU_PLAIN, 0, 5}});
     exchange.commit();
-    if (my_rank() == 0) test_gpu_delay(scene.stream, 0.02);
+    if (my_rank() == 0) test_gpu_delay(scene.stream, 0.05);
     exchange.run(0, scene.stream);
+    if (captures) {
+        test_gpu_capture_begin(other);
+        REQUIRE_OK(halo_plan_exchange(exchange.plan, other));
+        test_gpu_graph_destroy(test_gpu_capture_end(other));
+    }
     halo_field *field = nullptr;
     const halo_view view = spare.arrays[0]->view();
     REQUIRE_OK(halo_plan_field(exchange.plan, 0, &field));

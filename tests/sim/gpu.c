@@ -128,6 +128,13 @@ void test_gpu_choose(int ordinal) {
     has_device = true;
 }
 
+int test_gpu_devices(void) {
+    int count = 0;
+    load_or_exit();
+    check(gpu.count(&count), "count");
+    return count;
+}
+
 const char *test_gpu_open(void) {
     if (!load()) return reasons;
     if (!has_device && test_gpu_current() < 0) test_gpu_choose(0);

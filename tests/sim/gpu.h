@@ -24,6 +24,7 @@ void test_gpu_require(void);
 /* This thread's current GPU, or -1. It loads the driver, but makes no GPU current. */
 int test_gpu_current(void);
 void test_gpu_choose(int ordinal);
+int test_gpu_devices(void);
 
 /* "cuda" or "hip". */
 const char *test_gpu_vendor(void);

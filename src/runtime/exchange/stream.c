@@ -104,13 +104,19 @@ static halo_status allow_capture(const halo_stream *stream) {
                      obstacle);
 }
 
+/* With no links, a captured start holds the whole exchange. */
+static bool may_finish_on(const halo_stream *stream, const void *callers, bool capturing) {
+    if (!stream->captured) return !capturing;
+    return callers == stream->captured_on && (capturing || !stream->signals);
+}
+
 halo_status halo_stream_admit(halo_exchange *exchange, void *callers, bool starting) {
     const halo_program *program = exchange->program;
     halo_stream *stream = exchange->driver->stream;
     if (!starting && stream->blocking) return HALO_OK;
     bool capturing;
     HALO_TRY(program->device->ops->stream_is_capturing(program->device, callers, &capturing));
-    if (!starting && (stream->captured ? callers != stream->callers : capturing))
+    if (!starting && !may_finish_on(stream, callers, capturing))
         return HALO_FAIL(HALO_ERR_UNSUPPORTED, "a graph must capture start and finish together, on one stream");
     if (!starting) return HALO_OK;
     if (capturing) HALO_TRY(allow_capture(stream));
@@ -120,7 +126,7 @@ halo_status halo_stream_admit(halo_exchange *exchange, void *callers, bool start
 
 halo_status halo_stream_follow(halo_stream *stream, void *callers) {
     stream->handle = stream->own;
-    stream->unended |= !stream->captured;
+    stream->unended = true;
     return tie(stream, callers, stream->own);
 }
 
@@ -131,7 +137,7 @@ static bool is_per_thread(const void *stream) {
 
 static halo_status borrow(halo_stream *stream, void *callers) {
     const bool follows = callers == stream->callers && !is_per_thread(callers);
-    if (!follows && !stream->stateless && !stream->captured) HALO_TRY(tie(stream, stream->own, callers));
+    if (!follows && !stream->stateless) HALO_TRY(tie(stream, stream->own, callers));
     stream->handle = callers;
     return HALO_OK;
 }
@@ -155,13 +161,16 @@ static halo_status copy_loopbacks(halo_exchange *exchange) {
 
 halo_status halo_stream_begin(halo_exchange *exchange, void *callers, bool blocking) {
     halo_stream *stream = exchange->driver->stream;
-    /* A capture takes in the stream that it is tied to, so only one that no other plan uses. */
-    const bool borrows = stream->captured ? blocking || !stream->signals : blocking && stream->may_borrow;
-    const bool is_own = callers == stream->own;
-    HALO_TRY(borrows && !is_own ? borrow(stream, callers) : halo_stream_follow(stream, callers));
-    stream->untracked |= stream->captured;
-    stream->callers = callers;
     stream->blocking = blocking;
+    /* A graph gets no branch of halo's: a driver might run its wait before another plan's post, and deadlock. */
+    if (stream->captured) {
+        stream->handle = stream->captured_on = callers;
+        stream->untracked = true;
+        return HALO_OK;
+    }
+    const bool borrows = blocking && stream->may_borrow && callers != stream->own;
+    HALO_TRY(borrows ? borrow(stream, callers) : halo_stream_follow(stream, callers));
+    stream->callers = callers;
     stream->joined = false;
     if (stream->started.event) HALO_TRY(halo_stream_set(stream, &stream->started));
     return copy_loopbacks(exchange);
@@ -248,9 +257,9 @@ halo_status halo_stream_pass_on(halo_exchange *exchange, const halo_task *task) 
 
 halo_status halo_stream_end(halo_stream *stream) {
     void *ran_on = stream->handle;
-    stream->joined = ran_on != stream->own;
     stream->handle = stream->own;
     if (stream->captured) return HALO_OK;
+    stream->joined = ran_on != stream->own;
     if (stream->joined && stream->stateless) {
         stream->untracked = true;
         return HALO_OK;
@@ -265,10 +274,10 @@ halo_status halo_stream_end(halo_stream *stream) {
 
 halo_status halo_stream_join(halo_stream *stream, void *callers) {
     halo_device *device = stream->program->device;
+    stream->blocking = false;
+    if (stream->captured) return HALO_OK;
     const bool follows = stream->joined && callers == stream->callers;
     stream->callers = callers;
-    stream->blocking = false;
     if (follows || callers == stream->own) return HALO_OK;
-    if (stream->captured) return tie(stream, stream->own, callers);
     return device->ops->stream_wait_event(device, callers, stream->finished.event);
 }

@@ -3,8 +3,8 @@
  * unless it says that it waits.
  *
  * Between a start and its finish the work is on a stream of halo's own, which events tie to the caller's. A blocking
- * exchange borrows the caller's stream instead. No event that was recorded on that is used after the call has returned,
- * because the program may then destroy or capture the stream.
+ * exchange, or one that is captured, borrows the caller's stream instead. No event that was recorded on that is used
+ * after the call has returned, because the program may then destroy or capture the stream.
  */
 #ifndef HALO_RUNTIME_EXCHANGE_STREAM_H
 #define HALO_RUNTIME_EXCHANGE_STREAM_H
@@ -35,8 +35,9 @@ typedef struct halo_stream {
     bool shares_copy_streams; /* `down` and `up` are its lane's */
     bool stateless;           /* its exchanges share no buffer, so they need not follow one another */
 
-    void *callers; /* of the latest start, or finish */
-    bool joined;   /* that stream follows all that has been enqueued */
+    void *callers;     /* of the latest start, or finish, that was not captured */
+    bool joined;       /* that stream follows all that has been enqueued */
+    void *captured_on; /* the stream of the latest start, if it was `captured` */
     bool blocking, captured;
     bool uploaded;  /* `up` has copies that `handle` does not follow yet */
     bool unended;   /* something was enqueued after `finished` */

@@ -13,7 +13,8 @@ using Graph = std::vector<std::function<void()>>;
 
 struct Capture {
     void *origin = nullptr;
-    Graph graph; // in the order enqueued, which respects every dependency
+    Graph graph;                         // in the order enqueued
+    std::vector<std::set<size_t>> after; // for each node, all that precede it
     bool broken = false, ended = false;
 };
 
@@ -100,6 +101,23 @@ void block_on(const Mark &mark) {
     unlocked([&] { wait_for(mark); });
 }
 
+// A driver may run a graph's branches one after another, in any order. This follows each for as long as it can.
+Graph branch_by_branch(const Capture &capture) {
+    Graph ordered;
+    std::set<size_t> done;
+    for (size_t last = 0, none = capture.graph.size(); done.size() < none;) {
+        size_t next = none;
+        for (size_t node = none; node-- > 0;) {
+            const std::set<size_t> &after = capture.after[node];
+            if (done.count(node) || !std::includes(done.begin(), done.end(), after.begin(), after.end())) continue;
+            if (next == none || after.count(last) >= capture.after[next].count(last)) next = node;
+        }
+        ordered.push_back(capture.graph[next]);
+        done.insert(last = next);
+    }
+    return ordered;
+}
+
 uint32_t *checked_flag(void *flag) {
     require(has_flags(), Error::unsupported);
     const Kind kind = locate(flag).kind;
@@ -117,6 +135,7 @@ void enqueue(void *handle, std::function<void()> body) {
     Stream &stream = resolve(handle);
     if (!stream.capture) return push(stream, {}, std::move(body));
     require(!stream.capture->broken, Error::capture_invalidated);
+    stream.capture->after.push_back(stream.nodes);
     stream.nodes.insert(stream.capture->graph.size());
     stream.capture->graph.push_back(std::move(body));
 }
@@ -279,7 +298,7 @@ void *capture_end(void *handle) {
     captures.erase(capture);
     require(!capture->broken, Error::capture_invalidated);
     require(joined, Error::capture_unjoined);
-    return graphs.add(std::move(capture->graph));
+    return graphs.add(branch_by_branch(*capture));
 }
 
 void *graph_copy(void *graph) {

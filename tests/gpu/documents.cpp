@@ -253,18 +253,47 @@ TEST_CASE("a message's GPU is current while MPI has it, and pool memory is packe
 }
 
 TEST_CASE("no stream waits for a thread that is in a GPU-aware MPI", "[.documents]") {
-    Scene scene("host_free=on,transport=mpi");
-    Exchange exchange(scene, small, 0, 3);
-    exchange.commit();
+    // The streams of a plan that goes through shared memory do wait for the thread, which must then keep out of MPI.
+    const bool has_other = GENERATE(false, true);
+    Scene scene("host_free=on");
+    Exchange exchange(scene, small, 0, 3), other(scene, small, 0, 1);
+    exchange.commit("transport=mpi");
+    if (has_other) other.commit("gpu_ipc=off");
     const test_gpu_counters cost = counted([&] {
         test_gpu_delay(scene.stream, 0.01);
         for (int round = 0; round < exchange.rounds; round++) exchange.run(round, scene.stream);
         // A free keeps the driver's lock until the queued exchanges have run.
         test_gpu_free(TEST_GPU_PLAIN, test_gpu_alloc(TEST_GPU_PLAIN, 1));
     });
-    REQUIRE(cost.thread_calls == 0);
+    if (has_other) REQUIRE(cost.thread_calls == 0);
     REQUIRE(exchange.says("finish waits on the host"));
     for (int round = 0; round < exchange.rounds; round++) exchange.check(round);
+}
+
+TEST_CASE("the thread still moves such a plan's messages between start and finish", "[.documents]") {
+    Scene scene("host_free=on,transport=mpi");
+    Exchange exchange(scene, small, 0, 1);
+    exchange.commit("timeout=5");
+    exchange.load(0, scene.stream);
+    test_gpu_delay(scene.stream, 0.01);
+    REQUIRE_OK(halo_plan_start(exchange.plan, scene.stream));
+    if (my_rank() == 0) MPI_Barrier(oracle::world());
+    REQUIRE_OK(halo_plan_finish(exchange.plan, scene.stream));
+    if (my_rank() != 0) MPI_Barrier(oracle::world());
+    exchange.save(0, scene.stream);
+    test_gpu_stream_sync(scene.stream);
+    exchange.check(0);
+}
+
+TEST_CASE("whether finish waits on the host depends on the rank's own MPI, and on gpu_aware", "[.documents]") {
+    const oracle::Variable answers("SIM_MPI_AWARE", "yes,no");
+    Scene scene("host_free=on,transport=mpi");
+    for (const bool asks : {true, false}) {
+        Exchange exchange(scene, small, 0, 2);
+        exchange.commit(asks ? "gpu_aware=auto" : "gpu_aware=off");
+        REQUIRE(exchange.says("finish waits on the host") == (asks && my_rank() == 0));
+        exchange.run_and_check(scene.stream);
+    }
 }
 
 TEST_CASE("Open MPI's yes does not count over a UCX that has no module for the GPU", "[.documents]") {

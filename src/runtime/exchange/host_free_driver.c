@@ -20,19 +20,30 @@ typedef struct {
     halo_watch watch;
 } host_free_driver;
 
+/* A library that takes device memory asks the driver about every buffer, and may then wait for the driver's lock. */
+static bool calls_driver(const halo_program *program, const halo_channel *channel) {
+    const halo_vendor vendor = program->device->vendor;
+    if (channel->ops->ring != HALO_RING_NONE) return false;
+    /* It does so even if it is refused device memory for another rank's sake. */
+    if (channel->ops->calls_mpi && program->options->gpu_aware == HALO_SWITCH_AUTO)
+        return program->connections->network->asked[vendor].aware;
+    return !channel->ops->refuses_device(channel, vendor);
+}
+
 halo_host_free_needs halo_host_free_needs_of(const halo_program *program) {
     const halo_options *options = program->options;
     const halo_signal_census census = halo_signals_count(program);
     halo_host_free_needs needs = {.moves = census.by_host > 0, .flags = census.by_host + census.by_bell > 0};
-    /* A library that takes device memory asks the driver about every buffer, and may then wait for the driver's lock.
-     */
-    for (const halo_route *route = program->routes; route < program->routes + program->nmessages; route++)
-        needs.waits |= route->channel->ops->ring == HALO_RING_NONE &&
-                       !route->channel->ops->refuses_device(route->channel, program->device->vendor);
+    bool calls_mpi = false;
+    for (const halo_route *route = program->routes; route < program->routes + program->nmessages; route++) {
+        needs.waits |= calls_driver(program, route->channel);
+        calls_mpi |= route->channel->ops->calls_mpi;
+    }
+    needs.helps = needs.waits && options->progress != HALO_PROGRESS_INLINE && (!calls_mpi || halo_mpi_has_threads());
     /* A kernel times its own wait, but a stream cannot. */
     const bool must_time = census.by_bell > 0 && options->timeout > 0 && options->progress == HALO_PROGRESS_AUTO;
     needs.watches = census.by_device > 0 && (must_time || options->progress == HALO_PROGRESS_THREAD);
-    needs.thread = needs.watches || (needs.moves && !needs.waits);
+    needs.thread = needs.watches || needs.helps || (needs.moves && !needs.waits);
     return needs;
 }
 
@@ -41,9 +52,8 @@ static host_free_driver *driver_of(const halo_exchange *exchange) {
 }
 
 static void count_for_thread(const host_free_driver *driver, int64_t exchanges, int64_t waits) {
-    if (driver->needs.waits) return;
-    halo_progress_thread_count_waits((int)waits);
-    halo_progress_thread_count_work((int)exchanges);
+    if (!driver->needs.waits) halo_progress_thread_count_waits((int)waits);
+    if (!driver->needs.waits || driver->needs.helps) halo_progress_thread_count_work((int)exchanges);
 }
 
 static void begin_next(halo_exchange *exchange) {
@@ -91,14 +101,18 @@ static void watch_links(halo_exchange *exchange, bool with_mpi) {
     if (exchange->failure.status != HALO_OK) halo_signals_stop(signals);
 }
 
+/* While a stream may be waiting for the thread, it calls no library that may call the GPU runtime. */
+static bool may_serve(const host_free_driver *driver, halo_runner runner) {
+    if (halo_mpi_has_ended()) return false;
+    return runner != HALO_RUNNER_THREAD || !driver->needs.waits ||
+           (driver->needs.helps && halo_progress_thread_may_call_gpu());
+}
+
 static bool advance(halo_work *work, halo_runner runner) {
     halo_exchange *exchange = (halo_exchange *)work;
     host_free_driver *driver = driver_of(exchange);
     const bool looks = driver->rounds++ % ROUNDS_BETWEEN_CLOCKS == 0;
-    /* A stream may be waiting for the thread, which therefore calls no library that may call the GPU runtime. */
-    const bool serves = driver->served < driver->starts && !halo_mpi_has_ended() &&
-                        !(driver->needs.waits && runner == HALO_RUNNER_THREAD);
-    const bool moved = serves && serve(exchange, runner, looks);
+    const bool moved = driver->served < driver->starts && may_serve(driver, runner) && serve(exchange, runner, looks);
     if (looks || exchange->failure.status != HALO_OK)
         watch_links(exchange, runner == HALO_RUNNER_CALLER && may_call_mpi(runner));
     return moved;

@@ -15,6 +15,7 @@
 typedef struct {
     bool moves;   /* some messages are not on links */
     bool waits;   /* a library that calls the GPU runtime moves some, so no stream may wait for it, and finish does */
+    bool helps;   /* the thread moves those all the same until finish, unless another plan's stream may wait for it */
     bool watches; /* the thread watches over the links */
     bool thread, flags;
 } halo_host_free_needs;

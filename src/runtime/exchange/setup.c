@@ -16,7 +16,7 @@
 /* The state, and what it takes to free it. */
 typedef struct {
     halo_exchange state;
-    bool has_copy_threads, has_progress_thread;
+    bool has_copy_threads, has_progress_thread, streams_wait_for_thread;
     halo_retired retired;
     halo_pool pool;
 } owner;
@@ -49,16 +49,16 @@ static halo_status equip(owner *own, const halo_spec *spec) {
     if (program->options->check) HALO_TRY(halo_checksums_create(exchange, &own->pool));
     if (program->options->threads > 1) HALO_TRY(halo_host_threads_reserve((int)program->options->threads));
     own->has_copy_threads = program->options->threads > 1;
+    own->streams_wait_for_thread = program->driver == HALO_DRIVER_HOST_FREE && !halo_host_free_needs_of(program).helps;
     if (program->needs_thread)
-        HALO_TRY(
-            halo_progress_thread_retain(program->connections->network->node, program->driver == HALO_DRIVER_HOST_FREE));
+        HALO_TRY(halo_progress_thread_retain(program->connections->network->node, own->streams_wait_for_thread));
     own->has_progress_thread = program->needs_thread;
     return HALO_OK;
 }
 
 static void release_threads(const owner *own) {
     if (own->has_copy_threads) halo_host_threads_release();
-    if (own->has_progress_thread) halo_progress_thread_release(own->state.program->driver == HALO_DRIVER_HOST_FREE);
+    if (own->has_progress_thread) halo_progress_thread_release(own->streams_wait_for_thread);
 }
 
 static void free_owner(halo_retired *retired, bool peers_are_done) {

@@ -22,6 +22,7 @@ typedef struct {
     const halo_driver_ops *driver;
     halo_runner runner;
     bool moved;
+    bool plain; /* it has no queues, and may call MPI. A constant where that saves instructions */
 } turn;
 
 halo_status halo_machine_create(halo_exchange *exchange, halo_pool *pool) {
@@ -125,7 +126,7 @@ static halo_status publish(turn *now, message *send) {
 }
 
 static bool is_barred(const turn *now, const message *own) {
-    return now->runner == HALO_RUNNER_TEAM && own->route->channel->ops->calls_mpi;
+    return !now->plain && now->runner == HALO_RUNNER_TEAM && own->route->channel->ops->calls_mpi;
 }
 
 static halo_status move_send(turn *now, message *send, polling polls) {
@@ -206,13 +207,13 @@ static halo_status move_recv(turn *now, message *recv, polling polls) {
 static halo_status move_all(turn *now, polling polls) {
     message *const sends = now->pending->messages, *const receives = now->pending->receives;
     for (message *recv = receives; recv < now->pending->end; recv++) {
-        if (recv->route->queued)
+        if (!now->plain && recv->route->queued)
             recv += recv->route->queued - 1;
         else
             HALO_TRY(move_recv(now, recv, polls));
     }
     for (message *send = sends; send < receives; send++) {
-        if (send->route->queued)
+        if (!now->plain && send->route->queued)
             send += send->route->queued - 1;
         else
             HALO_TRY(move_send(now, send, polls));
@@ -301,7 +302,7 @@ static halo_status run_tasks(turn *now) {
 }
 
 /* Gives the messages at the head of each queue one turn, with their tasks. */
-__attribute__((noinline, flatten)) static halo_status move_queues(turn *now) {
+static halo_status move_queues(turn *now) {
     const halo_program *program = now->exchange->program;
     halo_pending *pending = now->pending;
     for (const halo_queue *queue = program->queues; queue < program->queues + program->nqueues; queue++) {
@@ -323,7 +324,7 @@ __attribute__((noinline, flatten)) static halo_status move_queues(turn *now) {
 static halo_status advance(turn *now, bool *complete) {
     halo_pending *pending = now->pending;
     if (pending->fresh) HALO_TRY(move_all(now, POLL_NONE));
-    if (pending->fresh && now->exchange->program->nqueues > 0) HALO_TRY(move_queues(now));
+    if (pending->fresh && !now->plain) HALO_TRY(move_queues(now));
     pending->fresh = false;
     for (bool again = true; again;) {
         HALO_TRY(run_tasks(now));
@@ -331,7 +332,7 @@ static halo_status advance(turn *now, bool *complete) {
         turn polled = *now;
         polled.moved = false;
         HALO_TRY(move_all(&polled, POLL_ALL));
-        if (now->exchange->program->nqueues > 0) HALO_TRY(move_queues(&polled));
+        if (!now->plain) HALO_TRY(move_queues(&polled));
         now->moved |= again = polled.moved;
     }
     *complete = pending->messages_left == 0 && !pending->first_task;
@@ -344,10 +345,9 @@ static halo_status advance(turn *now, bool *complete) {
     return now->driver->complete ? now->driver->complete(now->exchange) : HALO_OK;
 }
 
-/* As one function it takes a quarter fewer instructions, which a small exchange feels. */
-__attribute__((flatten)) halo_turn halo_machine_turn(halo_exchange *exchange, halo_runner runner) {
+static halo_turn take_turn(halo_exchange *exchange, halo_runner runner, bool plain) {
     if (exchange->failure.status != HALO_OK) return HALO_TURN_FAILED;
-    turn now = {exchange, &exchange->pending, exchange->driver->ops, runner, false};
+    turn now = {exchange, &exchange->pending, exchange->driver->ops, runner, false, plain};
     bool complete = false;
     const halo_status status = advance(&now, &complete);
     if (status == HALO_OK) return complete ? HALO_TURN_COMPLETE : now.moved ? HALO_TURN_MOVED : HALO_TURN_IDLE;
@@ -355,9 +355,19 @@ __attribute__((flatten)) halo_turn halo_machine_turn(halo_exchange *exchange, ha
     return HALO_TURN_FAILED;
 }
 
+__attribute__((noinline, flatten)) static halo_turn take_any_turn(halo_exchange *exchange, halo_runner runner) {
+    return take_turn(exchange, runner, false);
+}
+
+/* As one function it takes a quarter fewer instructions, which a small exchange feels. */
+__attribute__((flatten)) halo_turn halo_machine_turn(halo_exchange *exchange, halo_runner runner) {
+    const bool plain = runner != HALO_RUNNER_TEAM && exchange->program->nqueues == 0;
+    return plain ? take_turn(exchange, runner, true) : take_any_turn(exchange, runner);
+}
+
 void halo_machine_push(halo_exchange *exchange, halo_runner runner, int index) {
     if (exchange->failure.status != HALO_OK) return;
-    turn now = {exchange, &exchange->pending, exchange->driver->ops, runner, false};
+    turn now = {exchange, &exchange->pending, exchange->driver->ops, runner, false, false};
     message *own = &exchange->pending.messages[index];
     (void)halo_failure_keep(&exchange->failure, own->tasks_left > 0                ? run_tasks(&now)
                                                 : own < exchange->pending.receives ? move_send(&now, own, POLL_NONE)

@@ -52,7 +52,7 @@ static int cursor_of(builder *b, const halo_end *end, int axis) {
 }
 
 static halo_status note_stretch(builder *b, const halo_copy *copy, const halo_end *end) {
-    if (b->cursors[end->slot].slot < b->first_buffer || b->ngroups == 1) return HALO_OK;
+    if (b->cursors[end->slot].slot < b->first_buffer || (b->ngroups == 1 && b->nlayers == 1)) return HALO_OK;
     stretch own = {end->slot, end == &copy->to, end->offset, halo_datatype_info(copy->type)->size};
     for (int axis = 0; axis < copy->ndim; axis++) {
         const int64_t reach = (copy->extent[axis] - 1) * end->stride[axis];
@@ -60,7 +60,6 @@ static halo_status note_stretch(builder *b, const halo_copy *copy, const halo_en
         if (reach < 0) own.offset += reach;
     }
     if (own.bytes > halo_copy_bytes(copy)) return HALO_OK;
-    if (own.bytes > MOST_PREFETCHED) own.bytes = MOST_PREFETCHED;
     return HALO_PUSH(&b->stretches, own);
 }
 
@@ -121,7 +120,10 @@ halo_status halo_layer_program_create(halo_pool *pool, const halo_layered_copy c
 static void prefetch(const halo_layer_program *program, char *const at[], int way) {
     for (const stretch *each = program->stretches; each < program->stretches + program->nstretches; each++) {
         const char *first = at[each->cursor] + way * program->cursors[each->cursor].stride + each->offset;
-        const char *line = first - (uintptr_t)first % HALO_CACHE_LINE, *const end = first + each->bytes;
+        const char *line = first - (uintptr_t)first % HALO_CACHE_LINE, *const end =
+                                                                           first + (each->bytes < MOST_PREFETCHED
+                                                                                        ? each->bytes
+                                                                                        : MOST_PREFETCHED);
         if (each->written)
             for (; line < end; line += HALO_CACHE_LINE) halo_prefetch_write(line);
         else
@@ -137,4 +139,16 @@ void halo_layer_program_run(const halo_layer_program *program, char *const base[
         halo_host_program_run(program->host, at, 1);
         if (way != 0) prefetch(program, at, way);
     }
+}
+
+int halo_layer_program_targets(const halo_layer_program *program, char *const base[], int64_t group, int room,
+                               halo_layer_target targets[]) {
+    int count = 0;
+    for (const stretch *each = program->stretches; each < program->stretches + program->nstretches && count < room;
+         each++) {
+        const cursor *own = &program->cursors[each->cursor];
+        if (each->written)
+            targets[count++] = (halo_layer_target){base[own->slot] + group * own->stride + each->offset, each->bytes};
+    }
+    return count;
 }

@@ -24,4 +24,13 @@ halo_status halo_layer_program_create(halo_pool *pool, const halo_layered_copy c
 /* Runs one group, and asks for the buffers' lines of `group + way`, where `way` is -1, 0 or 1. */
 void halo_layer_program_run(const halo_layer_program *program, char *const base[], int64_t group, int way);
 
+typedef struct {
+    const char *first;
+    int64_t bytes;
+} halo_layer_target;
+
+/* Gives up to `room` of the runs of bytes that a group writes in buffers, and returns their number. */
+int halo_layer_program_targets(const halo_layer_program *program, char *const base[], int64_t group, int room,
+                               halo_layer_target targets[]);
+
 #endif

@@ -104,9 +104,10 @@ void halo_sweep_pack(halo_exchange *exchange, int index, int64_t layer) {
     const halo_band *band = band_at(array, HALO_SIDE_READY, layer);
     if (band->nparts > 0 && !array->interleaved) {
         const int64_t group = halo_band_group(band, layer);
-        const _Atomic uint64_t *own = &driver->ready[band->first_group + group];
-        const bool up = group < halo_band_group(band, band->end - 1) && own[1] != UINT64_MAX;
-        run_group(exchange, band, group, up ? 1 : group > 0 && own[-1] != UINT64_MAX ? -1 : 0, HALO_STAT_PACK_SECONDS);
+        const halo_group_state *own = &driver->groups[band->first_group + group];
+        const bool up = group < halo_band_group(band, band->end - 1) && own[1].ready != UINT64_MAX;
+        const int way = up ? 1 : group > 0 && own[-1].ready != UINT64_MAX ? -1 : 0;
+        run_group(exchange, band, group, own->first_layer[0].bytes == 0 ? way : 0, HALO_STAT_PACK_SECONDS);
     }
     if (atomic_fetch_sub_explicit(&driver->band_due[band->number], 1, memory_order_acq_rel) == 1) {
         if (array->interleaved) run_group(exchange, band, 0, 0, HALO_STAT_PACK_SECONDS);

@@ -2,6 +2,7 @@
 #ifndef HALO_RUNTIME_EXCHANGE_SWEEP_H
 #define HALO_RUNTIME_EXCHANGE_SWEEP_H
 
+#include "core/prefetch.h"
 #include "runtime/exchange/sweep_state.h"
 
 /* Returns -1; or a layer that is ready already, and then it has changed nothing. */
@@ -12,13 +13,19 @@ void halo_sweep_pack(halo_exchange *exchange, int array, int64_t layer);
 
 /* These two take an own layer. */
 static inline bool halo_layer_is_ready(const halo_sweep_block *block, int64_t layer) {
-    return block->ready[block->bits[layer] / 64] >> block->bits[layer] % 64 & 1;
+    return block->groups[block->bits[layer] / 64].ready >> block->bits[layer] % 64 & 1;
 }
 
 /* False if it was ready already. */
 static inline bool halo_layer_make_ready(const halo_sweep_block *block, int64_t layer) {
-    const uint64_t bit = (uint64_t)1 << block->bits[layer] % 64;
-    const uint64_t before = atomic_fetch_or_explicit(&block->ready[block->bits[layer] / 64], bit, memory_order_acq_rel);
+    halo_group_state *group = &block->groups[block->bits[layer] / 64];
+    const int place = (int)(block->bits[layer] % 64);
+    const uint64_t bit = (uint64_t)1 << place,
+                   before = atomic_fetch_or_explicit(&group->ready, bit, memory_order_acq_rel);
+    /* The peer's core has these lines. They cross a few at a time, while the stencil computes. */
+    for (const halo_layer_target *to = group->first_layer; to < group->first_layer + HALO_GROUP_TARGETS; to++)
+        for (int64_t at = 0; at < to->bytes; at += HALO_CACHE_LINE)
+            halo_prefetch_write(to->first + place * to->bytes + at);
     if (before == ~bit) halo_sweep_pack(block->exchange, block->array, layer);
     return !(before & bit);
 }

@@ -1,5 +1,6 @@
 #include "runtime/exchange/sweep_driver.h"
 
+#include "core/integers.h"
 #include "runtime/diagnostics/checksums.h"
 #include "runtime/diagnostics/layer_hashes.h"
 #include "runtime/exchange/machine.h"
@@ -11,7 +12,7 @@
 static void reset(halo_sweep_driver *driver, int narrays, halo_sweep_stage stage) {
     const halo_sweep_program *sweep = driver->program;
     driver->stage = stage;
-    memcpy((void *)driver->ready, driver->none_ready, (size_t)sweep->ngroups * sizeof driver->ready[0]);
+    for (int64_t i = 0; i < sweep->ngroups; i++) atomic_init(&driver->groups[i].ready, driver->none_ready[i]);
     for (int i = 0; i < narrays; i++) {
         halo_sweep_block *block = &driver->blocks[i];
         block->nlayers = sweep->arrays[i].nlayers;
@@ -60,6 +61,22 @@ static bool runs_whole(const halo_exchange *exchange, const halo_task *task) {
     return false;
 }
 
+/* For the groups of several layers, whose buffers have other addresses in each exchange. */
+static void find_targets(const halo_exchange *exchange, const halo_band *band) {
+    const halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
+    const int64_t nlayers = halo_int_min(band->end - band->first, (int64_t)1 << band->shift);
+    if (nlayers == 1 || band->nmessages == 0) return;
+    for (int64_t group = 0; group <= halo_band_group(band, band->end - 1); group++) {
+        halo_layer_target *targets = driver->groups[band->first_group + group].first_layer;
+        int count = 0;
+        for (const halo_band_part *part = band->parts; part < band->parts + band->nparts; part++)
+            if (part->task != HALO_NO_TASK && !driver->whole[part->task])
+                count += halo_layer_program_targets(part->copies, exchange->base, group, HALO_GROUP_TARGETS - count,
+                                                    targets + count);
+        for (int i = 0; i < HALO_GROUP_TARGETS; i++) targets[i].bytes = i < count ? targets[i].bytes / nlayers : 0;
+    }
+}
+
 void halo_sweep_begin(halo_exchange *exchange) {
     halo_sweep_driver *driver = halo_sweep_driver_of(exchange);
     const halo_program *program = exchange->program;
@@ -70,6 +87,11 @@ void halo_sweep_begin(halo_exchange *exchange) {
     halo_work_lock(&exchange->work);
     for (int i = 0; i < program->ntasks; i++) driver->whole[i] = runs_whole(exchange, &program->tasks[i]);
     halo_work_unlock(&exchange->work);
+    for (int i = 0; i < program->schedule.narrays; i++) {
+        const halo_swept_array *array = &driver->program->arrays[i];
+        for (int k = 0; k < array->nbands[HALO_SIDE_READY] && !array->interleaved; k++)
+            find_targets(exchange, &array->bands[HALO_SIDE_READY][k]);
+    }
 }
 
 bool halo_sweep_is_begun(const halo_exchange *exchange) {
@@ -186,16 +208,16 @@ static halo_status make_blocks(halo_exchange *exchange, halo_pool *pool) {
     const halo_sweep_program *sweep = driver->program;
     const int narrays = exchange->program->schedule.narrays;
     driver->blocks = halo_pool_alloc(pool, (size_t)narrays, sizeof *driver->blocks);
-    driver->ready = halo_pool_alloc(pool, (size_t)sweep->ngroups, sizeof driver->ready[0]);
+    driver->groups = halo_pool_alloc(pool, (size_t)sweep->ngroups, sizeof *driver->groups);
     atomic_uchar *awaited = halo_pool_alloc(pool, (size_t)sweep->nlayers, sizeof *awaited);
     uint64_t *bits = halo_pool_alloc(pool, (size_t)sweep->nlayers, sizeof *bits);
     driver->none_ready = halo_pool_alloc(pool, (size_t)sweep->ngroups, sizeof(uint64_t));
-    if (!driver->blocks || !driver->ready || !awaited || !bits || !driver->none_ready) return HALO_ERR_MEMORY;
+    if (!driver->blocks || !driver->groups || !awaited || !bits || !driver->none_ready) return HALO_ERR_MEMORY;
     memset(driver->none_ready, 0xff, (size_t)sweep->ngroups * sizeof(uint64_t));
     for (int i = 0; i < narrays; i++) {
         const halo_swept_array *array = &sweep->arrays[i];
         driver->blocks[i] = (halo_sweep_block){
-            .bits = bits + array->first_flag, driver->ready, awaited + array->first_flag, exchange, i};
+            .bits = bits + array->first_flag, driver->groups, awaited + array->first_flag, exchange, i};
         for (int k = 0; k < array->nbands[HALO_SIDE_READY]; k++) {
             const halo_band *band = &array->bands[HALO_SIDE_READY][k];
             for (int64_t layer = band->first; layer < band->end; layer++) {

@@ -37,7 +37,8 @@ halo_status halo_sweep_find_thick(const halo_commit_input *input, const halo_pro
     halo_placing placing = {0};
     const halo_status status = halo_placing_fill(program, input->spec, *input->sweep_axis, &placing);
     for (const halo_placed *each = placing.all.items; each < placing.all.items + placing.all.count; each++)
-        if (each->message != HALO_NO_MESSAGE && THIN * each->layers.count > placing.layerings[each->array].count)
+        if (each->copy && each->message != HALO_NO_MESSAGE &&
+            THIN * each->layers.count > placing.layerings[each->array].count)
             thick[each->message] = true;
     halo_placing_clear(&placing);
     return status;

@@ -11,7 +11,7 @@ halo_status halo_sweep_check(const halo_commit_input *input);
 /* In memory, judged by the first array that has cells. */
 bool halo_sweep_is_on_slowest_axis(const halo_commit_input *input);
 
-/* Sets `thick[m]` for each message m of a scheduled program that has cells of many layers of an array. */
+/* Sets `thick[m]` for each message m of a scheduled program that is packed or unpacked over many layers. */
 halo_status halo_sweep_find_thick(const halo_commit_input *input, const halo_program *program, bool thick[]);
 
 #endif

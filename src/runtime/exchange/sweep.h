@@ -6,10 +6,10 @@
 #include "runtime/exchange/sweep_state.h"
 
 /* Returns -1; or a layer that is ready already, and then it has changed nothing. */
-int64_t halo_sweep_ready(halo_exchange *exchange, int array, int64_t first, int64_t end);
+int64_t halo_sweep_ready(halo_exchange *exchange, int index, int64_t first, int64_t end);
 
 /* Runs the group that a layer has completed. */
-void halo_sweep_pack(halo_exchange *exchange, int array, int64_t layer);
+void halo_sweep_pack(halo_exchange *exchange, int index, int64_t layer);
 
 /* These two take an own layer. */
 static inline bool halo_layer_is_ready(const halo_sweep_block *block, int64_t layer) {
@@ -40,7 +40,7 @@ static inline bool halo_layers_are_awaited(const halo_sweep_block *block, int64_
  * It fails with the exchange's failure, with a timeout, or with HALO_ERR_STATE where it could never return. `runner` is
  * HALO_RUNNER_TEAM unless the thread is known to be one that may call MPI.
  */
-halo_status halo_sweep_await(halo_exchange *exchange, int array, int64_t first, int64_t end, halo_runner runner);
+halo_status halo_sweep_await(halo_exchange *exchange, int index, int64_t first, int64_t end, halo_runner runner);
 
 /* Whether the program may read what a receive brings. The caller holds the lock. */
 bool halo_sweep_has_arrived(const halo_exchange *exchange, int message);

@@ -27,9 +27,9 @@ add_library(halo_bench_parts STATIC
   growth/inputs.c growth/mode.c
   lists/brief.c lists/gather.c lists/modes.c lists/problem.c
   pingpong/mode.c pingpong/problem.c
+  step/mode.c step/stencil.c
   updates/arrays.c updates/mode.c
   report/chart.c report/data.c report/report.c report/table.c)
-target_sources(halo_bench_parts PRIVATE step/mode.c step/stencil.c)
 set_source_files_properties(step/stencil.c PROPERTIES COMPILE_OPTIONS -O3)
 halo_strict(halo_bench_parts)
 target_include_directories(halo_bench_parts PUBLIC .)

@@ -41,10 +41,9 @@ typedef struct {
 } mode;
 
 extern const mode grid_mode, reverse_mode, device_mode, lists_mode, commit_mode, pingpong_mode, brief_mode, growth_mode;
-extern const mode transpose_mode;
-extern const mode cube_mode;
-extern const mode updates_mode;
-extern const mode step_mode;
+extern const mode transpose_mode, cube_mode, updates_mode, step_mode;
+
+/* The step mode's `time_steps`. */
 double step_mode_time(void *state, int steps);
 
 #endif

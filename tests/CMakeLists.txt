@@ -1,9 +1,4 @@
 foreach(folder support sim core plan kernels comm transport runtime diagnostics gpu fortran message cxx programs faults
-               hosts mpi
-               geometry)
+               hosts mpi geometry moves updates sweep audit)
   add_subdirectory(${folder})
 endforeach()
-add_subdirectory(moves)
-add_subdirectory(updates)
-add_subdirectory(sweep)
-add_subdirectory(audit)

@@ -4,29 +4,21 @@ endif()
 
 set(module_sources
   arguments.f90 axes.f90 context.F90 element.f90 field.f90 field_query.f90 grid.f90 grid_query.f90 halo_f08.f90
-  library.f90 outcome.f90 plan.f90 request.f90 types.f90 view.f90
-  move.f90
-  patches.f90
+  library.f90 move.f90 outcome.f90 patches.f90 plan.f90 request.f90 sweep.f90 types.f90 update_query.f90 view.f90
   generated/c_library.f90 generated/c_shim.f90 generated/constants.f90)
-list(APPEND module_sources sweep.f90)
 set(shim_sources
-  shim/array.c shim/binding.c shim/context.c shim/descriptor.c shim/descriptor_type.c shim/error.c shim/face.c
-  shim/grid.c shim/layout.c shim/match.c shim/message.c shim/message_entries.c shim/mpi_arguments.c shim/plan.c
-  shim/request.c shim/run.c shim/view.c)
+  shim/array.c shim/audit.c shim/binding.c shim/context.c shim/descriptor.c shim/descriptor_type.c shim/error.c
+  shim/face.c shim/gather.c shim/ghosts.c shim/grid.c shim/layout.c shim/match.c shim/message.c shim/message_entries.c
+  shim/mpi_arguments.c shim/plan.c shim/request.c shim/run.c shim/update.c shim/view.c)
 set(sources_with_descriptors
-  integers.f90 shim/integers.c generated/arrays.F90 generated/c_descriptors.f90 generated/message.F90)
+  integers.f90
+  generated/arrays.F90 generated/audit.F90 generated/c_descriptors.f90 generated/gather.F90 generated/message.F90
+  generated/update.F90
+  shim/integers.c)
 set(sources_without_descriptors
-  plain.f90 plain_descriptor.f90 plain_integers.f90 plain_message.F90 generated/c_plain.f90)
-list(APPEND module_sources update_query.f90)
-list(APPEND shim_sources shim/ghosts.c shim/update.c)
-list(APPEND sources_with_descriptors generated/update.F90)
-list(APPEND sources_without_descriptors plain_update.f90)
-list(APPEND shim_sources shim/gather.c)
-list(APPEND sources_with_descriptors generated/gather.F90)
-list(APPEND sources_without_descriptors plain_gather.f90)
-list(APPEND shim_sources shim/audit.c)
-list(APPEND sources_with_descriptors generated/audit.F90)
-list(APPEND sources_without_descriptors plain_audit.f90)
+  plain.f90 plain_audit.f90 plain_descriptor.f90 plain_gather.f90 plain_integers.f90 plain_message.F90
+  plain_update.f90
+  generated/c_plain.f90)
 
 # Without descriptors there is no type(*) either, so the module is built from copies whose indices are class(*).
 function(halo_add_plain_copies target)

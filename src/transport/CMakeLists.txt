@@ -1,6 +1,5 @@
-target_sources(halo_objects PRIVATE alarm.c connect.c exports.c ipc.c mpi.c network.c ring.c ring_memory.c shm.c)
-target_sources(halo_objects PRIVATE lane.c lane_channel.c)
-target_sources(halo_objects PRIVATE link.c)
+target_sources(halo_objects PRIVATE
+  alarm.c connect.c exports.c ipc.c lane.c lane_channel.c link.c mpi.c network.c ring.c ring_memory.c shm.c)
 
 # UCX is loaded at run time, by its usual name or else from where it was found. 1.13 first takes memory handles.
 halo_optional(UCX "The ucx transport")

@@ -52,7 +52,8 @@ static halo_status walk_orders(trial *t, const halo_way *start, int legs[], int 
 /* Splits the points by the faces that they lie beyond, from `axis` on. */
 static halo_status walk_sides(trial *t, const halo_way *start, int axis) {
     const halo_grid_field *grid = t->r->finder->grid;
-    if (axis == grid->ndim) return walk_orders(t, start, (int[HALO_PATCH_DIMS + 1]){0}, 0, start->waiting);
+    if (axis == grid->ndim || axis == HALO_PATCH_DIMS)
+        return walk_orders(t, start, (int[HALO_PATCH_DIMS + 1]){0}, 0, start->waiting);
     const int64_t edge = 2 * halo_domain_cells(grid->domain, t->r->patch)[axis];
     const int64_t lows[] = {INT64_MIN, 0, edge}, highs[] = {0, edge, INT64_MAX};
     for (int side = 0; side < 3; side++) {

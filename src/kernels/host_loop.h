@@ -52,6 +52,9 @@ halo_loop *halo_loop_for_bypass(const halo_sweep *sweep);
 /* to += from, with the ends of a move or of a pair of moves, and no index; NULL for a type that has no such loop. */
 halo_loop *halo_loop_for_add(halo_datatype type, bool pair);
 
+/* The same for one copy of such a type, in a sweep whose outer axis is the source's fastest. */
+halo_loop *halo_loop_for_turned_add(halo_datatype type);
+
 /* Sums all sources of a copy with no index, in one pass. NULL for a type that has no such loop. */
 typedef void halo_copy_fn(const halo_copy *copy, char *const base[]);
 halo_copy_fn *halo_loop_for_sum(halo_datatype type);

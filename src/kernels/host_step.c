@@ -18,10 +18,6 @@ int64_t halo_copy_row(const halo_copy *copy) {
     return halo_datatype_info(copy->type)->size * (has_rows(copy) ? copy->extent[copy->ndim - 1] : 1);
 }
 
-int halo_copy_turn_axis(const halo_copy *copy) {
-    return halo_turn_axis(copy, copy->ndim - has_rows(copy), halo_copy_row(copy));
-}
-
 static bool same_strides(const halo_end *a, const halo_end *b, int ndim) {
     return memcmp(a->stride, b->stride, (size_t)ndim * sizeof a->stride[0]) == 0;
 }
@@ -57,6 +53,11 @@ static bool adds(const halo_copy *copy, int pass) {
            halo_loop_for_add(copy->type, false) && combines_in_passes(copy) && !halo_copy_is_indexed(copy);
 }
 
+int halo_copy_turn_axis(const halo_copy *copy) {
+    const bool has_loop = copy->nfrom == 1 || (copy->nfrom == 2 && adds(copy, 0));
+    return has_loop ? halo_turn_axis(copy, copy->ndim - has_rows(copy), halo_copy_row(copy)) : -1;
+}
+
 int halo_step_count(const halo_copy *copy) {
     return copy->nfrom > 1 && combines_in_passes(copy) ? copy->nfrom - 1 : 1;
 }
@@ -66,8 +67,8 @@ static const halo_end *last_source(const halo_copy *copy) {
 }
 
 static bool has_pair_loop(const halo_copy *copy) {
-    if (copy->nfrom == 2) return adds(copy, 0);
-    return halo_copy_is_move(copy) && !halo_copy_is_indexed(copy) && halo_copy_turn_axis(copy) < 0;
+    if (halo_copy_turn_axis(copy) >= 0) return false;
+    return copy->nfrom == 2 ? adds(copy, 0) : halo_copy_is_move(copy) && !halo_copy_is_indexed(copy);
 }
 
 bool halo_step_can_pair(const halo_copy *a, const halo_copy *b) {
@@ -158,6 +159,10 @@ static halo_loop *move_loop(const halo_sweep *sweep, bool pair) {
 }
 
 static void choose_turn(halo_step *step, const halo_copy *copy) {
+    if (copy->nfrom > 1) {
+        step->loop = halo_loop_for_turned_add(copy->type);
+        return;
+    }
     halo_sweep sweep = step->sweep;
     sweep.negated = (unsigned char)(copy->from->negate ? copy->type : 0);
     for (int e = 0; e < 2; e++) sweep.ahead[e] = step->nrepeats > 0 ? step->repeats[step->nrepeats - 1].stride[e] : 0;

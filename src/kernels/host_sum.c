@@ -85,6 +85,31 @@ HALO_INLINE void sweep_any_row(const halo_sweep *sweep, char *const base[], bool
         sweep_rows(sweep, base, sweep->row, pair, doubles, wide);
 }
 
+/* Strips of a few columns use each line of a turned source up while it is in cache: see host_turn.c. */
+HALO_INLINE void sweep_strips(const halo_sweep *sweep, char *const base[], bool doubles) {
+    enum { COLUMNS = 16 };
+    halo_sweep strip = *sweep;
+    strip.ahead[0] = 8 * sweep->stride[0][0];
+    strip.ahead[1] = 2 * HALO_CACHE_LINE;
+    for (int64_t left = sweep->count[1]; left > 0; left -= COLUMNS) {
+        strip.count[1] = left < COLUMNS ? left : COLUMNS;
+        sweep_any_row(&strip, base, false, doubles, false);
+        for (int end = 0; end < 2; end++) strip.origins.offset[end] += COLUMNS * sweep->stride[end][1];
+    }
+}
+
+static void turned_floats(const halo_sweep *sweep, char *const base[]) {
+    sweep_strips(sweep, base, false);
+}
+
+static void turned_doubles(const halo_sweep *sweep, char *const base[]) {
+    sweep_strips(sweep, base, true);
+}
+
+halo_loop *halo_loop_for_turned_add(halo_datatype type) {
+    return type == HALO_TYPE_F64 || type == HALO_TYPE_C128 ? turned_doubles : turned_floats;
+}
+
 #define DEFINE_LOOP(attributes, name, pair, doubles, wide)                                                             \
     attributes static void name(const halo_sweep *sweep, char *const base[]) {                                         \
         sweep_any_row(sweep, base, pair, doubles, wide);                                                               \

@@ -27,8 +27,8 @@ enum {
 };
 
 int halo_turn_axis(const halo_copy *copy, int naxes, int64_t row) {
-    if (copy->nfrom != 1 || copy->adds || naxes < 2 || row >= HALO_CACHE_LINE || halo_copy_is_indexed(copy)) return -1;
-    const int64_t *stride = copy->from->stride;
+    if (copy->adds || naxes < 2 || row >= HALO_CACHE_LINE || halo_copy_is_indexed(copy)) return -1;
+    const int64_t *stride = copy->from[copy->nfrom - 1].stride;
     int fastest = naxes - 1;
     for (int axis = 0; axis < naxes - 1; axis++)
         if (stride[axis] != 0 && copy->extent[axis] > 1 && llabs(stride[axis]) < llabs(stride[fastest])) fastest = axis;

@@ -5,8 +5,8 @@
 #include "kernels/host_loop.h"
 
 /*
- * The source's fastest axis, among the first `naxes` of a simplified copy, if that is not the last of them and rows of
- * `row` bytes share cache lines on both. Otherwise -1.
+ * The last source's fastest axis, among the first `naxes` of a simplified copy, if that is not the last of them and
+ * rows of `row` bytes share cache lines on both. Otherwise -1.
  */
 int halo_turn_axis(const halo_copy *copy, int naxes, int64_t row);
 

@@ -100,6 +100,18 @@ TEST_CASE("thin faces are turned both ways, at every length, direction and sign"
     }
 }
 
+TEST_CASE("a turned source is added to its destination as the plain twin adds it") {
+    const halo_datatype type = GENERATE(HALO_TYPE_F32, HALO_TYPE_F64, HALO_TYPE_C64, HALO_TYPE_C128);
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        List list(seed, 2, 0);
+        const List::Extents extents = {list.between(2, 30), list.between(2, 4), list.between(2, 70)};
+        const halo_end to = list.carve(type, extents, 0, Layout::padded);
+        list.add(type, extents, to, {to, carve_in_order(list, type, extents, {2, 1, 0}, 1, Layout::dense)});
+        REQUIRE(halo_copy_turn_axis(list.copies.data()) >= 0);
+        check_both_ways(list, seed);
+    }
+}
+
 TEST_CASE("a source whose rows are a large power of two apart is turned through a tile") {
     const halo_datatype type = GENERATE(HALO_TYPE_I8, HALO_TYPE_F16, HALO_TYPE_F32, HALO_TYPE_C64);
     const int64_t size = halo_datatype_info(type)->size;

@@ -37,15 +37,16 @@ HALO_API halo_status halo_grid_create_patch_blocks(halo_context *ctx, int ndim, 
 /**
  * Joins a piece of a face to a piece of the donor's, both ways, as a one-to-one interface of CGNS does. The donor may
  * be the patch itself. Every rank makes the same calls in the same order, before it adds fields on the grid; commit
- * checks that. Error messages number the joins in that order. A call that fails changes nothing.
+ * checks that. A call that fails changes nothing. Error messages number the joins in the order in which they were
+ * accepted.
  *
  * Ghosts go on through further joins where the donor is thin. A ghost beyond several faces is filled if all the orders
  * of crossing them that reach a cell reach the same one, and is otherwise left alone.
  *
  * @param grid        a grid of patches
  * @param patch       from 0
- * @param range       two nodes, with `ndim` numbers each, ascending or not, that span all or part of one face. Node i
- * is the low side of cell i
+ * @param range       two nodes, with `ndim` numbers each, ascending or not, that span all or part of one face.
+ *                    Node i is the low side of cell i
  * @param donor       the other patch
  * @param donor_range where those two nodes lie in the donor
  * @param transform   for each axis, m + 1 if it runs along the donor's axis m, and -(m + 1) if against it. That holds

@@ -77,14 +77,18 @@ halo_status halo_planner_explain(const halo_planner *planner, int set, const hal
     return halo_facts_explain(&planner->common, set, dispute);
 }
 
-const int64_t *halo_planner_details(const halo_planner *planner, int set, const halo_dispute *dispute, size_t *count) {
-    const halo_spec_entry *entry = halo_facts_disputed_joins(&planner->common, set, dispute);
-    return entry ? halo_join_facts(halo_domain_joins(entry->grid->domain), count) : NULL;
+bool halo_planner_has_details(const halo_planner *planner, int set, const halo_dispute *dispute) {
+    return halo_facts_disputed_joins(&planner->common, set, dispute) != NULL;
+}
+
+halo_status halo_planner_details(const halo_planner *planner, int set, const halo_dispute *dispute,
+                                 const int64_t **details, size_t *count) {
+    return halo_join_facts(halo_facts_disputed_joins(&planner->common, set, dispute), dispute, details, count);
 }
 
 halo_status halo_planner_explain_detail(const halo_planner *planner, int set, const halo_dispute *dispute,
                                         const halo_dispute *detail) {
-    return halo_join_facts_explain(halo_entry_label(halo_facts_disputed_joins(&planner->common, set, dispute)), detail);
+    return halo_join_facts_explain(halo_facts_disputed_joins(&planner->common, set, dispute), dispute, detail);
 }
 
 int halo_planner_rounds(const halo_planner *planner) {

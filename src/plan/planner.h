@@ -27,10 +27,13 @@ const int64_t *halo_planner_facts(const halo_planner *planner, int set, size_t *
 halo_status halo_planner_explain(const halo_planner *planner, int set, const halo_dispute *dispute);
 
 /*
- * Some facts are digests. If the dispute is about one, these are the facts behind it, as many on every rank; otherwise
- * NULL. Their own dispute gives a better error message.
+ * Some facts only sum up others, the details. A dispute about one of those is explained in a second round instead: the
+ * ranks compare the details, which are as many on each, with the status that listing them gave. If no rank has failed,
+ * `detail` is their dispute, or NULL if they agree.
  */
-const int64_t *halo_planner_details(const halo_planner *planner, int set, const halo_dispute *dispute, size_t *count);
+bool halo_planner_has_details(const halo_planner *planner, int set, const halo_dispute *dispute);
+halo_status halo_planner_details(const halo_planner *planner, int set, const halo_dispute *dispute,
+                                 const int64_t **details, size_t *count);
 halo_status halo_planner_explain_detail(const halo_planner *planner, int set, const halo_dispute *dispute,
                                         const halo_dispute *detail);
 

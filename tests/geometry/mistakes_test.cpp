@@ -144,7 +144,19 @@ TEST_CASE_METHOD(TwoPatches, "Joins and partners that differ between ranks are a
     SECTION("a missing join") {
         if (my_rank() != 1) turn();
         add();
-        commit_fails(mismatch, {"0 joins on rank 1"});
+        commit_fails(mismatch, {"join 0 of its grid is missing", "0 joins on rank 1"});
+    }
+    SECTION("a missing join that is not the last") {
+        if (my_rank() != 1) turn();
+        ok(join({0, 1, 0, 2}, {3, 4, 4, 4}, {2, 1}));
+        add();
+        commit_fails(mismatch, {"join 0", "first node of `range` on axis 0", "0 on rank 1", "number of joins"});
+    }
+    SECTION("a join that one rank gets wrong") {
+        REQUIRE(join({4, 0, 4, on_1(5, 6)}, {6, 0, 0, 0}, {2, -1}) == on_1(argument, HALO_OK));
+        ok(join({0, 1, 0, 2}, {3, 4, 4, 4}, {2, 1}));
+        add();
+        commit_fails(mismatch, {"rank 1", "join 0, of patch 0 to patch 1", "(4, 5)", "differ in size"});
     }
     SECTION("a pair against a vector") {
         turn();

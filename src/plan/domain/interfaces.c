@@ -175,8 +175,9 @@ halo_status halo_joins_add_interface(halo_joins *joins, const int64_t cells[], i
                                      int donor, const int64_t donor_range[], const int transform[]) {
     const halo_status status = add_interface(joins, cells, patch, range, donor, donor_range, transform);
     if (status == HALO_OK) return status;
-    return HALO_FAIL(status, "join " HALO_INDEX "%zu, of patch " HALO_INDEX "%d to patch " HALO_INDEX "%d: %s",
-                     joins->interfaces.count, patch, donor, halo_error_get());
+    halo_error_set("join " HALO_INDEX "%zu, of patch " HALO_INDEX "%d to patch " HALO_INDEX "%d: %s",
+                   joins->interfaces.count, patch, donor, halo_error_get());
+    return halo_failure_keep(&joins->refusal, status);
 }
 
 static halo_status check_cube(const halo_joins *joins, const int64_t cells[]) {

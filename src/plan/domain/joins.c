@@ -55,7 +55,8 @@ void halo_joins_clear(halo_joins *joins) {
 }
 
 halo_status halo_joins_copy(halo_joins *to, const halo_joins *from) {
-    *to = (halo_joins){.ndim = from->ndim, .npatches = from->npatches, .digest = from->digest};
+    *to =
+        (halo_joins){.ndim = from->ndim, .npatches = from->npatches, .digest = from->digest, .refusal = from->refusal};
     if (!from->roots) return HALO_OK;
     if (!(to->roots = halo_calloc(face_count(from), sizeof *to->roots))) return HALO_ERR_MEMORY;
     memcpy(to->roots, from->roots, face_count(from) * sizeof *to->roots);

@@ -52,7 +52,8 @@ typedef struct {
     int *roots;             /* by face; NULL until there is a join */
     HALO_ARRAY(int) unlike; /* the first join of each orientation */
     HALO_ARRAY(halo_interface) interfaces;
-    uint64_t digest; /* of the interfaces */
+    uint64_t digest;      /* of the interfaces */
+    halo_failure refusal; /* of the first interface that was refused: commit passes it on if this rank lacks a join */
 } halo_joins;
 
 void halo_joins_clear(halo_joins *joins);

@@ -129,8 +129,6 @@ static halo_tuple describe_field(const halo_common *common, const halo_spec_entr
     case FIELD_STAGGERED: SAY("is staggered as %.32s", describe_axes(entry, value, 2).chars); break;
     case FIELD_ANTIPERIODIC: SAY("is antiperiodic as %.32s", describe_axes(entry, value, 1).chars); break;
     case FIELD_ZERO_PIVOTS: SAY("%s its pivots", value ? "zeroes" : "keeps"); break;
-    case FIELD_JOIN_COUNT: SAY("lies on a grid with %" PRId64 " joins", value); break;
-    case FIELD_JOINS: SAY("has joins with the digest %" PRIx64, (uint64_t)value); break;
     case FIELD_SHARED: SAY("treats shared points as %s", shared[value]); break;
     case FIELD_SOURCE:
         if (value < 0) SAY("has no source");
@@ -156,7 +154,12 @@ halo_status halo_facts_explain(const halo_common *common, int set, const halo_di
                      dispute->rank[1]);
 }
 
+bool halo_facts_dispute_join_count(const halo_dispute *dispute) {
+    return dispute->index % FIELD_FACTS == FIELD_JOIN_COUNT;
+}
+
 const halo_spec_entry *halo_facts_disputed_joins(const halo_common *common, int set, const halo_dispute *dispute) {
-    if (set == 0 || dispute->index % FIELD_FACTS != FIELD_JOINS) return NULL;
+    if (set == 0 || (dispute->index % FIELD_FACTS != FIELD_JOINS && !halo_facts_dispute_join_count(dispute)))
+        return NULL;
     return halo_common_entry(common, (int)(dispute->index / FIELD_FACTS));
 }

@@ -13,7 +13,10 @@ halo_status halo_facts_list(const halo_common *common, halo_fact_list *plan, hal
 /* Returns HALO_ERR_MISMATCH, with an error message that names the field, the ranks and the values. */
 halo_status halo_facts_explain(const halo_common *common, int set, const halo_dispute *dispute);
 
-/* The field whose grid has as many joins on all ranks, but not the same, if that is the dispute; otherwise NULL. */
+/* The field whose grid has other joins on some rank, if that is the dispute; otherwise NULL. */
 const halo_spec_entry *halo_facts_disputed_joins(const halo_common *common, int set, const halo_dispute *dispute);
+
+/* Whether such a dispute is about the number of joins. Its values are then the least and the greatest. */
+bool halo_facts_dispute_join_count(const halo_dispute *dispute);
 
 #endif

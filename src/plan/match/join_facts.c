@@ -1,5 +1,7 @@
 #include "plan/match/join_facts.h"
 
+#include "plan/match/facts.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -7,9 +9,18 @@
 
 enum { JOIN_FACTS = sizeof(halo_interface) / sizeof(int64_t) };
 
-const int64_t *halo_join_facts(const halo_joins *joins, size_t *count) {
-    *count = joins->interfaces.count * JOIN_FACTS;
-    return (const int64_t *)joins->interfaces.items;
+halo_status halo_join_facts(const halo_spec_entry *field, const halo_dispute *dispute, const int64_t **facts,
+                            size_t *count) {
+    const halo_joins *joins = halo_domain_joins(field->grid->domain);
+    const int64_t own = (int64_t)joins->interfaces.count;
+    const bool uneven = halo_facts_dispute_join_count(dispute);
+    const int64_t fewest = uneven ? halo_int_min(dispute->value[0], dispute->value[1]) : own;
+    const int64_t most = uneven ? halo_int_max(dispute->value[0], dispute->value[1]) : own;
+    *facts = (const int64_t *)joins->interfaces.items;
+    *count = (size_t)fewest * JOIN_FACTS;
+    if (own == most || halo_failure_raise(&joins->refusal) == HALO_OK) return HALO_OK;
+    return HALO_FAIL(HALO_ERR_MISMATCH, "%s: its grid lacks a join that other ranks have, after it refused %s",
+                     halo_entry_label(field), halo_error_get());
 }
 
 static halo_tuple name_of(size_t fact) {
@@ -27,12 +38,25 @@ static halo_tuple name_of(size_t fact) {
     return words;
 }
 
-halo_status halo_join_facts_explain(const char *label, const halo_dispute *dispute) {
-    const size_t fact = dispute->index % JOIN_FACTS;
+static halo_status explain_missing(const char *label, const halo_dispute *counts) {
+    const int fewer = counts->value[1] < counts->value[0];
+    return HALO_FAIL(HALO_ERR_MISMATCH,
+                     "%s: join " HALO_INDEX "%" PRId64 " of its grid is missing: there are %" PRId64
+                     " joins on rank %d, but %" PRId64 " on rank %d",
+                     label, counts->value[fewer], counts->value[fewer], counts->rank[fewer], counts->value[!fewer],
+                     counts->rank[!fewer]);
+}
+
+halo_status halo_join_facts_explain(const halo_spec_entry *field, const halo_dispute *dispute,
+                                    const halo_dispute *detail) {
+    const char *label = halo_entry_label(field);
+    if (!detail) return explain_missing(label, dispute);
+    const size_t fact = detail->index % JOIN_FACTS;
     const char *mark = fact < FACT_OF(transform) ? HALO_INDEX : "";
     return HALO_FAIL(HALO_ERR_MISMATCH,
                      "%s: join " HALO_INDEX "%zu of its grid differs: %s is %s%" PRId64 " on rank %d, but %s%" PRId64
-                     " on rank %d",
-                     label, dispute->index / JOIN_FACTS, name_of(fact).chars, mark, dispute->value[0], dispute->rank[0],
-                     mark, dispute->value[1], dispute->rank[1]);
+                     " on rank %d%s",
+                     label, detail->index / JOIN_FACTS, name_of(fact).chars, mark, detail->value[0], detail->rank[0],
+                     mark, detail->value[1], detail->rank[1],
+                     halo_facts_dispute_join_count(dispute) ? "; the number of joins differs too" : "");
 }

@@ -1,14 +1,20 @@
-/* Naming the join in which ranks differ. Facts hold only a digest of a grid's joins, until that is disputed. */
+/* Naming the join in which ranks differ. Facts hold only a count and a digest of a grid's joins, until one is disputed.
+ */
 #ifndef HALO_PLAN_MATCH_JOIN_FACTS_H
 #define HALO_PLAN_MATCH_JOIN_FACTS_H
 
 #include "core/facts.h"
-#include "plan/domain/joins.h"
+#include "plan/spec/fields.h"
 
-/* The arguments of all calls of halo_grid_add_join(). */
-const int64_t *halo_join_facts(const halo_joins *joins, size_t *count);
+/*
+ * The arguments of as many calls of halo_grid_add_join() as every rank has made on the field's grid. It gives them and
+ * then fails if this rank lacks a join, and had one refused.
+ */
+halo_status halo_join_facts(const halo_spec_entry *field, const halo_dispute *dispute, const int64_t **facts,
+                            size_t *count);
 
-/* Returns HALO_ERR_MISMATCH. `label` is that of a field on the grid. */
-halo_status halo_join_facts_explain(const char *label, const halo_dispute *dispute);
+/* Returns HALO_ERR_MISMATCH. `detail` is the dispute about those arguments, or NULL if they agree. */
+halo_status halo_join_facts_explain(const halo_spec_entry *field, const halo_dispute *dispute,
+                                    const halo_dispute *detail);
 
 #endif

@@ -45,12 +45,16 @@ static bool is_unanimous(const ballot *all) {
 }
 
 static halo_status explain(halo_group *group, const halo_planner *planner, int set, const halo_dispute *dispute) {
-    size_t count = 0;
-    const int64_t *details = halo_planner_details(planner, set, dispute, &count);
+    if (!halo_planner_has_details(planner, set, dispute)) return halo_planner_explain(planner, set, dispute);
+    const int64_t *details;
+    size_t count;
+    halo_status status = halo_planner_details(planner, set, dispute, &details, &count);
     halo_dispute detail = {.index = count};
-    if (details) (void)halo_group_compare(group, HALO_OK, details, count, &detail);
-    return detail.index < count ? halo_planner_explain_detail(planner, set, dispute, &detail)
-                                : halo_planner_explain(planner, set, dispute);
+    status = halo_group_compare(group, status, details, count, &detail);
+    if (detail.index < count) return halo_planner_explain_detail(planner, set, dispute, &detail);
+    HALO_TRY(status);
+    group->speaker = dispute->rank[1]; /* as before the comparison that found nothing */
+    return halo_planner_explain_detail(planner, set, dispute, NULL);
 }
 
 static halo_status compare_facts(halo_group *group, const halo_planner *planner, int set) {

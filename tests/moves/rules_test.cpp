@@ -90,6 +90,35 @@ TEST_CASE_METHOD(Fixture, "arrays that overlap on one rank fail on all", "[rules
     REQUIRE_FAILS(commit(), HALO_ERR_ARGUMENT, "On rank 1 their views start at");
 }
 
+TEST_CASE_METHOD(Fixture, "a field may trade arrays with its source, but not be rebound onto it", "[rules]") {
+    halo_field *source = rows.add_to(plan), *field = columns.add_to(plan);
+    ok(halo_field_set_source(field, source));
+    ok(halo_plan_commit(plan, nullptr));
+    columns.view.data = rows.values.data();
+    ok(halo_field_rebind(field, &columns.view));
+    REQUIRE_FAILS(halo_plan_exchange(plan, nullptr), HALO_ERR_ARGUMENT, "field 1 and field 0 overlap");
+    rows.values.swap(columns.values);
+    rows.view.data = rows.values.data();
+    ok(halo_field_rebind(source, &rows.view));
+    rows.number();
+    ok(halo_plan_exchange(plan, nullptr));
+    CHECK(columns.number() == 0);
+}
+
+TEST_CASE_METHOD(Fixture, "what a move writes is all rim", "[rules]") {
+    halo_field *source = rows.add_to(plan), *field = columns.add_to(plan);
+    ok(halo_field_set_source(field, source));
+    const bool reverse = GENERATE(false, true);
+    if (reverse) ok(halo_plan_set_reverse(plan, HALO_OP_SUM));
+    int64_t first[8], count[8];
+    int nboxes = 0;
+    ok(halo_field_interior(reverse ? source : field, 0, first, count));
+    CHECK(count[0] * count[1] == 0);
+    ok(halo_field_rim(reverse ? source : field, 0, &nboxes, first, count));
+    CHECK(nboxes == 1);
+    CHECK(size_t(count[0] * count[1]) == (reverse ? rows : columns).values.size());
+}
+
 TEST_CASE_METHOD(Fixture, "every rank must name the source", "[rules]") {
     halo_field *source = rows.add_to(plan), *field = columns.add_to(plan);
     if (my_rank() != 2) ok(halo_field_set_source(field, source));

@@ -5,6 +5,7 @@
 #include "plan/schedule/aliases.h"
 
 #include "plan/spec/pairs.h"
+#include "plan/spec/sources.h"
 
 #include <stdlib.h>
 
@@ -45,13 +46,20 @@ static halo_status find_bases(const halo_spec *spec, int bases[], halo_footprint
     return HALO_OK;
 }
 
+/* Whether a rebind that lays this array over another is looked for. */
+static bool is_watched(const halo_spec *spec, int array) {
+    const halo_spec_entry *entry = halo_array_entry(spec, array);
+    return (spec->reverse || entry->source || entry->is_source) && !spec->arrays.items[array].ignored &&
+           halo_view_count(&spec->arrays.items[array].view) > 0;
+}
+
 static halo_status note_bindings(const halo_spec *spec, const int bases[], halo_schedule *schedule) {
-    for (int array = 0; spec->reverse && array < schedule->narrays; array++) {
+    for (int array = 0; array < schedule->narrays; array++) {
+        if (!is_watched(spec, array)) continue;
         const halo_view *view = &spec->arrays.items[array].view;
-        if (spec->arrays.items[array].ignored || halo_view_count(view) == 0) continue;
         halo_footprint footprint = halo_footprint_of_view(view);
         footprint.array = (int)schedule->bindings.count;
-        footprint.written = bases[array] >= 0;
+        footprint.written = spec->reverse ? bases[array] >= 0 : !halo_array_entry(spec, array)->is_source;
         footprint.staged = halo_array_is_volatile(spec, array);
         HALO_TRY(HALO_PUSH(&schedule->footprints, footprint));
         const uintptr_t data = (uintptr_t)view->data;
@@ -62,6 +70,7 @@ static halo_status note_bindings(const halo_spec *spec, const int bases[], halo_
 }
 
 halo_status halo_terms_find_bases(const halo_spec *spec, halo_term_list *terms, halo_schedule *schedule) {
+    if (terms->count == 0 && !halo_spec_has_source(spec)) return HALO_OK;
     int *bases = halo_calloc((size_t)schedule->narrays, sizeof *bases);
     if (!bases) return HALO_ERR_MEMORY;
     for (int array = 0; array < schedule->narrays; array++) bases[array] = -1;

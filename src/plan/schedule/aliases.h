@@ -4,7 +4,10 @@
 
 #include "plan/schedule/terms.h"
 
-/* Gives the terms of faces and lists that lie over one another the first of those arrays as their base. */
+/*
+ * Gives the terms of faces and lists that lie over one another the first of those arrays as their base. It also notes
+ * the schedule's bindings: those of a reverse plan, and of the fields and sources of any plan.
+ */
 halo_status halo_terms_find_bases(const halo_spec *spec, halo_term_list *terms, halo_schedule *schedule);
 
 #endif

@@ -77,8 +77,8 @@ static int compare_terms(const void *first, const void *second) {
 }
 
 halo_status halo_terms_combine(const halo_spec *spec, halo_term_list *terms, halo_schedule *schedule) {
-    if (terms->count == 0) return HALO_OK;
     HALO_TRY(halo_terms_find_bases(spec, terms, schedule));
+    if (terms->count == 0) return HALO_OK;
     qsort(terms->items, terms->count, sizeof(halo_term), compare_terms);
     for (size_t first = 0, end = 0; first < terms->count; first = end) {
         const halo_term *group = &terms->items[first];

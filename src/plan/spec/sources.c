@@ -25,6 +25,12 @@ halo_status halo_spec_set_source(halo_spec *spec, int field, int source) {
     return halo_spec_blame(spec, field, set_source(spec->fields.items[field], spec->fields.items[source]));
 }
 
+bool halo_spec_has_source(const halo_spec *spec) {
+    for (size_t field = 0; field < spec->fields.count; field++)
+        if (spec->fields.items[field]->source) return true;
+    return false;
+}
+
 static halo_tuple staggering_of(const halo_grid_field *grid) {
     int64_t points[HALO_MAX_DIMS];
     for (int axis = 0; axis < grid->ndim; axis++) points[axis] = grid->staggered[axis];

@@ -6,6 +6,8 @@
 
 halo_status halo_spec_set_source(halo_spec *spec, int field, int source);
 
+bool halo_spec_has_source(const halo_spec *spec);
+
 /* Refuses a field that does not fit its source, as far as this rank can tell. */
 halo_status halo_spec_check_source(const halo_spec_entry *entry);
 

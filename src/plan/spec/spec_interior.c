@@ -24,6 +24,8 @@ static halo_status split_block(const halo_spec *spec, int field, int block, int 
     *ndim = grid->ndim;
     *points = halo_grid_field_points(grid, block);
     *interior = halo_grid_field_core(grid, block);
+    /* A move uses all of its field's cells, and in reverse writes all of its source's. */
+    if (entry->source || (entry->is_source && spec->reverse)) interior->count[0] = 0;
     for (int axis = 0; axis < grid->ndim; axis++) {
         const int64_t low = interior->first[axis] - points->first[axis] + reach(grid, axis, 0);
         interior->first[axis] = grid->width[0][axis] + halo_int_min(low, points->count[axis]);

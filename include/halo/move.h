@@ -42,7 +42,8 @@ HALO_API halo_status halo_field_set_source(halo_field *field, halo_field *source
 HALO_API halo_status halo_grid_gather(halo_grid *grid, const halo_view views[], const int lo[], const int hi[],
                                       const halo_view whole[], int root, void *stream);
 
-/** The other way: fills each block, with its ghosts and their corners, from `whole`, which is only read. *Collective.*
+/**
+ * The other way: fills each block, with its ghosts and their corners, from `whole`, which is only read. *Collective.*
  */
 HALO_API halo_status halo_grid_scatter(halo_grid *grid, const halo_view views[], const int lo[], const int hi[],
                                        const halo_view whole[], int root, void *stream);

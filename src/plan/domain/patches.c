@@ -1,4 +1,6 @@
 /*
+ * A seat is a rank's place in an order that keeps the ranks of a node together.
+ *
  * The patches are laid end to end, and each seat gets an equal stretch of their cells. So a patch goes to a run of
  * seats, of which the first and the last may want less than a whole share. It is cut in two, in the ratio of what the
  * two halves of that run want, and so on until each seat has a box.
@@ -106,7 +108,9 @@ static cut cut_at(const splitter *s, const lot *l, int axis, int seat) {
                       fabs(cells - below - wants[1]) / fmax(wants[1], s->share))};
 }
 
-/* If the blocks were cubes, an axis would have so many slabs of them. Half of those go to each side: 9 become 3 and 6.
+/*
+ * The seat at which to cut. If the blocks were cubes, the axis would hold some number of slabs of them, and half of
+ * those go to each side: 9 seats in 3 slabs are cut into 3 and 6.
  */
 static int middle_seat(const splitter *s, const lot *l, int axis) {
     const int64_t first = start_of(s, l->low), wanted = start_of(s, l->high) - first;

@@ -3,8 +3,8 @@
  * walk will do. Among patches they need not, so every order is walked, and their ends are compared:
  *
  *     B ?     East first, the corner ghost lies north of C. North first, it lies east of B. In a box that was cut into
- *     A C     patches these are one cell. In an L only one of them exists, and is taken. At a cube's corner they
- * differ, and the ghost is left alone.
+ *     A C     patches these are one cell. In an L only one of them exists, and is taken. At a cube's corner
+ *             they differ, and the ghost is left alone.
  *
  * Ways that cross fewer walls outrank the others. A point between cells goes with the first of the cells around it
  * that is reached through the fewest walls; each choice of cell is a turn.

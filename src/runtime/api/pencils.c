@@ -37,16 +37,16 @@ static halo_status agree(halo_context *ctx, const int64_t cells[], const int per
                      dispute.rank[0], (int)dispute.value[1], dispute.rank[1]);
 }
 
-/* Collective, and reported. */
+/* Collective. Makes the grid of pencils along one axis, by a public call, which reports its own failure. */
 static halo_status create(halo_context *ctx, const int64_t cells[], const int periodic[], const int ranks[2], int along,
                           halo_grid **grid) {
     const int place[] = {ctx->group.rank / ranks[1], ctx->group.rank % ranks[1]};
     int64_t first[AXES] = {0}, count[AXES] = {cells[0], cells[1], cells[2]};
     for (int cut = 0; cut < 2; cut++) {
         const int axis = cut + (cut >= along);
-        const int64_t least = cells[axis] / ranks[cut], small = ranks[cut] - cells[axis] % ranks[cut];
-        first[axis] = place[cut] * least + halo_int_max(place[cut] - small, 0);
-        count[axis] = least + (place[cut] >= small);
+        const int64_t least = cells[axis] / ranks[cut], nsmall = ranks[cut] - cells[axis] % ranks[cut];
+        first[axis] = place[cut] * least + halo_int_max(place[cut] - nsmall, 0);
+        count[axis] = least + (place[cut] >= nsmall);
     }
     return halo_grid_create_blocks(ctx, AXES, cells, periodic, 1, first, count, grid);
 }

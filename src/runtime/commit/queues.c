@@ -67,8 +67,14 @@ static int run_end(const halo_schedule *schedule, int first) {
     return end;
 }
 
+/* Where to look for the next run: a message that is not paced is passed over. */
+static int after_run(int first, int end) {
+    return end > first ? end : first + 1;
+}
+
 void halo_queues_request_slots(const halo_schedule *schedule, halo_channel wanted[]) {
-    for (int first = schedule->nsends, end; first < schedule->nsends + schedule->nrecvs; first = end + (end == first)) {
+    for (int first = schedule->nsends, end; first < schedule->nsends + schedule->nrecvs;
+         first = after_run(first, end)) {
         end = run_end(schedule, first);
         size_t most = 0;
         for (int i = first; i < end; i++) most = wanted[i].bytes > most ? wanted[i].bytes : most;
@@ -113,7 +119,7 @@ static halo_status add_shared_queue(halo_program *program, step_list *steps, que
 
 static halo_status add_queues(halo_program *program, int first, int limit, step_list *steps, queue_list *queues) {
     steps->count = 0;
-    for (int end; first < limit; first = end + (end == first)) {
+    for (int end; first < limit; first = after_run(first, end)) {
         end = run_end(&program->schedule, first);
         if (end == first && program->routes[first].channel->one_slot && first >= program->nsends)
             return HALO_FAIL(HALO_ERR_UNSUPPORTED, "a source has come to overlap another array since commit");
@@ -128,7 +134,7 @@ static halo_status add_queues(halo_program *program, int first, int limit, step_
 }
 
 /* Receives go before sends, and near ranks before far ones. */
-static uint64_t place_of(const void *item, const void *user) {
+static uint64_t queue_priority(const void *item, const void *user) {
     const halo_program *program = user;
     const int message = ((const halo_queue *)item)->messages[0];
     return (uint64_t)(message < program->nsends) << 32 | distance_of(program, message);
@@ -139,7 +145,7 @@ halo_status halo_program_make_queues(halo_program *program) {
     queue_list queues = {0};
     halo_status status = add_queues(program, 0, program->nsends, &steps, &queues);
     if (status == HALO_OK) status = add_queues(program, program->nsends, program->nmessages, &steps, &queues);
-    if (status == HALO_OK) status = HALO_SORT(&queues, place_of, program);
+    if (status == HALO_OK) status = HALO_SORT(&queues, queue_priority, program);
     if (status == HALO_OK && queues.count > 0) {
         program->queues = halo_pool_copy(&program->pool, queues.items, queues.count, sizeof(halo_queue));
         if (program->queues) program->nqueues = (int)queues.count;
@@ -159,6 +165,7 @@ static uint64_t is_queued(const void *task, const void *program) {
     return message && message->paced;
 }
 
+/* A rank that receives more than its cache holds stores all of it past the caches, however small each chunk is. */
 static void bypass_caches(const halo_program *program) {
     const halo_schedule *schedule = &program->schedule;
     int64_t written = schedule->own_bulk_bytes;
@@ -172,7 +179,10 @@ static void bypass_caches(const halo_program *program) {
     }
 }
 
-/* The chunks of one slot are runs of one job, so a few of them settle the choice. Odd sizes choose alone. */
+/*
+ * A task times ordinary and streaming stores over its first runs, and keeps the faster. The chunks that use one slot
+ * count as runs of the first of them, which settles that sooner. A chunk of quite another size chooses alone.
+ */
 static void share_choice_of_stores(halo_program *program, const halo_queue *queue) {
     for (int slot = 0; slot < queue->depth; slot++) {
         const halo_route *chooser = NULL;

@@ -91,7 +91,7 @@ bool survive(Exchange &model, const std::string &options, void *stream, const st
 TEST_CASE("each call of the driver fails in turn", "[.failures]") {
     const std::vector<std::string> once = {"rtc",     "Module",  "Pointer", "lloc",        "Free",        "Priority",
                                            "Create",  "Destroy", "Ipc",     "IsCapturing", "EventRecord", "WaitEvent",
-                                           "Value32", "Launch",  "Memcpy",  "egister",        "Batch"};
+                                           "Value32", "Launch",  "Memcpy",  "egister",     "Batch"};
     on_each_route([&](const Route &route, Scene &scene) {
         // The pinned route makes the same calls whatever then carries its bytes.
         if (route.way == Way::pinned && route.options.find("aware=off,transport") == std::string::npos) return;

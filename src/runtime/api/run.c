@@ -13,7 +13,8 @@ static halo_status report(const halo_plan *plan, const char *call, halo_status s
 }
 
 static halo_status require(const halo_plan *plan, halo_plan_state state) {
-    if (!plan || plan->state != state) return halo_plan_require(plan, state);
+    HALO_REQUIRE(plan);
+    if (plan->state != state) return halo_plan_require(plan, state);
     return halo_mpi_require_unended();
 }
 

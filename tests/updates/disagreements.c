@@ -13,12 +13,14 @@ typedef struct {
 static const call usual = {BOTH, 2, 2, "usual", HALO_OP_NONE}, fresh = {BOTH, 9, 1, NULL, HALO_OP_NONE};
 
 /* Whatever it returns, the ghosts are right or untouched. */
-static halo_status make(const line *on, call what, int round) {
+static halo_status make_as(bool split, const line *on, call what, int round) {
     const column u = column_create(what.levels, round);
     halo_update *update = NULL;
-    halo_status status = halo_grid_update_begin(on->grid, 1, &u.view, &on->like[what.pattern], what.depth, what.op,
-                                                what.name, stream, &update);
-    if (status == HALO_OK) status = halo_update_end(update, stream);
+    halo_field *const *like = &on->like[what.pattern];
+    halo_status status =
+        split ? halo_grid_update_begin(on->grid, 1, &u.view, like, what.depth, what.op, what.name, stream, &update)
+              : halo_grid_update_like(on->grid, 1, &u.view, like, what.depth, what.name, stream);
+    if (split && status == HALO_OK) status = halo_update_end(update, stream);
     const int below = what.depth, above = what.pattern == BELOW ? 0 : what.depth;
     if (what.op == HALO_OP_NONE)
         CHECK(column_has(&u, round, below, above) ||
@@ -26,6 +28,10 @@ static halo_status make(const line *on, call what, int round) {
                (column_has(&u, round, 0, 0) || column_has(&u, round, below, 0) || column_has(&u, round, 0, above))));
     buffer_destroy(&u.memory);
     return status;
+}
+
+static halo_status make(const line *on, call what, int round) {
+    return make_as(true, on, what, round);
 }
 
 static int count_ranks(bool holds) {
@@ -89,9 +95,12 @@ static void end_early(void) {
     buffer_destroy(&v.memory);
 }
 
-/* Rank 1 leaves out an update, and only sends to rank 2, which must never take a later message for the one it lacks. */
+/*
+ * Rank 1 leaves out an update, and only sends to rank 2, which must never take a later message for the one it lacks.
+ * Rank 0 may hear of that before it has sent anything, and then rank 1 can only time out.
+ */
 static void skip_one_way(void) {
-    const line on = line_create("");
+    const line on = line_create("timeout=3");
     const call one_way = {BELOW, 2, 2, NULL, HALO_OP_NONE};
     const call idle = {BOTH, 2, 0, NULL, HALO_OP_NONE}, other = {BELOW, 3, 2, NULL, HALO_OP_NONE};
     OK(make(&on, idle, 0));
@@ -99,7 +108,7 @@ static void skip_one_way(void) {
     OK(make(&on, other, 0));
     if (rank != 1) OK(make(&on, idle, 0));
     for (int round = 1; round < 5; round++) {
-        const halo_status status = make(&on, round == 1 ? one_way : other, round);
+        const halo_status status = make_as(false, &on, round == 1 ? one_way : other, round);
         CHECK(rank != 2 || status != HALO_OK);
     }
     line_destroy(&on);

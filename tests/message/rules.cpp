@@ -147,7 +147,7 @@ TEST_CASE("Bad arguments are refused, with their values") {
     REQUIRE_FAILS(send(view, -2, own, 0, 0), bad, "the count is -2");
     REQUIRE_FAILS(send(view, all, MPI_C_DOUBLE_COMPLEX, 0, 0), bad, "no whole number of items of 16 bytes");
     REQUIRE_FAILS(send(view, all, own, w.size, 0), bad, "the peer is " + std::to_string(w.size));
-    REQUIRE_FAILS(send(view, all, own, 0, MPI_ANY_TAG), bad, "the tag is -1");
+    REQUIRE_FAILS(send(view, all, own, 0, MPI_ANY_TAG), bad, "the tag is " + std::to_string(MPI_ANY_TAG));
     REQUIRE_FAILS(halo_message_send(w.ctx, view, all, own, 0, 0, MPI_COMM_NULL, nullptr), bad, "MPI_COMM_NULL");
     REQUIRE_FAILS(halo_message_isend(w.ctx, view, all, own, 0, 0, w.comm, nullptr, nullptr), bad, "`request` is NULL");
     REQUIRE_FAILS(halo_view_copy(w.ctx, view, other.view(), nullptr), bad, "7 elements of C64, but `from` has 6");

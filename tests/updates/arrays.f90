@@ -5,7 +5,7 @@ program arrays
     use harness
     implicit none
 
-    type(halo_field) :: t_like, walled
+    type(halo_field) :: t_like, walled, own_like
     character(len=300) :: errmsg
     integer :: stat
 
@@ -143,7 +143,8 @@ contains
         call check_failure(stat, errmsg, HALO_ERR_ARGUMENT, "not both")
         call halo_grid_update(grid, t, width=2, depth=1, stat=stat, errmsg=errmsg)
         call check_failure(stat, errmsg, HALO_ERR_ARGUMENT, "need `like`")
-        call halo_grid_update(grid, t, like=merge(t_like, walled, rank == 0), depth=2, stat=stat, errmsg=errmsg)
+        own_like = merge(t_like, walled, rank == 0) ! gfortran 16 cannot pass the expression
+        call halo_grid_update(grid, t, like=own_like, depth=2, stat=stat, errmsg=errmsg)
         call check_failure(stat, errmsg, HALO_ERR_MISMATCH, "array 1 is pattern 1 on rank 0, but pattern 2 on rank 1")
     end subroutine mistakes
 end program arrays

@@ -6,6 +6,8 @@
  */
 #include "plan/schedule/layers.h"
 
+#include "plan/spec/arrays.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -61,11 +63,6 @@ static int split_axis(halo_copy *copy, int axis, int64_t inner) {
     return outer;
 }
 
-static void reverse_end(halo_end *end, int axis, int64_t extent) {
-    end->offset += (extent - 1) * end->stride[axis];
-    end->stride[axis] = -end->stride[axis];
-}
-
 halo_layers halo_copy_find_layers(halo_copy *copy, const halo_end *end, const halo_layering *layering, int *axis) {
     assert(!halo_copy_is_indexed(copy));
     *axis = -1;
@@ -78,8 +75,8 @@ halo_layers halo_copy_find_layers(halo_copy *copy, const halo_end *end, const ha
         if (copy->extent[*axis] > layering->count) (void)split_axis(copy, *axis, layering->count);
     }
     if (*axis >= 0 && end->stride[*axis] != layering->stride) {
-        reverse_end(&copy->to, *axis, copy->extent[*axis]);
-        for (int i = 0; i < copy->nfrom; i++) reverse_end(&copy->from[i], *axis, copy->extent[*axis]);
+        halo_end_flip(&copy->to, *axis, copy->extent[*axis]);
+        for (int i = 0; i < copy->nfrom; i++) halo_end_flip(&copy->from[i], *axis, copy->extent[*axis]);
     }
     return (halo_layers){layer_at(layering, end->offset), *axis < 0 ? 1 : copy->extent[*axis]};
 }
